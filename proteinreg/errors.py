@@ -1,0 +1,33 @@
+"""Failures that are explained to the user, without a traceback."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+
+class ProteinregError(Exception):
+    """Something outside the program failed: a download, an external tool, a cache."""
+
+    exit_status = 1
+
+
+class InputError(ProteinregError):
+    """A file, setting or argument given by the user is wrong."""
+
+    exit_status = 2
+
+
+@contextmanager
+def explained() -> Iterator[None]:
+    """Turn expected failures into one message on stderr and an exit status."""
+    try:
+        yield
+    except ProteinregError as error:
+        print(f"proteinreg: error: {error}", file=sys.stderr)
+        raise SystemExit(error.exit_status) from None
+    except OSError as error:
+        where = f"{error.filename}: " if error.filename else ""
+        print(f"proteinreg: error: {where}{error.strerror or error}", file=sys.stderr)
+        raise SystemExit(1) from None
+    except KeyboardInterrupt:
+        raise SystemExit(130) from None

@@ -1,0 +1,59 @@
+"""Writing files whole or not at all, and versioned JSON documents."""
+
+import hashlib
+import json
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from proteinreg.errors import InputError
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yield a scratch path that becomes `path` only if the block succeeds. Concurrent writers are safe."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    scratch = path.with_name(f".{uuid.uuid4().hex}.{path.name}")
+    try:
+        yield scratch
+        scratch.replace(path)
+    finally:
+        scratch.unlink(missing_ok=True)
+
+
+def write_text(path: Path, text: str) -> None:
+    with replacing(path) as scratch:
+        scratch.write_text(text, encoding="utf-8")
+
+
+def write_document(path: Path, kind: str, version: int, content: dict[str, Any]) -> None:
+    write_text(path, json.dumps({"format": kind, "version": version, **content}) + "\n")
+
+
+def read_document(path: Path, kind: str, version: int) -> dict[str, Any]:
+    try:
+        document = json.loads(path.read_text(encoding="utf-8"))
+        found_kind, found_version = document.pop("format"), int(document.pop("version"))
+    except (ValueError, KeyError, TypeError, AttributeError):
+        raise InputError(f"{path} is damaged or is not a {kind} file. Delete it and run again.") from None
+    if found_kind != kind:
+        raise InputError(f"{path} is a {found_kind} file, not a {kind} file.")
+    if found_version > version:
+        raise InputError(f"{path} has format version {found_version}; upgrade proteinreg to read it.")
+    return dict(document)
+
+
+def digest(*values: Any) -> str:
+    """A stable hash of JSON-like values, for cache keys and seeds."""
+    return hashlib.sha256(json.dumps(values, sort_keys=True).encode()).hexdigest()[:32]
+
+
+def seed_from(*values: Any) -> int:
+    return int(digest(*values)[:15], 16)
+
+
+def sha256_of(path: Path) -> str:
+    with path.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()

@@ -1,0 +1,1 @@
+"""Protein data: FASTA, SCOP tasks, homolog search, encoding and language-model features."""

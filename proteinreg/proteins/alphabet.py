@@ -1,0 +1,20 @@
+"""The 20 amino acids, and what becomes of other letters."""
+
+import numpy as np
+
+AMINO_ACIDS = "ACDEFGHIKLMNPQRSTVWY"
+UNKNOWN = len(AMINO_ACIDS)
+
+_CODES = np.full(256, UNKNOWN, dtype=np.uint8)
+_CODES[list(AMINO_ACIDS.encode())] = np.arange(UNKNOWN)
+_RARE_AS_X = str.maketrans("BJOUZ", "XXXXX")
+
+
+def encode(sequence: str) -> np.ndarray:
+    """Each residue's index in AMINO_ACIDS, or UNKNOWN."""
+    return _CODES[np.frombuffer(sequence.encode("ascii"), dtype=np.uint8)]
+
+
+def standardized(sequence: str) -> str:
+    """The sequence with X for every rare letter, which all alignment programs accept."""
+    return sequence.translate(_RARE_AS_X)

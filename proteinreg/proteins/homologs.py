@@ -1,0 +1,93 @@
+"""Searching a sequence database for a query's homologs, with PSI-BLAST or jackhmmer."""
+
+import json
+import threading
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+import pyhmmer
+
+from proteinreg.cache import ArrayCache
+from proteinreg.files import digest, read_document, sha256_of, write_document
+from proteinreg.proteins import blast
+from proteinreg.proteins.alphabet import standardized
+from proteinreg.proteins.fasta import read_fasta
+from proteinreg.proteins.tasks import Domain
+
+_FORMAT = ("proteinreg search database", 1)
+_HITS_KEPT = 500
+_QUERY_COVERAGE = 0.5
+# Database residues a second for one query and one round, on a core; only for the estimate shown to the user.
+_RATES = {"psiblast": 1e8, "jackhmmer": 5e7}
+
+
+def build_database(source: Path, folder: Path, engine: str) -> None:
+    residues = 0
+
+    def sequences() -> Iterator[tuple[str, str]]:
+        nonlocal residues
+        for record in read_fasta(source):
+            residues += len(record.sequence)
+            yield record.id, record.sequence
+
+    folder.mkdir(parents=True, exist_ok=True)
+    if engine == "psiblast":
+        blast.make_database(sequences(), folder)
+    else:
+        with (folder / "db.fa").open("w") as stream:
+            stream.writelines(blast.aliased_fasta(sequences()))
+    about = {"engine": engine, "file": source.name, "sha256": sha256_of(source), "residues": residues}
+    write_document(folder / "about.json", *_FORMAT, about)
+
+
+class HomologSearch:
+    """Searches each query once, across tasks, threads and runs."""
+
+    def __init__(self, folder: Path, cache: ArrayCache, *, rounds: int, evalue: float) -> None:
+        self.about = read_document(folder / "about.json", *_FORMAT)
+        self._folder, self._cache, self._rounds, self._evalue = folder, cache, rounds, evalue
+        self._locks: dict[str, threading.Lock] = defaultdict(threading.Lock)
+
+    @property
+    def seconds_per_query(self) -> float:
+        return float(self._rounds * self.about["residues"] / _RATES[self.about["engine"]])
+
+    def __call__(self, query: str) -> list[Domain]:
+        """The aligned segments of up to 500 hits that span half the query or more, spread over the whole ranking."""
+        key = digest(query, self.about["engine"], self.about["sha256"], self._rounds, self._evalue)
+        with self._locks[key]:
+            if (entry := self._cache.get(key)) is None:
+                found = self._psiblast(query) if self.about["engine"] == "psiblast" else self._jackhmmer(query)
+                hits = [hit for hit in found if len(hit.sequence) >= _QUERY_COVERAGE * len(query)]
+                kept = np.linspace(0, len(hits) - 1, min(len(hits), _HITS_KEPT)).astype(int)
+                entry = {"hits": np.bytes_(json.dumps([hits[i] for i in kept]).encode())}
+                self._cache.put(key, entry)
+        return [Domain(*hit) for hit in json.loads(entry["hits"].item())]
+
+    def _psiblast(self, query: str) -> list[Domain]:
+        rows = blast.psiblast(query, self._folder, rounds=self._rounds, evalue=self._evalue, inclusion=self._evalue)
+        return [Domain(f"{row.subject}/{row.start}-{row.end}", "", row.segment) for row in rows]
+
+    def _jackhmmer(self, query: str) -> list[Domain]:
+        digital = pyhmmer.easel.TextSequence(name="query", sequence=standardized(query)).digitize(self._block.alphabet)
+        (last,) = pyhmmer.hmmer.jackhmmer(
+            digital, self._block, max_iterations=self._rounds, cpus=1, incE=self._evalue, incdomE=self._evalue
+        )
+        alignments = ((hit, hit.best_domain.alignment) for hit in last.hits if hit.included)
+        return [
+            Domain(
+                f"{blast.real_id(hit.description or '')}/{alignment.target_from}-{alignment.target_to}",
+                "",
+                alignment.target_sequence.replace("-", "").upper(),
+            )
+            for hit, alignment in alignments
+        ]
+
+    @cached_property
+    def _block(self) -> pyhmmer.easel.DigitalSequenceBlock:
+        alphabet = pyhmmer.easel.Alphabet.amino()
+        with pyhmmer.easel.SequenceFile(self._folder / "db.fa", "fasta", digital=True, alphabet=alphabet) as file:
+            return file.read_block()

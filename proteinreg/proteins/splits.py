@@ -1,0 +1,96 @@
+"""Holding out a family or superfamily, after Håndstad et al. (2007), and drawing a balanced training set."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from proteinreg.errors import InputError
+from proteinreg.files import seed_from
+from proteinreg.proteins.scop import lineage, scop_order
+from proteinreg.proteins.tasks import Domain, Role, Task
+
+_FEWEST_MEMBERS = 10
+
+
+class Split(NamedTuple):
+    """All that a task may train on, and all that it is tested on."""
+
+    train_positives: list[Domain]
+    train_negatives: list[Domain]
+    test_positives: list[Domain]
+    test_negatives: list[Domain]
+
+
+def find_tasks(domains: Sequence[Domain], depth: int) -> list[str]:
+    """Families (depth 4) or superfamilies (3) of 10 or more, with 10 or more others one level up."""
+    sizes = Counter(lineage(domain.family, level) for domain in domains for level in (depth - 1, depth))
+    held_out = {lineage(domain.family, depth) for domain in domains}
+    return sorted(
+        (code for code in held_out if min(sizes[code], sizes[lineage(code, depth - 1)] - sizes[code]) >= _FEWEST_MEMBERS),
+        key=scop_order,
+    )
+
+
+def split_domains(
+    domains: Sequence[Domain], names: Sequence[str], negatives: Literal["family", "ratio"], seed: int
+) -> dict[str, Split]:
+    families: dict[str, list[Domain]] = defaultdict(list)
+    for domain in sorted(domains):
+        families[domain.family].append(domain)
+    superfamilies = {lineage(name, 3) for name in names}
+    return {name: _split(name, families, superfamilies, negatives, seed) for name in names}
+
+
+def _split(name: str, families: dict[str, list[Domain]], superfamilies: set[str], negatives: str, seed: int) -> Split:
+    rng = np.random.default_rng(seed_from("split", name, seed))
+    depth = name.count(".") + 1
+    related = [code for code in families if lineage(code, depth - 1) == lineage(name, depth - 1)]
+    test_positives = [d for code in related if lineage(code, depth) == name for d in families[code]]
+    train_positives = [d for code in related if lineage(code, depth) != name for d in families[code]]
+    if not test_positives or not train_positives:
+        raise InputError(
+            f"Task {name}: the data hold {len(test_positives)} of its domains and {len(train_positives)} relatives "
+            "to train on. For a release other than SCOP 1.67, set data.tasks to families or superfamilies."
+        )
+    unrelated = sorted(code for code in families if lineage(code, 2) != lineage(name, 2))
+    if negatives == "ratio":
+        pool = shuffled([d for code in unrelated for d in families[code]], rng)
+        cut = round(len(pool) * len(test_positives) / (len(test_positives) + len(train_positives)))
+        return Split(train_positives, pool[cut:], test_positives, pool[:cut])
+    by_superfamily: dict[str, list[str]] = defaultdict(list)
+    for code in unrelated:
+        if lineage(code, 3) in superfamilies:
+            by_superfamily[lineage(code, 3)].append(code)
+    train_negatives, test_negatives = [], []
+    for codes in by_superfamily.values():
+        held_out = codes.pop(rng.integers(len(codes)))
+        test_negatives += families[held_out]
+        train_negatives += [d for code in codes for d in families[code]]
+    return Split(train_positives, train_negatives, test_positives, test_negatives)
+
+
+def draw_task(name: str, role: Role, split: Split, *, per_class: int, max_length: int, seed: int, title: str) -> Task:
+    """Truncate, take out whatever the test set also holds, and draw up to `per_class` of each class."""
+    rng = np.random.default_rng(seed_from("draw", name, seed))
+    positives, negatives, *test = ([d._replace(sequence=d.sequence[:max_length]) for d in part] for part in split)
+    test_ids = {domain.id for part in test for domain in part}
+    test_sequences = {domain.sequence for part in test for domain in part}
+    pools = [[d for d in p if d.id not in test_ids and d.sequence not in test_sequences] for p in (positives, negatives)]
+    if not pools[0] or len(pools[1]) < per_class or not all(test):
+        raise InputError(
+            f"Task {name} has {len(pools[0])} positives and {len(pools[1])} negatives to train on, and {len(test[1])} "
+            f"negatives to test on. It needs 1, {per_class} (data.per_class) and 1. With data.negatives: family, "
+            "negatives come only from the other tasks' superfamilies; ratio draws on all domains."
+        )
+    drawn = [shuffled(pool, rng)[:per_class] for pool in pools]
+    counts = {
+        "own_positives": len(drawn[0]),
+        "identical_removed": len(positives) + len(negatives) - sum(map(len, pools)),
+    }
+    return Task(name, role, drawn[0], drawn[1], test[0], test[1], title, counts)
+
+
+def shuffled(domains: Sequence[Domain], rng: np.random.Generator) -> list[Domain]:
+    return [domains[i] for i in rng.permutation(len(domains))]

@@ -1,0 +1,17 @@
+"""The paper's regularizers, for any `torch.nn.Module`. Penalties return an unweighted scalar to back-propagate."""
+
+from proteinreg.regularizers.functional import (
+    adversarial_penalty,
+    gradient_penalty,
+    loss_gradient_penalty,
+    pgd_examples,
+    project_spectral_norms,
+)
+
+__all__ = [
+    "adversarial_penalty",
+    "gradient_penalty",
+    "loss_gradient_penalty",
+    "pgd_examples",
+    "project_spectral_norms",
+]

@@ -1,0 +1,106 @@
+"""How regularizers see a batch: as examples that can be measured, scaled and picked, whatever their layout."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import torch
+from torch import Tensor
+
+from proteinreg.regularizers.randomness import hashed_uniform
+
+
+class Examples(ABC):
+    """The same number of examples for each of a stack of independent runs.
+
+    A tensor "like values" is an input, a gradient or a perturbation in this batch's layout.
+    A tensor with one number for each example has shape (runs, examples).
+    """
+
+    values: Tensor
+
+    @abstractmethod
+    def with_values(self, values: Tensor) -> Self: ...
+
+    @abstractmethod
+    def norms(self, like_values: Tensor, order: int = 2) -> Tensor:
+        """Each example's l1 or l2 norm. Its derivative at zero is zero."""
+
+    @abstractmethod
+    def spread(self, numbers: Tensor) -> Tensor:
+        """One number for each example, or for each run as (runs, 1), shaped to broadcast against values."""
+
+    @abstractmethod
+    def take(self, indices: Tensor) -> Self:
+        """For each run, the examples at its row of `indices`."""
+
+    @abstractmethod
+    def uniform(self, keys: Tensor) -> Tensor:
+        """Noise in [0, 1) like values, decided by each example's key alone."""
+
+    def restrict(self, like_values: Tensor) -> Tensor:
+        """Zero the entries that may not be perturbed."""
+        return like_values
+
+    def tracked(self) -> Self:
+        """The same examples, as a leaf that gradients can be taken with respect to."""
+        return self.with_values(self.values.detach().requires_grad_())
+
+
+@dataclass(frozen=True)
+class DenseExamples(Examples):
+    """Values of shape (runs, examples, ...), with a mask of as many axes that broadcasts along the later ones."""
+
+    values: Tensor
+    mask: Tensor | None = None
+
+    def with_values(self, values: Tensor) -> Self:
+        return type(self)(values, self.mask)
+
+    def norms(self, like_values: Tensor, order: int = 2) -> Tensor:
+        return torch.linalg.vector_norm(like_values, order, dim=tuple(range(2, like_values.ndim)))
+
+    def spread(self, numbers: Tensor) -> Tensor:
+        return numbers.reshape(*numbers.shape, *[1] * (self.values.ndim - 2))
+
+    def take(self, indices: Tensor) -> Self:
+        runs = torch.arange(len(indices), device=indices.device)[:, None]
+        return type(self)(self.values[runs, indices], None if self.mask is None else self.mask[runs, indices])
+
+    def uniform(self, keys: Tensor) -> Tensor:
+        shape = self.values.shape[2:]
+        entries = torch.arange(shape.numel(), device=keys.device).reshape(shape)
+        return hashed_uniform(self.spread(keys), entries).to(self.values.dtype)
+
+    def restrict(self, like_values: Tensor) -> Tensor:
+        return like_values if self.mask is None else like_values * self.mask
+
+
+Model = Callable[[Examples], Tensor]
+"""Scores of shape (runs, examples, outputs). An example's scores must not depend on the other examples."""
+
+
+class ForwardPass:
+    """A model applied to examples. It is computed at most once, however many losses and penalties use it."""
+
+    def __init__(self, model: Model, x: Examples) -> None:
+        self.model, self.x = model, x.tracked()
+
+    @cached_property
+    def scores(self) -> Tensor:
+        return self.model(self.x)
+
+    def input_gradient(self, weights: Tensor, *, differentiable: bool = False) -> Tensor:
+        """The gradient of sum(weights * scores) in the entries of the input that may be perturbed."""
+        (gradient,) = torch.autograd.grad(
+            self.scores, self.x.values, weights, retain_graph=True, create_graph=differentiable
+        )
+        return self.x.restrict(gradient)
+
+    def shifted(self, delta: Tensor) -> "ForwardPass":
+        return ForwardPass(self.model, self.x.with_values(self.x.values.detach() + delta))
+
+    def take(self, indices: Tensor) -> "ForwardPass":
+        return ForwardPass(self.model, self.x.take(indices))

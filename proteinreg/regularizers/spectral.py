@@ -1,0 +1,67 @@
+"""Upper bounds through spectral norms (section 2.3). A weight of shape (runs, outputs, ...) is a matrix a run."""
+
+import math
+from collections.abc import Sequence
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor
+
+
+def continuation(tau: Tensor, epoch: float, *, factor: float, kappa: float) -> Tensor:
+    """Algorithm 1's radius, which decays to tau."""
+    return tau * (1 + factor * math.exp(-epoch / kappa))
+
+
+@torch.no_grad()
+def project(weights: Sequence[Tensor], tau: Tensor) -> None:
+    """Algorithm 1's projection: clip each weight's singular values at its run's tau, in place."""
+    for weight in weights:
+        matrix = weight.flatten(2)
+        wide = _wide(matrix)
+        squares, vectors = _gram_eigenpairs(wide)
+        # Subtracting the excess leaves a weight inside the ball exactly as it was.
+        excess = torch.where(squares > tau[:, None].square(), 1 - tau[:, None] * squares.rsqrt(), 0)
+        correction = ((vectors * excess[:, None]) @ vectors.mT).to(weight.dtype) @ wide
+        weight -= (correction if wide is matrix else correction.mT).reshape(weight.shape)
+
+
+def exact_penalty(weights: Sequence[Tensor]) -> Tensor:
+    """Equation 9: the sum of squared spectral norms."""
+    matrices = [_wide(weight.flatten(2)) for weight in weights]
+    leading = [_gram_eigenpairs(matrix.detach())[1][..., -1:].to(matrix.dtype) for matrix in matrices]
+    return _sum_of_squares(matrices, leading)
+
+
+def power_iteration_penalty(weights: Sequence[Tensor], vectors: list[Tensor], iterations: int = 2) -> Tensor:
+    """Equation 9 by power iteration. `vectors` starts empty, and carries the singular vectors from call to call."""
+    matrices = [weight.flatten(2) for weight in weights]
+    with torch.no_grad():
+        if not vectors:
+            vectors.extend(matrix[..., :1] + matrix.mean(-1, keepdim=True) for matrix in matrices)
+        for _ in range(iterations):
+            vectors[:] = [F.normalize(m @ (m.mT @ u), dim=1, eps=1e-30) for m, u in zip(matrices, vectors, strict=True)]
+    return _sum_of_squares(matrices, vectors)
+
+
+def _sum_of_squares(matrices: Sequence[Tensor], left_vectors: Sequence[Tensor]) -> Tensor:
+    """With the singular vector held fixed, |W'u|^2 has the value and the gradient of the squared spectral norm."""
+    return torch.stack([(m.mT @ u).square().sum((1, 2)) for m, u in zip(matrices, left_vectors, strict=True)]).sum(0)
+
+
+def _wide(matrix: Tensor) -> Tensor:
+    return matrix if matrix.shape[1] <= matrix.shape[2] else matrix.mT
+
+
+def _gram_eigenpairs(wide: Tensor) -> tuple[Tensor, Tensor]:
+    """Squared singular values, ascending, and left singular vectors.
+
+    Double precision, because squaring loses half the digits, and the solvers can fail on a float32 matrix with dead
+    rows. A diverged run is zeroed, or it would raise an error for the whole stack.
+    """
+    rows = wide.double().nan_to_num(0, 0, 0)
+    gram = rows @ rows.mT
+    if gram.shape[1] == 1:
+        return gram[..., 0], torch.ones_like(gram)
+    squares, vectors = torch.linalg.eigh(gram)
+    return squares, vectors
