@@ -72,7 +72,7 @@ class DenseExamples(Examples):
     def uniform(self, keys: Tensor) -> Tensor:
         shape = self.values.shape[2:]
         entries = torch.arange(shape.numel(), device=keys.device).reshape(shape)
-        return hashed_uniform(self.spread(keys), entries).to(self.values.dtype)
+        return hashed_uniform(self.spread(keys), entries)
 
     def restrict(self, like_values: Tensor) -> Tensor:
         return like_values if self.mask is None else like_values * self.mask

@@ -17,13 +17,15 @@ def continuation(tau: Tensor, epoch: float, *, factor: float, kappa: float) -> T
 def project(weights: Sequence[Tensor], tau: Tensor) -> None:
     """Algorithm 1's projection: clip each weight's singular values at its run's tau, in place."""
     for weight in weights:
-        matrix = weight.flatten(2)
-        wide = _wide(matrix)
+        wide = _wide(weight.flatten(2))
+        if wide.shape[1] == 1:
+            weight *= (tau / wide.norm(dim=(1, 2))).clamp_(max=1).view(-1, *[1] * (weight.ndim - 1))
+            continue
         squares, vectors = _gram_eigenpairs(wide)
         # Subtracting the excess leaves a weight inside the ball exactly as it was.
-        excess = torch.where(squares > tau[:, None].square(), 1 - tau[:, None] * squares.rsqrt(), 0)
-        correction = ((vectors * excess[:, None]) @ vectors.mT).to(weight.dtype) @ wide
-        weight -= (correction if wide is matrix else correction.mT).reshape(weight.shape)
+        excess = (1 - tau[:, None] * squares.abs_().rsqrt_()).clamp_(min=0)
+        correction = torch.bmm(torch.bmm(vectors * excess[:, None], vectors.mT).to(weight.dtype), wide)
+        weight -= (correction if wide.shape[1] == weight.shape[1] else correction.mT).reshape(weight.shape)
 
 
 def exact_penalty(weights: Sequence[Tensor]) -> Tensor:
@@ -60,8 +62,5 @@ def _gram_eigenpairs(wide: Tensor) -> tuple[Tensor, Tensor]:
     rows. A diverged run is zeroed, or it would raise an error for the whole stack.
     """
     rows = wide.double().nan_to_num(0, 0, 0)
-    gram = rows @ rows.mT
-    if gram.shape[1] == 1:
-        return gram[..., 0], torch.ones_like(gram)
-    squares, vectors = torch.linalg.eigh(gram)
+    squares, vectors = torch.linalg.eigh(torch.bmm(rows, rows.mT))
     return squares, vectors

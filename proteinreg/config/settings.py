@@ -1,0 +1,43 @@
+"""The settings of each kind of method, with their defaults and ranges."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+
+
+def _no_booleans(value: Any) -> Any:
+    if isinstance(value, bool):
+        raise ValueError("Input should be a number")
+    return value
+
+
+_Number = BeforeValidator(_no_booleans)
+Positive = Annotated[float, Field(gt=0), _Number]
+NonNegative = Annotated[float, Field(ge=0), _Number]
+Count = Annotated[int, Field(ge=1), _Number]
+Natural = Annotated[int, Field(ge=0), _Number]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+    @classmethod
+    def among(cls, settings: Mapping[str, Any]) -> Self:
+        """This class's own settings, out of a run's."""
+        return cls(**{name: value for name, value in settings.items() if name in cls.model_fields})
+
+
+class Schedule(Section):
+    epochs: Count = 300
+    batch_size: Count = 100
+    optimizer: Literal["adam", "sgd"] = "adam"
+    learning_rate: Positive = 0.01
+    halve_every: Natural = 0
+    continuation_factor: NonNegative = 4.0
+    continuation_epochs: Positive = 2.0
+
+
+class CnnSettings(Schedule):
+    channels: Annotated[Count, Field(le=1024)] = 32
+    substitution_rate: Annotated[Positive, Field(le=1)] = 0.1

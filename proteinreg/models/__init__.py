@@ -1,0 +1,1 @@
+"""Networks that hold a stack of independent runs."""

@@ -1,0 +1,152 @@
+"""Short vectors that live in registers, for numba.
+
+LLVM will not find a register-tiled loop by itself. These operations spell one out in portable vector instructions,
+with no compiler to install. They work only inside compiled functions; arrays are flat, and are not bounds-checked.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+from llvmlite import ir
+from numba import njit, types
+from numba.core import cgutils
+from numba.extending import intrinsic, models, register_model
+
+LANES = 16
+
+
+def kernel(function: Callable[..., Any]) -> Any:
+    """Compile on first use and cache on disk: beside the package or, if that is read-only, in the user's cache.
+
+    numba notices edits to the kernel's own file only: after changing a helper elsewhere, delete `__pycache__`.
+    """
+    try:
+        return njit(function, cache=True, nogil=True, error_model="numpy")
+    except RuntimeError:  # No folder is writable.
+        return njit(function, nogil=True, error_model="numpy")
+
+
+class Vector(types.Type):
+    def __init__(self, dtype: Any, pieces: int) -> None:
+        self.dtype, self.pieces = dtype, pieces
+        super().__init__(f"Vector({dtype}, {pieces})")
+
+
+@register_model(Vector)
+class _VectorModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, vector: Vector) -> None:
+        piece = ir.VectorType(manager.lookup(vector.dtype).get_value_type(), LANES)
+        super().__init__(manager, vector, ir.ArrayType(piece, vector.pieces))
+
+
+def _pieces(builder: Any, vector: Any) -> list[Any]:
+    return [builder.extract_value(vector, i) for i in range(vector.type.count)]
+
+
+def _addresses(context: Any, builder: Any, array_type: Any, array: Any, offset: Any, vector: Any) -> list[Any]:
+    start = builder.gep(context.make_array(array_type)(context, builder, array).data, [offset])
+    first = builder.bitcast(start, vector.type.element.as_pointer())
+    return [builder.gep(first, [ir.IntType(64)(i)]) for i in range(vector.type.count)]
+
+
+@intrinsic(prefer_literal=True)
+def zeros(_: Any, array: Any, size: Any) -> Any:
+    """A vector of the array's element type. `size` is a constant multiple of LANES."""
+    if not isinstance(size, types.IntegerLiteral):
+        return None
+    vector = Vector(array.dtype, size.literal_value // LANES)
+    return vector(array, size), lambda context, *_: ir.Constant(context.get_value_type(vector), None)
+
+
+@intrinsic
+def width(_: Any, vector: Any) -> Any:
+    return types.intp(vector), lambda context, *_: context.get_constant(types.intp, vector.pieces * LANES)
+
+
+@intrinsic
+def load(_: Any, like: Any, array: Any, offset: Any) -> Any:
+    def generate(context: Any, builder: Any, _: Any, args: Any) -> Any:
+        addresses = _addresses(context, builder, array, args[1], args[2], args[0])
+        return cgutils.pack_array(builder, [builder.load(address, align=4) for address in addresses])
+
+    return like(like, array, types.intp), generate
+
+
+@intrinsic
+def store(_: Any, array: Any, offset: Any, vector: Any) -> Any:
+    def generate(context: Any, builder: Any, _: Any, args: Any) -> None:
+        addresses = _addresses(context, builder, array, *args)
+        for piece, address in zip(_pieces(builder, args[2]), addresses, strict=True):
+            builder.store(piece, address, align=4)
+
+    return types.void(array, types.intp, vector), generate
+
+
+@intrinsic
+def splat(_: Any, like: Any, value: Any) -> Any:
+    def generate(_context: Any, builder: Any, _: Any, args: Any) -> Any:
+        empty = ir.Constant(args[0].type.element, None)
+        first = builder.insert_element(empty, args[1], ir.IntType(32)(0))
+        piece = builder.shuffle_vector(first, empty, ir.Constant(ir.VectorType(ir.IntType(32), LANES), None))
+        return cgutils.pack_array(builder, [piece] * like.pieces)
+
+    return like(like, like.dtype), generate
+
+
+def _piecewise(operation: Callable[..., Any]) -> Callable[..., Any]:
+    def generate(_context: Any, builder: Any, _: Any, args: Any) -> Any:
+        columns = zip(*(_pieces(builder, vector) for vector in args), strict=True)
+        return cgutils.pack_array(builder, [operation(builder, *pieces) for pieces in columns])
+
+    return generate
+
+
+@intrinsic
+def add(_: Any, a: Any, b: Any) -> Any:
+    return a(a, b), _piecewise(lambda builder, a, b: builder.fadd(a, b))
+
+
+@intrinsic
+def subtract(_: Any, a: Any, b: Any) -> Any:
+    return a(a, b), _piecewise(lambda builder, a, b: builder.fsub(a, b))
+
+
+@intrinsic
+def multiply_add(_: Any, a: Any, b: Any, c: Any) -> Any:
+    """a * b + c, in one instruction where the processor has it."""
+    fused = ["contract"]
+    return a(a, b, c), _piecewise(lambda builder, a, b, c: builder.fadd(builder.fmul(a, b, flags=fused), c, flags=fused))
+
+
+@intrinsic
+def if_greater(_: Any, a: Any, b: Any, then: Any, otherwise: Any) -> Any:
+    return a(a, b, then, otherwise), _piecewise(
+        lambda builder, a, b, then, otherwise: builder.select(builder.fcmp_ordered(">", a, b), then, otherwise)
+    )
+
+
+@intrinsic
+def nonzero_bits(_: Any, vector: Any) -> Any:
+    """Bit i is set where entry i of a vector of LANES is not zero."""
+
+    def generate(_context: Any, builder: Any, _: Any, args: Any) -> Any:
+        (piece,) = _pieces(builder, args[0])
+        flags = builder.fcmp_unordered("!=", piece, ir.Constant(piece.type, None))
+        return builder.zext(builder.bitcast(flags, ir.IntType(LANES)), ir.IntType(64))
+
+    return types.int64(vector), generate
+
+
+@intrinsic
+def lowest_bit(_: Any, bits: Any) -> Any:
+    return types.int64(types.int64), lambda _context, builder, _, args: builder.cttz(args[0], ir.IntType(1)(1))
+
+
+@intrinsic
+def entry(_: Any, array: Any, offset: Any) -> Any:
+    """array[offset], without the test for a negative index."""
+
+    def generate(context: Any, builder: Any, _: Any, args: Any) -> Any:
+        return builder.load(builder.gep(context.make_array(array)(context, builder, args[0]).data, [args[1]]))
+
+    return array.dtype(array, types.intp), generate

@@ -1,0 +1,39 @@
+"""What the training loop needs of a network."""
+
+import math
+from collections.abc import Sequence
+
+import torch
+from torch import Tensor, nn
+
+
+class StackedNetwork(nn.Module):
+    """Independent copies of one architecture. Every parameter has a leading run axis.
+
+    `forward` takes `Examples` and gives scores of shape (runs, examples, outputs).
+    """
+
+    def __init__(self, shapes: Sequence[tuple[int, ...]], seeds: Sequence[int]) -> None:
+        """A weight of each shape (outputs, ...) and its bias, drawn as torch's layers draw theirs, from a run's seed."""
+        super().__init__()
+        generators = [torch.Generator().manual_seed(seed) for seed in seeds]
+
+        def drawn(shape: tuple[int, ...], fan_in: int) -> nn.Parameter:
+            uniform = torch.stack([torch.rand(shape, generator=generator) for generator in generators])
+            return nn.Parameter((2 * uniform - 1) / math.sqrt(fan_in))
+
+        self._weights = nn.ParameterList(drawn(shape, math.prod(shape[1:])) for shape in shapes)
+        self._biases = nn.ParameterList(drawn(shape[:1], math.prod(shape[1:])) for shape in shapes)
+
+    @property
+    def weights(self) -> list[Tensor]:
+        return list(self._weights)
+
+    @property
+    def biases(self) -> list[Tensor]:
+        return list(self._biases)
+
+
+def linear(x: Tensor, weight: Tensor, bias: Tensor) -> Tensor:
+    """Each run's own affine map of x, which has shape (runs, rows, inputs)."""
+    return torch.baddbmm(bias[:, None], x, weight.mT)

@@ -1,0 +1,58 @@
+"""A run is one method, at one setting and seed, on one task. Its outcome is a score for each test sequence."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Self
+
+import numpy as np
+
+from proteinreg.files import digest, seed_from
+from proteinreg.proteins.tasks import Task
+
+# Raise this when a change to the code alters results, so that cached runs are not mixed with new ones.
+RESULTS_REVISION = 1
+
+Settings = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Run:
+    task: Task
+    method: str
+    augment: bool
+    seed: int
+    settings: Settings  # all of them, defaults included
+
+    @property
+    def random_key(self) -> int:
+        """The same for every method and setting, so that paired runs share their starting weights and mutations."""
+        return seed_from("run", self.task.name, self.seed)
+
+    @property
+    def cache_key(self) -> str:
+        return digest(RESULTS_REVISION, self.task.fingerprint, self.method, self.augment, self.seed, self.settings)
+
+
+@dataclass
+class Outcome:
+    scores: np.ndarray
+    diverged: bool = False
+    curves: dict[str, np.ndarray] = field(default_factory=dict)  # a value for each epoch
+    details: dict[str, Any] = field(default_factory=dict)  # JSON values: cost, device, support vectors
+
+    def __post_init__(self) -> None:
+        """A diverged run ranks nothing: its scores tie, and it counts at chance level."""
+        self.scores = np.asarray(self.scores, dtype=np.float32)
+        self.diverged = bool(self.diverged or not np.isfinite(self.scores).all())
+        if self.diverged:
+            self.scores = np.zeros_like(self.scores)
+
+    def to_arrays(self) -> dict[str, np.ndarray]:
+        about = np.bytes_(json.dumps({"diverged": self.diverged, "details": self.details}).encode())
+        return {"scores": self.scores, "about": np.asarray(about), **self.curves}
+
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, np.ndarray]) -> Self:
+        curves = {name: array for name, array in arrays.items() if name not in ("scores", "about")}
+        return cls(arrays["scores"], curves=curves, **json.loads(arrays["about"].item()))

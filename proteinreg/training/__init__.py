@@ -1,0 +1,1 @@
+"""The training loop, the parts of a method, and tuning."""

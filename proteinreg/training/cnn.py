@@ -1,0 +1,55 @@
+"""Runs of the paper's protein network."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from proteinreg.config.methods import parts_of
+from proteinreg.config.settings import CnnSettings
+from proteinreg.models.protein_cnn import ProteinCNN
+from proteinreg.proteins.encoding import Sequences, as_letters, one_hot, substituted
+from proteinreg.runs import Outcome, Run
+from proteinreg.training.loop import Trainer, TrainingSet
+
+# Floats alive at the peak of the costliest step, for each padded position: so many a channel, and so many inputs.
+_FLOATS_PER_CHANNEL, _INPUT_FLOATS = 22, 200
+
+
+def train_stack(runs: Sequence[Run], device: torch.device, *, packed: bool) -> list[Outcome]:
+    """Train and score runs that differ only in task, seed and strengths."""
+    first = runs[0]
+    settings = CnnSettings.among(first.settings)
+    network = ProteinCNN(settings.channels, [run.random_key for run in runs]).to(device)
+
+    def prepare(letters: Sequences, keys: Tensor) -> Sequences:
+        return one_hot(substituted(letters, keys, settings.substitution_rate) if first.augment else letters)
+
+    labels = torch.from_numpy(np.stack([run.task.train_labels for run in runs])).to(device)
+    data = TrainingSet(as_letters([run.task.train_sequences for run in runs], device, packed=packed), labels, prepare)
+    trainer = Trainer(network, parts_of(first.method), [run.settings for run in runs], settings)
+    curves, diverged = trainer.fit(data, torch.tensor([run.random_key for run in runs], device=device))
+    scores = score(network, [run.task.test_sequences for run in runs], labels.shape[1], packed=packed)
+    return [
+        Outcome(run_scores, run_diverged, {"loss": loss, "penalty": penalty})
+        for run_scores, run_diverged, (loss, penalty) in zip(scores, diverged.tolist(), curves.cpu().numpy(), strict=True)
+    ]
+
+
+@torch.no_grad()
+def score(network: ProteinCNN, runs: Sequence[Sequence[str]], batch_size: int, *, packed: bool) -> list[np.ndarray]:
+    """Each run's logits for its own sequences."""
+    device, batches = network.weights[0].device, []
+    for start in range(0, longest := max(map(len, runs)), batch_size):
+        # Runs with fewer sequences go round again, to keep the stack rectangular.
+        batch = [[run[i % len(run)] for i in range(start, min(start + batch_size, longest))] for run in runs]
+        batches.append(network(one_hot(as_letters(batch, device, packed=packed)))[..., 0])
+    return [row[: len(run)] for row, run in zip(torch.cat(batches, 1).cpu().numpy(), runs, strict=True)]
+
+
+def bytes_per_run(run: Run) -> int:
+    """An upper estimate of a run's memory on the dense back end."""
+    sequences = run.task.train_sequences
+    positions = len(sequences) * max(map(len, sequences + run.task.test_sequences))
+    return 4 * positions * (_FLOATS_PER_CHANNEL * int(run.settings["channels"]) + _INPUT_FLOATS)

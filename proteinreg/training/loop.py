@@ -1,0 +1,88 @@
+"""The one training loop. It trains a stack of independent runs, and never reads a value back from the device."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from proteinreg.config.methods import PARTS
+from proteinreg.config.settings import Schedule
+from proteinreg.models.stacked import StackedNetwork
+from proteinreg.regularizers.examples import Examples, ForwardPass
+from proteinreg.regularizers.losses import default_loss
+from proteinreg.regularizers.randomness import derive
+from proteinreg.training import parts as actions
+from proteinreg.training.optimizers import Optimizer
+
+_ORDER, _AUGMENTATION, _PERTURBATION = range(3)
+
+
+@dataclass(frozen=True)
+class TrainingSet:
+    examples: Examples
+    labels: Tensor  # (runs, examples)
+    # From stored examples and a random key for each to the network's input: encoding and augmentation.
+    prepare: Callable[[Any, Tensor], Examples]
+
+
+class Trainer:
+    def __init__(
+        self, network: StackedNetwork, parts: Sequence[str], settings: Sequence[Mapping[str, Any]], schedule: Schedule
+    ) -> None:
+        """`settings` holds each run's strengths and weight decay."""
+        self._network, self._schedule = network, schedule
+        self._parameters = list(network.parameters())
+        self._memory: dict[str, list[Tensor]] = {}
+
+        def by_run(name: str) -> Tensor:
+            return self._parameters[0].new_tensor([run[name] for run in settings])
+
+        self._parts = {
+            kind: [(getattr(actions, name), by_run(PARTS[name].setting)) for name in parts if PARTS[name].kind == kind]
+            for kind in ("inputs", "penalty", "projection")
+        }
+        decay = by_run("weight_decay") if any(run.get("weight_decay") for run in settings) else None
+        self._optimizer = Optimizer(schedule.optimizer, self._parameters, decay)
+
+    def step(self, x: Examples, labels: Tensor, keys: Tensor, epoch: int) -> Tensor:
+        """One update. Returns each run's loss and penalty before it, as (2, runs)."""
+        fitted = ForwardPass(self._network, x)
+        step = actions.Step(fitted, labels, keys, self._network.weights, epoch, self._schedule, self._memory)
+        for perturb, strength in self._parts["inputs"]:
+            fitted = perturb(step, strength)
+        loss = default_loss(fitted.scores, labels).mean(1)
+        penalty = sum((term(step, strength) for term, strength in self._parts["penalty"]), torch.zeros_like(loss))
+        gradients = torch.autograd.grad((loss + penalty).sum(), self._parameters)
+        halvings = epoch // self._schedule.halve_every if self._schedule.halve_every else 0
+        self._optimizer.update(gradients, self._schedule.learning_rate / 2**halvings)
+        for project, strength in self._parts["projection"]:
+            project(step, strength)
+        return torch.stack([loss.detach(), penalty.detach()])
+
+    def epochs(self, data: TrainingSet, run_keys: Tensor) -> Iterator[Tensor]:
+        """Train, yielding each epoch's mean loss and penalty. `run_keys` seeds each run's own random stream."""
+        count, size, device = data.labels.shape[1], self._schedule.batch_size, run_keys.device
+        streams = derive(run_keys[:, None], torch.arange(3, device=device)[:, None, None])
+        examples = torch.arange(count, device=device)
+        for epoch in range(self._schedule.epochs):
+            keys = derive(streams, examples + epoch * count)
+            if size >= count:
+                batches = [(data.examples, data.labels, keys)]
+            else:
+                batches = [
+                    (data.examples.take(chosen), data.labels.gather(1, chosen), keys.take_along_dim(chosen[None], 2))
+                    for chosen in keys[_ORDER].argsort(1).split(size, 1)
+                ]
+            totals = [
+                self.step(data.prepare(x, key[_AUGMENTATION]), y, key[_PERTURBATION], epoch) * (y.shape[1] / count)
+                for x, y, key in batches
+            ]
+            yield torch.stack(totals).sum(0)
+
+    def fit(self, data: TrainingSet, run_keys: Tensor) -> tuple[Tensor, Tensor]:
+        """Each run's curves as (runs, 2, epochs), and whether it diverged."""
+        curves = torch.stack(list(self.epochs(data, run_keys))).permute(2, 1, 0)
+        finite = [tensor.isfinite().flatten(1).all(1) for tensor in (curves, *self._parameters)]
+        return curves, ~torch.stack(finite).all(0)

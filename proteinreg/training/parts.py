@@ -1,0 +1,66 @@
+"""What each part of a method does in a training step. `config.methods.PARTS` registers them by name.
+
+A part takes the step and its strength, which has one value a run. Inputs parts return the forward pass to take the
+loss on, penalties return a value for each run, and projections change the weights after the update.
+"""
+
+import math
+from dataclasses import dataclass
+
+from torch import Tensor
+
+from proteinreg.config.settings import Schedule
+from proteinreg.regularizers import lower_bounds, robust, spectral
+from proteinreg.regularizers.examples import ForwardPass
+
+
+@dataclass(frozen=True)
+class Step:
+    clean: ForwardPass
+    labels: Tensor
+    keys: Tensor  # a random key for each example
+    weights: list[Tensor]
+    epoch: int
+    schedule: Schedule
+    memory: dict[str, list[Tensor]]  # lasts from step to step
+
+
+def pgd_l2(step: Step, epsilon: Tensor) -> ForwardPass:
+    return robust.pgd(step.clean, step.labels, epsilon)
+
+
+def pgd_linf(step: Step, epsilon: Tensor) -> ForwardPass:
+    return robust.pgd(step.clean, step.labels, epsilon, norm=math.inf, keys=step.keys)
+
+
+def adv_penalty(step: Step, epsilon: Tensor) -> Tensor:
+    return lower_bounds.adversarial_penalty(step.clean, epsilon)
+
+
+def grad_penalty(step: Step, weight: Tensor) -> Tensor:
+    return weight * lower_bounds.gradient_penalty(step.clean)
+
+
+def grad_l2(step: Step, weight: Tensor) -> Tensor:
+    return weight * robust.loss_gradient_penalty(step.clean, step.labels)
+
+
+def grad_l1(step: Step, weight: Tensor) -> Tensor:
+    return weight * robust.loss_gradient_penalty(step.clean, step.labels, norm=1)
+
+
+def vat(step: Step, epsilon: Tensor) -> Tensor:
+    return robust.virtual_adversarial_penalty(step.clean, epsilon, step.keys)
+
+
+def sn_penalty_pi(step: Step, weight: Tensor) -> Tensor:
+    return weight * spectral.power_iteration_penalty(step.weights, step.memory.setdefault("singular_vectors", []))
+
+
+def sn_penalty_svd(step: Step, weight: Tensor) -> Tensor:
+    return weight * spectral.exact_penalty(step.weights)
+
+
+def sn_proj(step: Step, tau: Tensor) -> None:
+    factor, kappa = step.schedule.continuation_factor, step.schedule.continuation_epochs
+    spectral.project(step.weights, spectral.continuation(tau, step.epoch, factor=factor, kappa=kappa))
