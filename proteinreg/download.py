@@ -40,7 +40,9 @@ def download(
             time.sleep(pause * 2 ** (attempt - 1))
         try:
             _transfer(url, partial)
-            found = _verified_sha256(partial.path, sha256, check)
+            found = require_sha256(partial.path, sha256)
+            if sha256 is None:
+                check(partial.path)
         except requests.HTTPError as error:
             status = error.response.status_code if error.response is not None else 0
             cause = f"the server answered {status}"
@@ -104,10 +106,8 @@ def _transfer(url: str, partial: _Partial) -> None:
                     log.info("%d%%, about %.0f min left", 100 * done // size, (now - start) * (size / done - 1) / 60)
 
 
-def _verified_sha256(path: Path, expected: str | None, check: Callable[[Path], object]) -> str:
+def require_sha256(path: Path, expected: str | None) -> str:
     found = sha256_of(path)
-    if expected is None:
-        check(path)
-    elif found != expected:
-        raise InputError(f"its sha256 is {found}, not {expected}")
+    if expected not in (None, found):
+        raise InputError(f"{path}: its sha256 is {found}, not {expected}")
     return found

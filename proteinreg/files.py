@@ -1,14 +1,18 @@
 """Writing files whole or not at all, and versioned JSON documents."""
 
+import csv
 import hashlib
 import json
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from proteinreg.errors import InputError
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 @contextmanager
@@ -26,6 +30,12 @@ def replacing(path: Path) -> Iterator[Path]:
 def write_text(path: Path, text: str) -> None:
     with replacing(path) as scratch:
         scratch.write_text(text, encoding="utf-8")
+
+
+def write_table(path: Path, table: "pd.DataFrame") -> None:
+    """Tab-separated and unquoted, with `true` and `false` for flags."""
+    flags = {name: table[name].map({True: "true", False: "false"}) for name in table.select_dtypes(bool)}
+    write_text(path, table.assign(**flags).to_csv(sep="\t", index=False, quoting=csv.QUOTE_NONE, lineterminator="\n"))
 
 
 def write_document(path: Path, kind: str, version: int, content: dict[str, Any]) -> None:

@@ -3,10 +3,13 @@
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 
+from proteinreg.config.methods import Family
+from proteinreg.config.plan import Variant
 from proteinreg.files import digest, seed_from
 from proteinreg.proteins.tasks import Task
 
@@ -20,16 +23,21 @@ Settings = dict[str, Any]
 class Run:
     task: Task
     method: str
+    family: Family
     augment: bool
     seed: int
     settings: Settings  # all of them, defaults included
+
+    @property
+    def variant(self) -> Variant:
+        return "augmented" if self.augment else "plain"
 
     @property
     def random_key(self) -> int:
         """The same for every method and setting, so that paired runs share their starting weights and mutations."""
         return seed_from("run", self.task.name, self.seed)
 
-    @property
+    @cached_property
     def cache_key(self) -> str:
         return digest(RESULTS_REVISION, self.task.fingerprint, self.method, self.augment, self.seed, self.settings)
 
@@ -38,7 +46,7 @@ class Run:
 class Outcome:
     scores: np.ndarray
     diverged: bool = False
-    curves: dict[str, np.ndarray] = field(default_factory=dict)  # a value for each epoch
+    curves: dict[str, np.ndarray] = field(default_factory=dict)  # a value for each epoch or training example
     details: dict[str, Any] = field(default_factory=dict)  # JSON values: cost, device, support vectors
 
     def __post_init__(self) -> None:

@@ -1,0 +1,1 @@
+"""The workflow's config, checked as it loads. Nothing here imports torch: every cluster job parses the config."""

@@ -13,14 +13,14 @@ def _no_booleans(value: Any) -> Any:
 
 
 _Number = BeforeValidator(_no_booleans)
-Positive = Annotated[float, Field(gt=0), _Number]
-NonNegative = Annotated[float, Field(ge=0), _Number]
+Positive = Annotated[float, Field(gt=0, allow_inf_nan=False), _Number]
+NonNegative = Annotated[float, Field(ge=0, allow_inf_nan=False), _Number]
 Count = Annotated[int, Field(ge=1), _Number]
 Natural = Annotated[int, Field(ge=0), _Number]
 
 
 class Section(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+    model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True)
 
     @classmethod
     def among(cls, settings: Mapping[str, Any]) -> Self:
@@ -41,3 +41,54 @@ class Schedule(Section):
 class CnnSettings(Schedule):
     channels: Annotated[Count, Field(le=1024)] = 32
     substitution_rate: Annotated[Positive, Field(le=1)] = 0.1
+
+
+class LanguageModelSettings(Section):
+    model: str = "facebook/esm2_t12_35M_UR50D"
+    layer: Count = 7
+
+
+class ProbeSettings(LanguageModelSettings):
+    C: Positive = 0.1
+
+
+class HeadSettings(LanguageModelSettings, Schedule):
+    pass
+
+
+class SvmSettings(Section):
+    C: Positive = 1.0
+
+
+class KmerSettings(SvmSettings):
+    k: Annotated[Count, Field(le=6)] = 3
+
+
+class PolynomialSettings(KmerSettings):
+    degree: Count = 2
+
+
+class RbfSettings(KmerSettings):
+    gamma: Positive = 1.0
+
+
+class AlignmentKernelSettings(SvmSettings):
+    gamma: Positive = 1.0
+
+
+class HmmerSettings(Section):
+    filters: Literal["default", "loose", "off"] = "loose"
+    rank_by: Literal["evalue", "bits"] = "evalue"
+
+
+class PhmmerSettings(HmmerSettings):
+    matrix: Literal["BLOSUM45", "BLOSUM62", "BLOSUM90"] = "BLOSUM62"
+
+
+class ProfileSettings(HmmerSettings):
+    cluster_evalue: Positive = 1e-3
+
+
+class IterationSettings(Section):
+    rounds: Count = 3
+    inclusion: Positive = 1e-3

@@ -36,8 +36,6 @@ def substituted(letters: Sequences, keys: Tensor, rate: float) -> Sequences:
 def one_hot(letters: Sequences, dtype: torch.dtype = torch.float32) -> Sequences:
     """Twenty channels. Other letters, and padding, are all zero."""
     indices = letters.values[..., 0].long()
-    table = torch.eye(UNKNOWN + 1, UNKNOWN, dtype=dtype, device=indices.device)
     if isinstance(letters, PackedExamples):
-        return PackedExamples(F.embedding(indices, table), letters.packing, indices)
-    # In memory, runs sit next to channels: the order that the grouped convolution reads.
-    return letters.with_values(F.embedding(indices.permute(1, 2, 0), table).permute(2, 0, 1, 3))
+        return PackedExamples(F.embedding(indices, torch.eye(UNKNOWN + 1, UNKNOWN, dtype=dtype)), letters.packing, indices)
+    return letters.with_values((indices[..., None] == torch.arange(UNKNOWN, device=indices.device)).to(dtype))

@@ -11,7 +11,7 @@ import numpy as np
 import pyhmmer
 
 from proteinreg.cache import ArrayCache
-from proteinreg.files import digest, read_document, sha256_of, write_document
+from proteinreg.files import digest, read_document, write_document
 from proteinreg.proteins import blast
 from proteinreg.proteins.alphabet import standardized
 from proteinreg.proteins.fasta import read_fasta
@@ -24,7 +24,7 @@ _QUERY_COVERAGE = 0.5
 _RATES = {"psiblast": 1e8, "jackhmmer": 5e7}
 
 
-def build_database(source: Path, folder: Path, engine: str) -> None:
+def build_database(source: Path, folder: Path, engine: str, sha256: str) -> None:
     residues = 0
 
     def sequences() -> Iterator[tuple[str, str]]:
@@ -39,7 +39,7 @@ def build_database(source: Path, folder: Path, engine: str) -> None:
     else:
         with (folder / "db.fa").open("w") as stream:
             stream.writelines(blast.aliased_fasta(sequences()))
-    about = {"engine": engine, "file": source.name, "sha256": sha256_of(source), "residues": residues}
+    about = {"engine": engine, "file": source.name, "sha256": sha256, "residues": residues}
     write_document(folder / "about.json", *_FORMAT, about)
 
 

@@ -8,6 +8,7 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
+from proteinreg.metrics import ranking_metrics
 from proteinreg.files import digest, read_document, write_document
 
 Role = Literal["tune", "test"]
@@ -56,6 +57,15 @@ class Task:
     @property
     def test_labels(self) -> np.ndarray:
         return np.repeat([1, 0], [len(self.test_positives), len(self.test_negatives)])
+
+    @property
+    def test_table(self) -> dict[str, Any]:
+        ids, families, _ = zip(*self.test_domains, strict=True)
+        return {"id": ids, "family": families, "label": self.test_labels}
+
+    def metrics(self, scores: np.ndarray) -> dict[str, float]:
+        """The first is the one to tune on."""
+        return ranking_metrics(self.test_labels, scores)
 
     @cached_property
     def fingerprint(self) -> str:

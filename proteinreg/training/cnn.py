@@ -1,6 +1,7 @@
 """Runs of the paper's protein network."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
 import numpy as np
 import torch
@@ -12,9 +13,14 @@ from proteinreg.models.protein_cnn import ProteinCNN
 from proteinreg.proteins.encoding import Sequences, as_letters, one_hot, substituted
 from proteinreg.runs import Outcome, Run
 from proteinreg.training.loop import Trainer, TrainingSet
+from proteinreg.training.outcomes import outcomes_of
 
 # Floats alive at the peak of the costliest step, for each padded position: so many a channel, and so many inputs.
 _FLOATS_PER_CHANNEL, _INPUT_FLOATS = 22, 200
+
+
+def carry_out(runs: Sequence[Run], cache: Path, device: str) -> list[Outcome]:
+    return train_stack(runs, torch.device(device), packed=device == "cpu")
 
 
 def train_stack(runs: Sequence[Run], device: torch.device, *, packed: bool) -> list[Outcome]:
@@ -27,14 +33,11 @@ def train_stack(runs: Sequence[Run], device: torch.device, *, packed: bool) -> l
         return one_hot(substituted(letters, keys, settings.substitution_rate) if first.augment else letters)
 
     labels = torch.from_numpy(np.stack([run.task.train_labels for run in runs])).to(device)
-    data = TrainingSet(as_letters([run.task.train_sequences for run in runs], device, packed=packed), labels, prepare)
+    letters = as_letters([run.task.train_sequences for run in runs], device, packed=packed)
     trainer = Trainer(network, parts_of(first.method), [run.settings for run in runs], settings)
-    curves, diverged = trainer.fit(data, torch.tensor([run.random_key for run in runs], device=device))
+    fitted = trainer.fit(TrainingSet(letters, labels, prepare), torch.tensor([run.random_key for run in runs], device=device))
     scores = score(network, [run.task.test_sequences for run in runs], labels.shape[1], packed=packed)
-    return [
-        Outcome(run_scores, run_diverged, {"loss": loss, "penalty": penalty})
-        for run_scores, run_diverged, (loss, penalty) in zip(scores, diverged.tolist(), curves.cpu().numpy(), strict=True)
-    ]
+    return outcomes_of(network, fitted, scores, [(one_hot(letters), labels)])
 
 
 @torch.no_grad()

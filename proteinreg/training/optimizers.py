@@ -33,7 +33,7 @@ class Optimizer:
                 self._squares,
                 [],
                 self._counts,
-                fused=self._parameters[0].device.type in ("cpu", "cuda"),
+                fused=True,
                 lr=learning_rate,
                 beta1=0.9,
                 beta2=0.999,

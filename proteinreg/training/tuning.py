@@ -11,7 +11,7 @@ import numpy as np
 from proteinreg.runs import Settings
 
 Grid = Mapping[str, Sequence[Any]]
-Evaluate = Callable[[Sequence[Settings], int], tuple[np.ndarray, np.ndarray]]
+Evaluate = Callable[[Sequence[Settings], int], tuple[np.ndarray, ...]]
 """For candidates and a number of leading tasks: the metric and whether the run diverged, as (candidates, tasks)."""
 
 

@@ -1,0 +1,53 @@
+"""Change one thing at a time on the tuning tasks, to see what separates our Table 3 from the paper's.
+
+    python benchmarks/paper_gap.py TUNE.json TUNE_WITH_CLOSE_COPIES.json TUNE_WITH_RATIO_NEGATIVES.json -o gap.tsv
+
+Each input is the tasks/tune.json of a benchmark that has run as far as `extend`.
+"""
+
+import argparse
+from itertools import product
+from pathlib import Path
+
+import pandas as pd
+
+from proteinreg.config.settings import CnnSettings
+from proteinreg.files import write_table
+from proteinreg.proteins.tasks import read_tasks
+from proteinreg.runs import Run
+from proteinreg.stages.runner import Runner
+
+STRENGTHS = {"none": [{}], "sn_proj": [{"tau": tau, "weight_decay": 0.0} for tau in (0.5, 0.7, 1.0, 1.5)]}
+CHANGES = [
+    ("reference", "tasks", {}),
+    ("learning rate halved every 60 epochs", "tasks", {"halve_every": 60}),
+    ("learning rate 0.003", "tasks", {"learning_rate": 0.003}),
+    ("close copies kept", "close", {}),
+    ("ratio negatives", "ratio", {}),
+    ("64 channels", "tasks", {"channels": 64}),
+    ("128 channels", "tasks", {"channels": 128}),
+]
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    for name in ("tasks", "close", "ratio"):
+        parser.add_argument(name, type=Path)
+    parser.add_argument("-o", "--output", type=Path, required=True)
+    parser.add_argument("--cache", type=Path, default=Path("cache"))
+    parser.add_argument("--threads", type=int, default=1)
+    arguments = parser.parse_args()
+    runner, rows = Runner(arguments.cache, "auto", arguments.threads), []
+    for (change, data, settings), method, augment in product(CHANGES, STRENGTHS, (False, True)):
+        tasks, schedule = read_tasks(getattr(arguments, data)), CnnSettings(channels=32).model_dump() | settings
+        assert all(task.role == "tune" for task in tasks)
+        runs = [Run(task, method, "cnn", augment, 0, schedule | s) for s in STRENGTHS[method] for task in tasks]
+        scored = zip(runs, runner.outcomes(runs), strict=True)
+        table = pd.DataFrame({"tau": run.settings.get("tau", 0)} | run.task.metrics(out.scores) for run, out in scored)
+        means = table.groupby("tau").mean().round(4).reset_index()
+        rows += [{"change": change, "method": method, "augment": augment} | row for row in means.to_dict("records")]
+        write_table(arguments.output, pd.DataFrame(rows))
+
+
+if __name__ == "__main__":
+    main()

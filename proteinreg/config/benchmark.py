@@ -1,0 +1,139 @@
+"""The config keys that every benchmark shares: its methods, and how they are tuned and run."""
+
+from abc import abstractmethod
+from typing import Annotated, Any, Self
+
+from pydantic import AfterValidator, BeforeValidator, Field, TypeAdapter, ValidationError, model_validator
+
+from proteinreg.config.methods import PARTS, TABLE_3, Family, Grid, parts_of, single_parts, suggestion
+from proteinreg.config.plan import Plan, Tuning, Variant
+from proteinreg.config.settings import Count, Natural, NonNegative, Positive, Section
+
+_WEIGHT_DECAY_BESIDE_OTHERS = [0.0, 1e-4, 1e-3, 1e-2]
+
+
+def _known(method: str) -> str:
+    parts_of(method)
+    return method
+
+
+def _listed(value: Any) -> Any:
+    """One value stands for a list of one, and `--config methods=a,b` for a list of two."""
+    if isinstance(value, str):
+        return [word.strip() for word in value.split(",")]
+    return value if isinstance(value, list | tuple) else [value]
+
+
+def _distinct(values: list[Any]) -> list[Any]:
+    if repeated := [value for value in values if values.count(value) > 1]:
+        raise ValueError(f"{repeated[0]!r} is listed twice")
+    return values
+
+
+def _device(name: str) -> str:
+    kind, _, index = name.partition(":")
+    if name not in ("auto", "cpu", "cuda") and not (kind == "cuda" and index.isdigit()):
+        raise ValueError("should be auto, cpu, cuda or cuda:N")
+    return name
+
+
+def _folder_name(name: str) -> str:
+    if not name[:1].isalnum() or not all(letter.isalnum() or letter in "._-" for letter in name):
+        raise ValueError("names a folder, so it may hold only letters, digits, '.', '_' and '-'")
+    return name
+
+
+Method = Annotated[str, AfterValidator(_known)]
+Device = Annotated[str, AfterValidator(_device)]
+FolderName = Annotated[str, AfterValidator(_folder_name)]
+_LIST = BeforeValidator(_listed), Field(min_length=1), AfterValidator(_distinct)
+
+
+class Workflow(Section):
+    """Keys that say where and on what a workflow runs. They change no result."""
+
+    preset: str | None = None
+    device: Device = "auto"
+    threads: Count = 1
+    cache: str = "cache"
+
+
+class Benchmark(Workflow):
+    benchmark: FolderName = "scop167"
+    note: str = ""
+    seed: Natural = 0
+    methods: Annotated[list[Method], *_LIST] = TABLE_3
+    augment: Annotated[list[bool], *_LIST] = [False, True]
+    seeds: Count = 1
+    seeds_by_method: dict[Method, Count] = {}
+    tuning: Tuning = Tuning()
+    grids: dict[Method, dict[str, Annotated[list[Any], *_LIST]]] = {}
+    settings: dict[Method, dict[Variant, dict[str, Any]]] = {}
+
+    @abstractmethod
+    def family(self, method: str) -> Family: ...
+
+    @abstractmethod
+    def defaults(self, method: str) -> Section: ...
+
+    def default_grid(self, method: str) -> Grid:
+        """Each part's strength and then, as in the paper, weight decay."""
+        grid: Grid = {PARTS[part].setting: list(PARTS[part].grid) for part in parts_of(method)}
+        return grid if not grid or "weight_decay" in grid else grid | {"weight_decay": _WEIGHT_DECAY_BESIDE_OTHERS}
+
+    def variants(self, method: str) -> list[Variant]:
+        return ["augmented" if augment else "plain" for augment in sorted(self.augment)]
+
+    def plan(self, method: str) -> Plan:
+        grid = self.default_grid(method)
+        for source in (*single_parts(method), method):
+            for name, values in self.grids.get(source, {}).items():
+                grid[name] = [self._checked(source, name, value, f"grids.{source}") for value in values]
+        fixed = {
+            variant: self._fixed(method, chosen, f"settings.{method}.{variant}")
+            for variant, chosen in self.settings.get(method, {}).items()
+        }
+        variants = self.variants(method)
+        return Plan(
+            method=method,
+            family=self.family(method),
+            variants=variants,
+            defaults=self.defaults(method).model_dump(),
+            grid=grid,
+            fixed={variant: chosen for variant, chosen in fixed.items() if variant in variants},
+            tuning=self.tuning,
+        )
+
+    def seeds_of(self, method: str) -> list[int]:
+        return list(range(self.seed, self.seed + self.seeds_by_method.get(method, self.seeds)))
+
+    def tuned_before(self, method: str) -> list[str]:
+        """The methods whose best settings a combination starts from."""
+        staged = self.tuning.strategy == "staged" and self.plan(method).needs_tuning
+        return [part for part in single_parts(method) if staged and part in self.methods]
+
+    @model_validator(mode="after")
+    def _plans_hold(self) -> Self:
+        for method in (*self.methods, *self.grids, *self.settings):
+            self.plan(method)
+        return self
+
+    def _fixed(self, method: str, chosen: dict[str, Any], where: str) -> dict[str, Any]:
+        checked = {name: self._checked(method, name, value, where) for name, value in chosen.items()}
+        if missing := [PARTS[part].setting for part in parts_of(method) if PARTS[part].setting not in checked]:
+            raise ValueError(f"{where}: needs a value for {' and '.join(missing)}")
+        return checked
+
+    def _checked(self, method: str, name: str, value: Any, where: str) -> Any:
+        defaults = self.defaults(method)
+        strengths = [PARTS[part].setting for part in parts_of(method)]
+        if strengths and "weight_decay" not in strengths:
+            strengths.append("weight_decay")
+        if name not in (known := [*strengths, *type(defaults).model_fields]):
+            raise ValueError(f"{where}: unknown setting {name!r}. {suggestion(name, known)}")
+        try:
+            if name in strengths:
+                return TypeAdapter(NonNegative if name == "weight_decay" else Positive).validate_python(value)
+            return getattr(type(defaults)(**defaults.model_dump() | {name: value}), name)
+        except ValidationError as error:
+            raise ValueError(f"{where}.{name}: {error.errors()[0]['msg']}, not {value!r}") from None

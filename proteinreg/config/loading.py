@@ -1,0 +1,95 @@
+"""From YAML and presets to a checked config, with messages that name what is wrong."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import yaml
+from pydantic import BaseModel, ValidationError
+from pydantic_core import ErrorDetails
+
+from proteinreg.bundled import WORKFLOW
+from proteinreg.config.benchmark import Workflow
+from proteinreg.config.methods import suggestion
+from proteinreg.config.proteins import ProteinBenchmark
+from proteinreg.errors import InputError
+from proteinreg.text import read_lines
+
+PRESETS = WORKFLOW / "presets"
+
+
+class _Loader(yaml.SafeLoader):
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
+        """YAML would keep the last of a repeated key, in silence."""
+        seen = set()
+        for key, _ in node.value:
+            if isinstance(key, yaml.ScalarNode):
+                if key.value in seen:
+                    raise yaml.MarkedYAMLError(problem=f"{key.value!r} is set twice", problem_mark=key.start_mark)
+                seen.add(key.value)
+        return super().construct_mapping(node, deep)
+
+
+def read_yaml(path: Path) -> dict[str, Any]:
+    try:
+        content = yaml.load("".join(read_lines(path)).replace("\N{NO-BREAK SPACE}", " "), _Loader)
+    except yaml.YAMLError as error:
+        mark, problem = getattr(error, "problem_mark", None), getattr(error, "problem", None)
+        raise InputError(f"{path}: {f'line {mark.line + 1}: ' if mark else ''}{problem or 'this is not YAML'}.") from None
+    if not isinstance(content, dict | None):
+        raise InputError(f"{path}: expected lines of the form 'key: value'.")
+    return content or {}
+
+
+def preset_path(name: str) -> Path:
+    names = sorted(path.stem for path in PRESETS.glob("*.yaml"))
+    if name not in names:
+        raise InputError(f"unknown preset {name!r}. {suggestion(name, names)}")
+    return PRESETS / f"{name}.yaml"
+
+
+def merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
+    result = dict(base)
+    for key, value in changes.items():
+        nested = isinstance(value, Mapping) and isinstance(result.get(key), Mapping)
+        result[key] = merged(result[key], value) if nested else value
+    return result
+
+
+def load_config(given: Mapping[str, Any]) -> Workflow:
+    """Check a config. It lies over its `preset`, which may lie over another."""
+    config, layer = dict(given), given
+    while (name := layer.get("preset")) is not None:
+        layer = read_yaml(preset_path(str(name)))
+        config = merged(layer, config)
+    schema = ProteinBenchmark
+    try:
+        return schema.model_validate(_without_blanks(config))
+    except ValidationError as error:
+        problems = dict.fromkeys(f"  {_explained(details, schema)}" for details in error.errors())
+        raise InputError("the config is not valid.\n" + "\n".join(problems)) from None
+
+
+def _without_blanks(config: Mapping[str, Any]) -> dict[str, Any]:
+    """A key with nothing after it, such as a section whose lines are all commented out, keeps its default."""
+    return {
+        key: _without_blanks(value) if isinstance(value, Mapping) else value
+        for key, value in config.items()
+        if value is not None
+    }
+
+
+def _explained(details: ErrorDetails, schema: type[BaseModel]) -> str:
+    path = [key for key in details["loc"] if isinstance(key, str) and key != "[key]"]
+    where = f"{'.'.join(path)}: " if path else ""
+    if details["type"] == "extra_forbidden":
+        for key in path[:-1]:
+            schema = schema.model_fields[key].annotation  # type: ignore[assignment]
+        return f"{where}unknown key. {suggestion(path[-1], schema.model_fields)}"
+    if details["type"] == "value_error":
+        return where + details["msg"].removeprefix("Value error, ")
+    if details["type"] == "missing":
+        return f"{where}must be set"
+    if details["type"] in ("model_type", "dict_type"):
+        return f"{where}should hold keys and values, not {details['input']!r}"
+    return f"{where}{details['msg'].removeprefix('Input ')}, not {details['input']!r}"

@@ -1,0 +1,35 @@
+"""All that a job needs to know of one method."""
+
+from typing import Any, Literal
+
+from proteinreg.config.methods import Family, Grid
+from proteinreg.config.settings import Count, Section
+
+Variant = Literal["plain", "augmented"]
+
+
+class Tuning(Section):
+    strategy: Literal["staged", "full"] = "staged"
+    first_rung: Count = 13
+
+
+class Plan(Section):
+    method: str
+    family: Family
+    variants: list[Variant]
+    defaults: dict[str, Any]
+    grid: Grid
+    fixed: dict[Variant, dict[str, Any]]  # settings given in the config; these variants are not tuned
+    tuning: Tuning
+
+    @property
+    def needs_tuning(self) -> bool:
+        return any(variant not in self.fixed for variant in self.variants)
+
+    def values_of(self, setting: str) -> list[Any]:
+        """Every value that a run of this method can have for a setting."""
+        if setting not in self.defaults:
+            return []
+        given = [chosen.get(setting, self.defaults[setting]) for chosen in self.fixed.values()]
+        tuned = self.grid.get(setting, [self.defaults[setting]]) if self.needs_tuning else []
+        return list(dict.fromkeys(given + tuned))

@@ -1,0 +1,56 @@
+"""The config of a protein benchmark."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from proteinreg.config.benchmark import Benchmark
+from proteinreg.config.methods import RIVALS, Family, Grid, family_of
+from proteinreg.config.plan import Variant
+from proteinreg.config.settings import CnnSettings, Count, HeadSettings, Positive, ProbeSettings, Section
+
+Sha256 = Annotated[str, Field(pattern="^[0-9a-f]{64}$")]
+
+
+class Data(Section):
+    source: str = "astral-1.67"
+    sha256: Sha256 | None = None
+    tasks: str = "superfamily_tasks_102"
+    tuning_tasks: Count | None = None
+    names: str | None = None
+    negatives: Literal["family", "ratio"] = "family"
+    per_class: Count = 50
+    max_length: Count = 400
+
+
+class Extension(Section):
+    engine: Literal["psiblast", "jackhmmer", "none"] = "psiblast"
+    database: str = "uniref50"
+    sha256: Sha256 | None = None
+    rounds: Count = 2
+    evalue: Positive = 1e-3
+    keep_close_copies: bool = False
+
+
+class ProteinBenchmark(Benchmark):
+    data: Data = Data()
+    extension: Extension = Extension()
+    training: CnnSettings = CnnSettings()
+    esm2: HeadSettings = HeadSettings()
+
+    def family(self, method: str) -> Family:
+        return family_of(method)
+
+    def defaults(self, method: str) -> Section:
+        if method == "esm2_probe":
+            return ProbeSettings(model=self.esm2.model, layer=self.esm2.layer)
+        if method in RIVALS:
+            return RIVALS[method].settings()
+        return self.esm2 if family_of(method) == "head" else self.training
+
+    def default_grid(self, method: str) -> Grid:
+        return dict(RIVALS[method].grid) if method in RIVALS else super().default_grid(method)
+
+    def variants(self, method: str) -> list[Variant]:
+        """Only the one-hot network is augmented."""
+        return super().variants(method) if family_of(method) == "cnn" else ["plain"]

@@ -1,0 +1,1 @@
+"""Paired tests between methods, and the tables that hold them."""

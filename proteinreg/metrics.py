@@ -1,0 +1,32 @@
+"""Ranking metrics. Tied scores count half: the curve crosses a tie on the diagonal."""
+
+import numpy as np
+
+FALSE_POSITIVES = 50
+
+
+def roc_counts(labels: np.ndarray, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """False and true positives at each distinct threshold, from (0, 0) to all of them."""
+    order = np.argsort(-scores, kind="stable")
+    ranked = scores[order]
+    ends = np.flatnonzero(np.append(ranked[1:] != ranked[:-1], True))
+    true = np.cumsum(labels[order] > 0)[ends]
+    return np.append(0, ends + 1 - true), np.append(0, true)
+
+
+def ranking_metrics(labels: np.ndarray, scores: np.ndarray) -> dict[str, float]:
+    """`auroc50` stops at 50 false positives and `pauc50` at half the negatives. `auprc` is average precision."""
+    false, true = roc_counts(labels, scores)
+    return {
+        "auroc50": _area(false, true, min(FALSE_POSITIVES, false[-1])),
+        "pauc50": _area(false, true, false[-1] / 2),
+        "auroc": _area(false, true, false[-1]),
+        "auprc": float(np.diff(true) @ (true[1:] / (true + false)[1:]) / true[-1]),
+    }
+
+
+def _area(false: np.ndarray, true: np.ndarray, limit: float) -> float:
+    """The area up to `limit` false positives, as a share of a perfect ranking's."""
+    widths = np.diff(np.minimum(false, limit))
+    rises = np.diff(true) * widths / np.maximum(np.diff(false), 1)
+    return float(widths @ (true[:-1] + rises / 2) / (limit * true[-1]))

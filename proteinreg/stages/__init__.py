@@ -1,0 +1,1 @@
+"""What each rule of the workflow does: one function a rule, from input files to output files."""
