@@ -38,6 +38,12 @@ def write_table(path: Path, table: "pd.DataFrame") -> None:
     write_text(path, table.assign(**flags).to_csv(sep="\t", index=False, quoting=csv.QUOTE_NONE, lineterminator="\n"))
 
 
+def read_table(path: Path) -> "pd.DataFrame":
+    import pandas as pd
+
+    return pd.read_csv(path, sep="\t", quoting=csv.QUOTE_NONE, float_precision="round_trip")
+
+
 def write_document(path: Path, kind: str, version: int, content: dict[str, Any]) -> None:
     write_text(path, json.dumps({"format": kind, "version": version, **content}) + "\n")
 

@@ -11,6 +11,7 @@ import numpy as np
 from proteinreg.config.methods import Family
 from proteinreg.config.plan import Variant
 from proteinreg.files import digest, seed_from
+from proteinreg.proteins.model_files import model_revision
 from proteinreg.proteins.tasks import Task
 
 # Raise this when a change to the code alters results, so that cached runs are not mixed with new ones.
@@ -39,7 +40,9 @@ class Run:
 
     @cached_property
     def cache_key(self) -> str:
-        return digest(RESULTS_REVISION, self.task.fingerprint, self.method, self.augment, self.seed, self.settings)
+        model = {"model": model_revision(self.settings["model"])} if "model" in self.settings else {}
+        settings = self.settings | model
+        return digest(RESULTS_REVISION, self.task.fingerprint, self.method, self.augment, self.seed, settings)
 
 
 @dataclass

@@ -8,6 +8,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, TypeAdapter, Valida
 from proteinreg.config.methods import PARTS, TABLE_3, Family, Grid, parts_of, single_parts, suggestion
 from proteinreg.config.plan import Plan, Tuning, Variant
 from proteinreg.config.settings import Count, Natural, NonNegative, Positive, Section
+from proteinreg.config.sources import Source
 
 _WEIGHT_DECAY_BESIDE_OTHERS = [0.0, 1e-4, 1e-3, 1e-2]
 
@@ -57,6 +58,14 @@ class Workflow(Section):
     threads: Count = 1
     cache: str = "cache"
 
+    @abstractmethod
+    def sources(self) -> dict[str, Source]:
+        """The input files, by what they are for."""
+
+    def described(self) -> dict[str, Any]:
+        """The keys that decide the results."""
+        return self.model_dump(mode="json", exclude=set(Workflow.model_fields))
+
 
 class Benchmark(Workflow):
     benchmark: FolderName = "scop167"
@@ -69,6 +78,11 @@ class Benchmark(Workflow):
     tuning: Tuning = Tuning()
     grids: dict[Method, dict[str, Annotated[list[Any], *_LIST]]] = {}
     settings: dict[Method, dict[Variant, dict[str, Any]]] = {}
+
+    @property
+    @abstractmethod
+    def experiment(self) -> str:
+        """Which of the paper's experiments to show beside this one."""
 
     @abstractmethod
     def family(self, method: str) -> Family: ...

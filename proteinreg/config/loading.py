@@ -56,6 +56,12 @@ def merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any
     return result
 
 
+def workflow_config(given: Mapping[str, Any], *, own_folder: bool) -> Workflow:
+    """What Snakemake was given, over ./config.yaml unless it names a preset or the folder is another workflow's."""
+    file = Path("config.yaml")
+    return load_config(merged(read_yaml(file), given) if own_folder and "preset" not in given and file.exists() else given)
+
+
 def load_config(given: Mapping[str, Any]) -> Workflow:
     """Check a config. It lies over its `preset`, which may lie over another."""
     config, layer = dict(given), given

@@ -26,6 +26,11 @@ class Plan(Section):
     def needs_tuning(self) -> bool:
         return any(variant not in self.fixed for variant in self.variants)
 
+    @property
+    def layers(self) -> list[int]:
+        """The layers of ESM-2 that a run of this method can read."""
+        return self.values_of("layer")
+
     def values_of(self, setting: str) -> list[Any]:
         """Every value that a run of this method can have for a setting."""
         if setting not in self.defaults:

@@ -8,6 +8,7 @@ from proteinreg.config.benchmark import Benchmark
 from proteinreg.config.methods import RIVALS, Family, Grid, family_of
 from proteinreg.config.plan import Variant
 from proteinreg.config.settings import CnnSettings, Count, HeadSettings, Positive, ProbeSettings, Section
+from proteinreg.config.sources import TASK_RULES, Source, source
 
 Sha256 = Annotated[str, Field(pattern="^[0-9a-f]{64}$")]
 
@@ -37,6 +38,21 @@ class ProteinBenchmark(Benchmark):
     extension: Extension = Extension()
     training: CnnSettings = CnnSettings()
     esm2: HeadSettings = HeadSettings()
+
+    @property
+    def experiment(self) -> str:
+        return "scop167"
+
+    def sources(self) -> dict[str, Source]:
+        data, extension = self.data, self.extension
+        found = {"scop": source(data.source, "data.source", data.sha256)}
+        if data.tasks not in TASK_RULES:
+            found["task_list"] = source(data.tasks, "data.tasks")
+        if data.names:
+            found["names"] = source(data.names, "data.names")
+        if extension.engine != "none":
+            found["database"] = source(extension.database, "extension.database", extension.sha256)
+        return found
 
     def family(self, method: str) -> Family:
         return family_of(method)

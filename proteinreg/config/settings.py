@@ -45,7 +45,7 @@ class CnnSettings(Schedule):
 
 class LanguageModelSettings(Section):
     model: str = "facebook/esm2_t12_35M_UR50D"
-    layer: Count = 7
+    layer: Count = 6
 
 
 class ProbeSettings(LanguageModelSettings):
@@ -53,7 +53,10 @@ class ProbeSettings(LanguageModelSettings):
 
 
 class HeadSettings(LanguageModelSettings, Schedule):
-    pass
+    epochs: Count = 30
+    components: Count = 128
+    units: Count = 64
+    alignment_weight: NonNegative = 2.0
 
 
 class SvmSettings(Section):

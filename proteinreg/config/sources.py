@@ -17,6 +17,7 @@ NAMED = {
     "uniref50": f"{_UNIPROT}/uniref/uniref50/uniref50.fasta.gz",
     "swissprot": f"{_UNIPROT}/current_release/knowledgebase/complete/uniprot_sprot.fasta.gz",
     "starter": str(DATA / "starter" / "domains.fa"),
+    "starter-tasks": str(DATA / "starter" / "tasks.txt"),
     "starter-names": str(DATA / "starter" / "names.txt"),
     "starter-database": str(DATA / "starter" / "database.fa"),
     "superfamily_tasks_102": str(DATA / "tasks" / "superfamily_tasks_102.txt"),

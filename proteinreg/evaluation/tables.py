@@ -22,7 +22,7 @@ def metrics_of(scores: pd.DataFrame) -> list[str]:
 def by_task(scores: pd.DataFrame, role: str, metric: str | None = None) -> pd.DataFrame:
     """A row for each task and a column for each (method, augment), with seeds averaged."""
     rows, metric = scores[scores.role == role], metric or metrics_of(scores)[0]
-    table = rows.pivot_table(metric, "task", ["method", "augment"])
+    table = rows.groupby(["task", "method", "augment"])[metric].mean().unstack(["method", "augment"])
     columns = pd.MultiIndex.from_frame(rows[["method", "augment"]].drop_duplicates())
     return table.reindex(index=rows.task.unique(), columns=columns)
 

@@ -10,8 +10,9 @@ import numpy as np
 import torch
 
 from proteinreg.cache import ArrayCache
-from proteinreg.errors import InputError, ProteinregError
-from proteinreg.files import digest, sha256_of
+from proteinreg.errors import InputError
+from proteinreg.files import digest
+from proteinreg.proteins.model_files import model_folder, model_revision
 
 log = logging.getLogger(__name__)
 
@@ -19,39 +20,12 @@ _RESIDUES_PER_GPU_BATCH = 65_536
 _PROGRESS_EVERY = 500
 
 
-def locate(model: str) -> Path:
-    """The folder of a model, given as a folder or by its Hugging Face name."""
-    if Path(model).is_dir():
-        return Path(model)
-    from huggingface_hub import snapshot_download
-
-    files = ["*.json", "*.txt", "*.safetensors"]
-    # A copy on disk comes first: compute nodes often have no network, and a run must not change revision midway.
-    for local_only in (True, False):
-        try:
-            folder = Path(snapshot_download(model, allow_patterns=files, local_files_only=local_only))
-        except Exception as error:  # The hub's failures share no base class.
-            cause = type(error).__name__
-        else:
-            if (folder / "model.safetensors").exists():
-                return folder
-            cause = "it has no model.safetensors"
-    raise ProteinregError(
-        f"Could not get the ESM-2 model {model!r} ({cause}). Check the name and the network, or download it from "
-        f"https://huggingface.co/{model} and give its folder instead."
-    )
-
-
 class Embedder:
     """Layer k is the output of the k-th transformer block, before any final normalization."""
 
     def __init__(self, model: str, cache: Path, device: torch.device) -> None:
-        self._folder, self._device = locate(model), device
-        weights = self._folder / "model.safetensors"
-        if not weights.exists():
-            raise InputError(f"{self._folder} has no model.safetensors, so it is not an ESM-2 model folder.")
-        self.revision = sha256_of(weights)[:16]
-        self._cache = ArrayCache(cache / self.revision)
+        self._folder, self._device = model_folder(model), device
+        self._cache = ArrayCache(cache / "esm2" / model_revision(model))
         self._networks: dict[int, Any] = {}
 
     def fill(self, sequences: Iterable[str], layers: Sequence[int]) -> None:

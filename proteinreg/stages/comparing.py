@@ -1,7 +1,6 @@
 """Gathering every method's runs into the benchmark's tables."""
 
 import json
-from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -10,19 +9,11 @@ import pandas as pd
 from proteinreg.evaluation import tables
 from proteinreg.files import write_table
 from proteinreg.proteins.tasks import Task, read_tasks
-from proteinreg.stages.records import Result, read_record
-
-
-def results_by_task(records: Sequence[Path]) -> dict[str, list[Result]]:
-    found = defaultdict(list)
-    for path in records:
-        for result in read_record(path).results:
-            found[result.task].append(result)
-    return found
+from proteinreg.records import Result, by_task, read_record
 
 
 def compare(task_files: Sequence[Path], records: Sequence[Path], experiment: str, folder: Path) -> None:
-    tasks, results = read_tasks(*task_files), results_by_task(records)
+    tasks, results = read_tasks(*task_files), by_task([read_record(path) for path in records])
     scores = pd.DataFrame([_row(task, result) for task in tasks for result in results[task.name]])
     write_table(folder / "scores.tsv", scores)
     write_table(folder / "summary.tsv", tables.summarize(scores, experiment))

@@ -58,8 +58,8 @@ class Runner:
 
             if (device := resolve_device(self._device)).type == "cuda":
                 return self._in_stacks(runs, str(device))
-        # A rival's runs on one task share their kernel or their search.
-        batches = _grouped(runs, lambda run: run.cache_key if run.family in NETWORKS else run.task.name)
+        # Runs on one task share its features, its kernel or its search.
+        batches = _grouped(runs, lambda run: run.task.name)
         jobs = (delayed(_one_by_one)(batch, self._folder) for batch in batches)
         return Parallel(self._threads, return_as="generator_unordered", batch_size=1)(jobs)  # type: ignore[no-any-return]
 
@@ -67,11 +67,11 @@ class Runner:
         import torch
 
         for alike in _grouped(runs, _stack_key):
-            waiting, share = sorted(alike, key=_backend(alike[0]).bytes_per_run), _SHARE_OF_FREE_MEMORY
+            waiting, share = sorted(alike, key=lambda run: (_bytes(run), run.task.name)), _SHARE_OF_FREE_MEMORY
             while waiting:
                 torch.cuda.empty_cache()
                 room = share * torch.cuda.mem_get_info(device if ":" in device else None)[0]
-                stacks = -(-len(waiting) // max(1, int(room / _backend(waiting[-1]).bytes_per_run(waiting[-1]))))
+                stacks = -(-len(waiting) // max(1, int(room / _bytes(waiting[-1]))))
                 size = -(-len(waiting) // stacks)
                 try:
                     finished = _finish(waiting[-size:], self._folder, device)
@@ -87,6 +87,10 @@ class Runner:
 
 def _backend(run: Run) -> ModuleType:
     return import_module(_BACKENDS[run.family])
+
+
+def _bytes(run: Run) -> int:
+    return int(_backend(run).bytes_per_run(run))
 
 
 def _grouped(runs: Iterable[Run], key: Callable[[Run], str]) -> list[list[Run]]:

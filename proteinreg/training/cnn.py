@@ -13,7 +13,7 @@ from proteinreg.models.protein_cnn import ProteinCNN
 from proteinreg.proteins.encoding import Sequences, as_letters, one_hot, substituted
 from proteinreg.runs import Outcome, Run
 from proteinreg.training.loop import Trainer, TrainingSet
-from proteinreg.training.outcomes import outcomes_of
+from proteinreg.training.outcomes import outcomes_of, scores_in_batches
 
 # Floats alive at the peak of the costliest step, for each padded position: so many a channel, and so many inputs.
 _FLOATS_PER_CHANNEL, _INPUT_FLOATS = 22, 200
@@ -36,19 +36,9 @@ def train_stack(runs: Sequence[Run], device: torch.device, *, packed: bool) -> l
     letters = as_letters([run.task.train_sequences for run in runs], device, packed=packed)
     trainer = Trainer(network, parts_of(first.method), [run.settings for run in runs], settings)
     fitted = trainer.fit(TrainingSet(letters, labels, prepare), torch.tensor([run.random_key for run in runs], device=device))
-    scores = score(network, [run.task.test_sequences for run in runs], labels.shape[1], packed=packed)
+    tests = [run.task.test_sequences for run in runs]
+    scores = scores_in_batches(lambda batch: network(one_hot(as_letters(batch, device, packed=packed))), tests)
     return outcomes_of(network, fitted, scores, [(one_hot(letters), labels)])
-
-
-@torch.no_grad()
-def score(network: ProteinCNN, runs: Sequence[Sequence[str]], batch_size: int, *, packed: bool) -> list[np.ndarray]:
-    """Each run's logits for its own sequences."""
-    device, batches = network.weights[0].device, []
-    for start in range(0, longest := max(map(len, runs)), batch_size):
-        # Runs with fewer sequences go round again, to keep the stack rectangular.
-        batch = [[run[i % len(run)] for i in range(start, min(start + batch_size, longest))] for run in runs]
-        batches.append(network(one_hot(as_letters(batch, device, packed=packed)))[..., 0])
-    return [row[: len(run)] for row, run in zip(torch.cat(batches, 1).cpu().numpy(), runs, strict=True)]
 
 
 def bytes_per_run(run: Run) -> int:

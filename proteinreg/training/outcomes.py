@@ -1,6 +1,7 @@
 """Describing a trained stack as one outcome a run."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
 
 import numpy as np
 import torch
@@ -10,6 +11,18 @@ from proteinreg.models.stacked import StackedNetwork
 from proteinreg.regularizers import norm_bounds
 from proteinreg.regularizers.examples import Examples, ForwardPass
 from proteinreg.runs import Outcome
+
+_BATCH = 100
+
+
+@torch.no_grad()
+def scores_in_batches(score: Callable[[list[list[Any]]], Tensor], runs: Sequence[Sequence[Any]]) -> list[np.ndarray]:
+    """Each run's logits for its own examples."""
+    batches = []
+    for start in range(0, longest := max(map(len, runs)), _BATCH):
+        # Runs with fewer examples go round again, to keep the stack rectangular.
+        batches.append(score([[run[i % len(run)] for i in range(start, min(start + _BATCH, longest))] for run in runs]))
+    return [row[: len(run)] for row, run in zip(torch.cat(batches, 1)[..., 0].cpu().numpy(), runs, strict=True)]
 
 
 def outcomes_of(

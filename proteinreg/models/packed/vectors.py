@@ -8,22 +8,11 @@ from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
-from numba import njit, types
+from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, models, register_model
 
 LANES = 16
-
-
-def kernel(function: Callable[..., Any]) -> Any:
-    """Compile on first use and cache on disk: beside the package or, if that is read-only, in the user's cache.
-
-    numba notices edits to the kernel's own file only: after changing a helper elsewhere, delete `__pycache__`.
-    """
-    try:
-        return njit(function, cache=True, nogil=True, error_model="numpy")
-    except RuntimeError:  # No folder is writable.
-        return njit(function, nogil=True, error_model="numpy")
 
 
 class Vector(types.Type):

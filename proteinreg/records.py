@@ -1,5 +1,6 @@
 """The file in which a job hands over one method's settings and runs."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -35,6 +36,14 @@ def as_results(runs: Sequence[Run], outcomes: Sequence[Outcome], chosen: dict[Va
         Result(run.task.name, run.method, run.augment, run.seed, chosen[run.variant], outcome)
         for run, outcome in zip(runs, outcomes, strict=True)
     ]
+
+
+def by_task(records: Sequence[Record]) -> dict[str, list[Result]]:
+    found = defaultdict(list)
+    for record in records:
+        for result in record.results:
+            found[result.task].append(result)
+    return found
 
 
 def write_record(path: Path, record: Record) -> None:

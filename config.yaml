@@ -1,0 +1,66 @@
+# The paper's protein benchmark. Every value here is the default; docs/workflow.md has the details.
+
+benchmark: scop167            # results go to results/<benchmark>/
+seed: 0                       # decides the splits, the training sets and the first run of each method
+device: auto                  # auto (CUDA where there is one), cpu, cuda or cuda:N
+threads: 1                    # cores for each job; raise it if you have more cores than methods
+cache: cache                  # finished runs, searches and embeddings; benchmarks can share it
+
+data:
+  source: astral-1.67         # or scop167-superfamily, scop167-fold, or the path or URL of an ASTRAL file or archive
+  # sha256:                   # the source's checksum, if you know it
+  tasks: superfamily_tasks_102  # or fold_tasks_86, a file of SCOP codes, or by rule: families, superfamilies
+  # tuning_tasks: 51          # how many of the first tasks choose the settings; by default, half
+  # names: dir.des.scop.txt   # SCOP's file of names, for the report
+  negatives: family           # family: hold out one family of each other superfamily; ratio: split all other folds
+  per_class: 50
+  max_length: 400
+
+extension:                    # fills short sets of positives with database homologs
+  engine: psiblast            # or jackhmmer (needs no system program) or none (repeats the positives)
+  database: uniref50          # or swissprot (much quicker), or the path or URL of a FASTA file
+  rounds: 2
+  evalue: 0.001
+  keep_close_copies: false    # hits with 40% identity or more to one of the task's test sequences
+
+# The rows of Table 3. docs/methods.md lists the other parts, the rivals and the ESM-2 heads.
+methods:
+  - none
+  - weight_decay
+  - sn_proj
+  - pgd_l2
+  - grad_l2
+  - adv_penalty
+  - grad_penalty
+  - pgd_l2+sn_proj
+  - grad_l2+sn_proj
+  - adv_penalty+sn_proj
+  - grad_penalty+sn_proj
+augment: [false, true]
+seeds: 1                      # runs on each test task
+# seeds_by_method: {sn_proj: 3}
+
+training:
+  channels: 32
+  epochs: 300
+  batch_size: 100
+  optimizer: adam             # or sgd, with momentum 0.9
+  learning_rate: 0.01
+  halve_every: 0              # epochs between halvings of the learning rate; 0 keeps it constant
+  substitution_rate: 0.1
+  continuation_factor: 4      # sn_proj clips at tau * (1 + factor * exp(-epoch / continuation_epochs))
+  continuation_epochs: 2
+
+tuning:
+  strategy: staged            # or full: every point of each grid on every tuning task
+  first_rung: 13              # staged tuning drops the weaker half after this many tasks, then twice as many, ...
+
+# Replace a default grid, or tune any training setting. A combination takes its parts' grids.
+# grids:
+#   sn_proj: {tau: [0.5, 1, 2], channels: [32, 64]}
+
+# Give a method's settings, and it is not tuned. A run's settings.yaml has this form.
+# settings:
+#   sn_proj:
+#     plain: {tau: 1}
+#     augmented: {tau: 1}

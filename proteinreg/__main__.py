@@ -1,0 +1,3 @@
+from proteinreg.cli import main
+
+main()

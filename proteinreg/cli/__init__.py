@@ -1,0 +1,61 @@
+"""The command line. It only parses arguments; each command imports its work, so that `--help` answers at once."""
+
+import logging
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from proteinreg import __version__
+from proteinreg.errors import explained
+
+app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        print(__version__)
+        raise typer.Exit
+
+
+@app.callback()
+def options(
+    version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Print the version.")] = False,
+) -> None:
+    """Remote protein homology detection with regularized neural networks."""
+
+
+@app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})
+def run(
+    context: typer.Context,
+    preset: Annotated[str | None, typer.Option(metavar="NAME", help="A bundled config, such as demo.")] = None,
+) -> None:
+    """Run the workflow in this folder, on a preset or on ./config.yaml.
+
+    Other arguments go to Snakemake: --cores N, --dry-run, --config KEY=VALUE, --configfile FILE.
+    --profile also takes the bundled slurm, slurm-gpu and local-gpu.
+    """
+    from proteinreg.cli.launch import launch
+
+    launch(preset, context.args)
+
+
+@app.command()
+def evaluate(
+    scores: Annotated[Path, typer.Argument(metavar="SCORES.tsv", help="A table with columns label and score.")],
+    column: Annotated[str, typer.Option(metavar="NAME", help="The column of scores.")] = "score",
+) -> None:
+    """Print auROC50, pauc50, auROC and auPRC as JSON. Labels are 1 for a homolog, and 0 or -1 otherwise."""
+    import json
+
+    from proteinreg.evaluation.scored_table import read_scored
+    from proteinreg.metrics import ranking_metrics
+
+    print(json.dumps(ranking_metrics(*read_scored(scores, column))))
+
+
+def main() -> None:
+    logging.basicConfig(format="proteinreg: %(message)s")
+    logging.getLogger("proteinreg").setLevel(logging.INFO)
+    with explained():
+        app(prog_name="proteinreg")

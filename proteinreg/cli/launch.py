@@ -1,0 +1,53 @@
+"""Turning `proteinreg run`'s arguments into Snakemake's."""
+
+import json
+import os
+import sys
+from pathlib import Path
+from typing import NoReturn
+
+from proteinreg.bundled import WORKFLOW
+from proteinreg.config.loading import read_yaml
+from proteinreg.files import digest, write_text
+
+_CONFIG = ("--config", "-C")
+_CONFIG_FILES = ("--configfile", "--configfiles")
+_PROFILES = ("--profile", "--workflow-profile")
+_SETS_CORES = ("--cores", "-c", "--jobs", "-j", "--executor", "-e", *_PROFILES)
+
+
+def launch(preset: str | None, given: list[str]) -> NoReturn:
+    # Jobs run `python`, which must be this one even if its environment was never activated.
+    os.environ["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", os.defpath)])
+    os.execv(sys.executable, [sys.executable, "-m", "snakemake", *snakemake_arguments(preset, given)])
+
+
+def snakemake_arguments(preset: str | None, given: list[str]) -> list[str]:
+    words = [piece for word in given for piece in (word.split("=", 1) if word.startswith("--") else [word])]
+    end = words.index("--") if "--" in words else len(words)
+    arguments, entries, option = ["--snakefile", str(WORKFLOW / "Snakefile")], [f"preset={preset}"] * bool(preset), ""
+    for word in words[:end]:
+        if word.startswith("-"):
+            option = word
+            arguments += [word] * (word not in _CONFIG)
+        elif option in _CONFIG:
+            # Snakemake would keep only the last --config.
+            entries.append(word)
+        elif option in _CONFIG_FILES:
+            arguments.append(_as_json(Path(word)))
+        elif option in _PROFILES and not Path(word).exists() and (WORKFLOW / "profiles" / word).is_dir():
+            arguments.append(str(WORKFLOW / "profiles" / word))
+        else:
+            arguments.append(word)
+    if not any(word.startswith(_SETS_CORES) for word in arguments) and "SNAKEMAKE_PROFILE" not in os.environ:
+        arguments += ["--cores", "all"]
+    # A killed run leaves only whole files, but Snakemake still marks its jobs as incomplete.
+    return [*arguments, "--rerun-incomplete", *(["--config", *entries] if entries else []), *words[end:]]
+
+
+def _as_json(path: Path) -> str:
+    """A copy that Snakemake can read, whatever the file's encoding."""
+    text = json.dumps(read_yaml(path), default=str)
+    copy = Path(".snakemake", "configs", f"{digest(text)}.json").resolve()
+    write_text(copy, text)
+    return str(copy)

@@ -1,0 +1,72 @@
+"""A benchmark's report: a first page, and a page for each task."""
+
+import json
+import platform
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from importlib import metadata
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import yaml
+
+from proteinreg.evaluation import tables
+from proteinreg.files import read_table, write_text
+from proteinreg.proteins.tasks import read_provenance, read_tasks
+from proteinreg.report import figures
+from proteinreg.report.drawing import as_svg
+from proteinreg.report.pages import render
+from proteinreg.report.task_page import task_page
+from proteinreg.records import by_task, read_record
+
+_LIBRARIES = ["torch", "numba", "numpy", "scipy", "scikit-learn", "pyhmmer", "snakemake"]
+
+
+def write_report(task_files: Sequence[Path], record_files: Sequence[Path], config: dict[str, Any], folder: Path) -> None:
+    """The benchmark's tables lie beside `folder`."""
+    tasks, records = read_tasks(*task_files), [read_record(path) for path in record_files]
+    scores, summary, tests = (read_table(folder.parent / f"{name}.tsv") for name in ("scores", "summary", "ttests"))
+    summary["settings"] = summary.settings.map(json.loads)
+    metrics, results, provenance = tables.metrics_of(scores), by_task(records), read_provenance(task_files[0])
+    tested = tables.by_task(scores, "test")
+    against_decay = tests[tests.comparison == "weight_decay"]
+    tuning = figures.tuning(records, metrics[0])
+    shared = {"config": config, "provenance": provenance, "metrics": metrics}
+    page = render(
+        "index.html",
+        tasks=tasks,
+        summary=summary.to_dict("records"),
+        table=_side_by_side(summary),
+        tests={name: rows.to_dict("records") for name, rows in tests.groupby("comparison")},
+        heat=pd.concat([tested, tables.by_task(scores, "tune")]).reindex(columns=tested.columns).to_dict("index"),
+        diverged={tuple(row) for row in scores[scores.diverged][["task", "method", "augment"]].to_numpy()},
+        means=as_svg(figures.means(summary, metrics[0])),
+        differences=as_svg(figures.differences(against_decay, tested, metrics[0])) if len(against_decay) else None,
+        tuning=tuning and as_svg(tuning),
+        diverged_in_tuning=[r.method for r in records if any(t["diverged"] for ts in r.trials.values() for t in ts)],
+        software=_software({result.outcome.details["version"] for runs in results.values() for result in runs}),
+        config_text=yaml.safe_dump(config, sort_keys=False, default_flow_style=None),
+        **shared,
+    )
+    for before, task, after in zip([None, *tasks[:-1]], tasks, [*tasks[1:], None], strict=True):
+        text = task_page(task, results[task.name], before=before, after=after, **shared)
+        write_text(folder / "tasks" / f"{task.name}.html", text)
+    write_text(folder / "index.html", page)
+
+
+def _side_by_side(summary: pd.DataFrame) -> dict[str, dict[bool, Any]]:
+    table: dict[str, dict[bool, Any]] = {}
+    for row in summary.to_dict("records"):
+        table.setdefault(row["method"], {})[row["augment"]] = row
+    return table
+
+
+def _software(versions: set[str]) -> dict[str, str]:
+    installed = {name: found.version for name in _LIBRARIES for found in metadata.distributions(name=name)}
+    return {
+        "Written": f"{datetime.now(UTC):%Y-%m-%d %H:%M} UTC",
+        "Runs made by": ", ".join(f"proteinreg {version}" for version in sorted(versions)),
+        "Report written with": ", ".join(f"{name} {version}" for name, version in installed.items()),
+        "Platform": f"Python {platform.python_version()} on {platform.system()} {platform.machine()}",
+    }

@@ -1,0 +1,39 @@
+"""The look that all figures share, and their way into a page."""
+
+import io
+from collections.abc import Sequence
+
+import matplotlib
+from markupsafe import Markup
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+BLUE, ORANGE, GREY, INK = "#1f66a8", "#d9730d", "#b4bcc6", "#1c2430"
+
+matplotlib.rcParams.update(
+    {
+        "svg.fonttype": "none",
+        "svg.hashsalt": "proteinreg",
+        "font.size": 9,
+        "axes.titlesize": 9.5,
+        "axes.spines.top": False,
+        "axes.spines.right": False,
+        "axes.edgecolor": "#6b7685",
+        "legend.frameon": False,
+    }
+)
+
+
+def panels(count: int, columns: int, height: float = 2.1) -> tuple[Figure, Sequence[Axes]]:
+    """A grid as wide as the page. Fixed margins draw several times faster than a layout engine."""
+    rows = -(-count // columns)
+    figure = Figure(figsize=(10.5, rows * (height + 0.85)))
+    total = figure.get_figheight()
+    figure.subplots_adjust(0.065, 0.5 / total, 0.985, 1 - 0.3 / total, wspace=0.27, hspace=0.85 / height)
+    return figure, [figure.add_subplot(rows, columns, place + 1) for place in range(count)]
+
+
+def as_svg(figure: Figure) -> Markup:
+    text = io.StringIO()
+    figure.savefig(text, format="svg", metadata=dict.fromkeys(["Creator", "Date", "Format", "Type"]))
+    return Markup(text.getvalue()[text.getvalue().index("<svg") :])

@@ -1,0 +1,120 @@
+"""Unpacking a Snakemake job into a call of its stage. Each function is named after its rule, and imports what it needs."""
+
+import logging
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from proteinreg.config.plan import Plan
+from proteinreg.errors import explained
+from proteinreg.process import prepare_process
+
+if TYPE_CHECKING:
+    from proteinreg.stages.runner import Runner
+
+Job = Any  # The object that Snakemake gives a script.
+
+
+def run_job(job: Job) -> None:
+    log = logging.getLogger("proteinreg")
+    log.setLevel(logging.INFO)
+    log.addHandler(logging.StreamHandler())
+    with explained():
+        log.addHandler(logging.FileHandler(job.log[0], "w", encoding="utf-8"))
+        # Not by the rule's name, which a workflow that imports ours may change.
+        globals()[job.params.stage](job)
+
+
+def fetch(job: Job) -> None:
+    from proteinreg.stages import protein_data
+
+    role, source = job.params.download
+    protein_data.fetch(source, role, Path(job.output[0]))
+
+
+def split(job: Job) -> None:
+    from proteinreg.config.proteins import Data
+    from proteinreg.stages import protein_data
+
+    files = Path(job.input.source), _optional(job.input.task_list), _optional(job.input.names)
+    protein_data.split(*files, Data(**job.params.data), job.params.seed, _paths(job.output))
+
+
+def index(job: Job) -> None:
+    from proteinreg.stages import protein_data
+
+    protein_data.index(Path(job.input[0]), job.params.engine, job.params.sha256, Path(job.output[0]))
+
+
+def extend(job: Job) -> None:
+    from proteinreg.config.proteins import Extension
+    from proteinreg.stages import protein_data
+
+    files = Path(job.input.tasks), _optional(job.input.database)
+    settings = Extension(**job.params.extension), job.params.max_length, job.params.seed
+    protein_data.extend(*files, *settings, Path(job.config["cache"]), job.threads, Path(job.output[0]))
+
+
+def fetch_model(job: Job) -> None:
+    from proteinreg.files import write_document
+    from proteinreg.proteins.model_files import model_revision
+
+    about = {"model": job.params.model, "revision": model_revision(job.params.model)}
+    write_document(Path(job.output[0]), "proteinreg language model", 1, about)
+
+
+def embed(job: Job) -> None:
+    from proteinreg.devices import resolve_device
+    from proteinreg.proteins.language_model import Embedder
+    from proteinreg.proteins.tasks import read_tasks
+
+    prepare_process(job.threads)
+    embedder = Embedder(job.params.model, Path(job.config["cache"]), resolve_device(job.config["device"]))
+    tasks = read_tasks(Path(job.input.tasks))
+    embedder.fill((s for task in tasks for s in task.train_sequences + task.test_sequences), job.params.layers)
+
+
+def tune(job: Job) -> None:
+    from proteinreg.stages import fitting
+
+    files = Path(job.input.tasks), _paths(job.input.parts)
+    fitting.tune(*files, Plan(**job.params.plan), job.params.seed, _runner(job), Path(job.output[0]))
+
+
+def select(job: Job) -> None:
+    from proteinreg.stages import fitting
+
+    fitting.select(_paths(job.input), Path(job.output[0]))
+
+
+def train(job: Job) -> None:
+    from proteinreg.stages import fitting
+
+    files = Path(job.input.tasks), Path(job.input.tuned)
+    fitting.train(*files, Plan(**job.params.plan), job.params.seeds, _runner(job), Path(job.output[0]))
+
+
+def compare(job: Job) -> None:
+    from proteinreg.stages import comparing
+
+    files = _paths(job.input.tasks), _paths(job.input.records)
+    comparing.compare(*files, job.params.experiment, Path(job.output.scores).parent)
+
+
+def report(job: Job) -> None:
+    from proteinreg.report.benchmark import write_report
+
+    write_report(_paths(job.input.tasks), _paths(job.input.records), job.params.config, Path(job.output[0]))
+
+
+def _runner(job: Job) -> "Runner":
+    from proteinreg.stages.runner import Runner
+
+    return Runner(Path(job.config["cache"]), job.config["device"], job.threads)
+
+
+def _optional(given: Any) -> Path | None:
+    return Path(given) if given else None
+
+
+def _paths(given: Any) -> list[Path]:
+    return [Path(path) for path in given]

@@ -1,0 +1,54 @@
+import re
+import sys
+from pathlib import Path
+
+# A checkout runs without being installed.
+sys.path.insert(0, str(Path(workflow.current_basedir.get_path_or_uri(secret_free=True)).parents[1]))
+
+from proteinreg.config.costs import job_megabytes, job_minutes
+from proteinreg.config.loading import workflow_config
+from proteinreg.config.methods import NETWORKS
+from proteinreg.errors import explained
+from proteinreg.files import digest
+from proteinreg.report.console import summary_text
+
+with explained():
+    CONFIG = workflow_config(config, own_folder=workflow.modifier.is_main_snakefile())
+    SOURCES = CONFIG.sources()
+
+RESULTS = f"results/{CONFIG.benchmark}"
+LOGS = f"{RESULTS}/logs"
+ROLES = ["tune", "test"]
+PLANS = {method: CONFIG.plan(method) for method in CONFIG.methods}
+DOWNLOADS = {found.path: (role, found) for role, found in SOURCES.items() if found.url}
+# `device: auto` asks a scheduler for a GPU only if Snakemake was told that there are some, as the GPU profiles do.
+WANTS_GPU = CONFIG.device.startswith("cuda") or (CONFIG.device == "auto" and "gpu" in workflow.global_resources)
+ENVIRONMENT = "../../envs/cuda.yaml" if WANTS_GPU else "../../envs/cpu.yaml"
+JOB = "../scripts/job.py"
+# Jobs read these from the config and not from params, so that changing them reruns nothing.
+config.update(device=CONFIG.device, cache=CONFIG.cache)
+
+
+wildcard_constraints:
+    role="|".join(ROLES),
+    method="[^/]+",
+
+
+def path_of(role):
+    return SOURCES[role].path if role in SOURCES else []
+
+
+def growing(amount):
+    """A resource that doubles at each retry."""
+    return lambda wildcards, attempt: int(amount * 2 ** (attempt - 1))
+
+
+def announce_downloads():
+    for path, (_, found) in DOWNLOADS.items():
+        if found.cost and not Path(path).exists():
+            logger.warning(found.cost)
+
+
+def print_summary():
+    if any(job.name == "all" for job in workflow.dag.targetjobs):
+        print(summary_text(Path(RESULTS)))

@@ -1,0 +1,18 @@
+"""Downloads run on the submitting host, since compute nodes often have no network."""
+
+
+rule fetch:
+    localrule: True
+    output:
+        "resources/downloads/{download}",
+    log:
+        "resources/logs/fetch/{download}.log",
+    wildcard_constraints:
+        download="|".join(re.escape(path.removeprefix("resources/downloads/")) for path in DOWNLOADS),
+    params:
+        stage="fetch",
+        download=lambda wildcards, output: DOWNLOADS[output[0]],
+    conda:
+        ENVIRONMENT
+    script:
+        JOB

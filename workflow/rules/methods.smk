@@ -1,0 +1,85 @@
+"""One job tunes a method and one applies it. Each carries all of its runs, over a cache of finished ones."""
+
+
+def plan_of(wildcards):
+    return PLANS[wildcards.method].model_dump()
+
+
+def gpus(wildcards):
+    return int(WANTS_GPU and PLANS[wildcards.method].family in NETWORKS)
+
+
+def memory(wildcards, attempt, threads):
+    return job_megabytes(PLANS[wildcards.method], threads, gpus(wildcards)) * 2 ** (attempt - 1)
+
+
+def minutes(role):
+    def estimate(wildcards, attempt, threads):
+        plan, seeds = PLANS[wildcards.method], len(CONFIG.seeds_of(wildcards.method))
+        return job_minutes(plan, role, seeds, threads, gpus(wildcards)) * 2 ** (attempt - 1)
+
+    return estimate
+
+
+rule tune:
+    input:
+        tasks=f"{RESULTS}/tasks/tune.json",
+        parts=lambda wildcards: expand(f"{RESULTS}/runs/{{part}}.tune.json", part=CONFIG.tuned_before(wildcards.method)),
+        features=lambda wildcards: features_for(wildcards.method, "tune"),
+    output:
+        f"{RESULTS}/runs/{{method}}.tune.json",
+    log:
+        f"{LOGS}/tune/{{method}}.log",
+    params:
+        stage="tune",
+        plan=plan_of,
+        seed=CONFIG.seed,
+    threads: CONFIG.threads
+    resources:
+        mem_mb=memory,
+        runtime=minutes("tune"),
+        gpu=gpus,
+    conda:
+        ENVIRONMENT
+    script:
+        JOB
+
+
+rule select:
+    localrule: True
+    input:
+        expand(rules.tune.output, method=CONFIG.methods),
+    output:
+        report(f"{RESULTS}/settings.yaml", caption="../report/settings.rst", category="Tables"),
+    log:
+        f"{LOGS}/select.log",
+    params:
+        stage="select",
+    conda:
+        ENVIRONMENT
+    script:
+        JOB
+
+
+rule train:
+    input:
+        tasks=f"{RESULTS}/tasks/test.json",
+        tuned=rules.tune.output[0],
+        features=lambda wildcards: features_for(wildcards.method, "test"),
+    output:
+        f"{RESULTS}/runs/{{method}}.test.json",
+    log:
+        f"{LOGS}/train/{{method}}.log",
+    params:
+        stage="train",
+        plan=plan_of,
+        seeds=lambda wildcards: CONFIG.seeds_of(wildcards.method),
+    threads: CONFIG.threads
+    resources:
+        mem_mb=memory,
+        runtime=minutes("test"),
+        gpu=gpus,
+    conda:
+        ENVIRONMENT
+    script:
+        JOB
