@@ -1,8 +1,13 @@
 """Data that several test modules share."""
 
+import os
+import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
+import pytest
 
 from proteinreg.proteins.alphabet import AMINO_ACIDS
 from proteinreg.proteins.tasks import Domain, Task
@@ -33,3 +38,41 @@ def motif_task(name="a.1.1.1", role="tune", seed=0, per_class=8):
         ]
 
     return Task(name, role, domains("p", True), domains("n", False), domains("tp", True), domains("tn", False))
+
+
+def write_fasta(path, records):
+    path.write_text("".join(f">{header}\n{sequence}\n" for header, sequence in records))
+    return path
+
+
+def toy_scop(superfamilies=4, families=3, members=6, seed=0):
+    """Domains in SCOP's hierarchy: members are close to their family's ancestor, and families far from each other."""
+    rng, domains = np.random.default_rng(seed), []
+    for fold in range(1, superfamilies + 1):
+        root = random_protein(rng, 50 + 5 * fold)
+        for family in range(1, families + 1):
+            ancestor = mutated(rng, root, 0.55)
+            domains += [Domain(f"d{fold}_{family}_{i}", f"a.{fold}.1.{family}", mutated(rng, ancestor, 0.15)) for i in range(members)]
+    return domains
+
+
+def write_astral(path, domains):
+    return write_fasta(path, [(f"{domain.id} {domain.family} (A:) toy", domain.sequence.lower()) for domain in domains])
+
+
+def proteinreg(*arguments, **options):
+    """Run the command as a user would."""
+    command = [sys.executable, "-m", "proteinreg", *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, text=True, check=False, timeout=600, **options)
+
+
+def assert_clear_error(result, status, *words):
+    assert result.returncode == status, result.stderr
+    assert "Traceback" not in result.stderr
+    for word in words:
+        assert word in result.stderr
+
+
+def needs(program):
+    """Skips without a system program, except in CI, which installs them all."""
+    return pytest.mark.skipif(not shutil.which(program) and "CI" not in os.environ, reason=f"needs {program}")

@@ -64,13 +64,13 @@ def workflow_config(given: Mapping[str, Any], *, own_folder: bool) -> Workflow:
 
 def load_config(given: Mapping[str, Any]) -> Workflow:
     """Check a config. It lies over its `preset`, which may lie over another."""
-    config, layer = dict(given), given
+    config, layer = _without_blanks(given), given
     while (name := layer.get("preset")) is not None:
         layer = read_yaml(preset_path(str(name)))
-        config = merged(layer, config)
+        config = merged(_without_blanks(layer), config)
     schema = ProteinBenchmark
     try:
-        return schema.model_validate(_without_blanks(config))
+        return schema.model_validate(config)
     except ValidationError as error:
         problems = dict.fromkeys(f"  {_explained(details, schema)}" for details in error.errors())
         raise InputError("the config is not valid.\n" + "\n".join(problems)) from None

@@ -12,6 +12,17 @@ from proteinreg.config.sources import TASK_RULES, Source, source
 
 Sha256 = Annotated[str, Field(pattern="^[0-9a-f]{64}$")]
 
+# A head's inputs are about seven times as long as one-hot ones, and it has two layers instead of four.
+_HEAD_GRIDS: Grid = {
+    "tau": [0.1, 0.3, 1.0, 3.0],
+    "adv_epsilon": [1.0, 3.0, 10.0],
+    "pgd_l2_epsilon": [1.0, 3.0, 10.0],
+    "vat_epsilon": [1.0, 3.0, 10.0],
+    "grad_lambda": [1.0, 10.0, 100.0],
+    "grad_l2_lambda": [10.0, 100.0, 1000.0],
+    "weight_decay": [0.0, 0.01, 0.1],
+}
+
 
 class Data(Section):
     source: str = "astral-1.67"
@@ -65,7 +76,12 @@ class ProteinBenchmark(Benchmark):
         return self.esm2 if family_of(method) == "head" else self.training
 
     def default_grid(self, method: str) -> Grid:
-        return dict(RIVALS[method].grid) if method in RIVALS else super().default_grid(method)
+        if method in RIVALS:
+            return dict(RIVALS[method].grid)
+        grid = super().default_grid(method)
+        if family_of(method) == "head":
+            grid |= {name: values for name, values in _HEAD_GRIDS.items() if name in grid}
+        return grid
 
     def variants(self, method: str) -> list[Variant]:
         """Only the one-hot network is augmented."""

@@ -13,7 +13,7 @@ _MANTISSA = 24
 
 
 def derive(keys: Tensor, counters: Tensor | int) -> Tensor:
-    """A new 64-bit key for each key and counter, broadcast together."""
+    """A new 64-bit key for each key and counter, broadcast together. Keys must look random: they are added."""
     mixed = (keys + counters + 1) * _STEP
     for shift, multiplier in ((30, _MIX_1), (27, _MIX_2)):
         mixed = mixed.bitwise_xor_(_shifted(mixed, shift)).mul_(multiplier)

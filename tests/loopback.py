@@ -1,0 +1,44 @@
+"""A file server on loopback that can be told to misbehave."""
+
+import hashlib
+import threading
+from contextlib import contextmanager
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+
+class Handler(BaseHTTPRequestHandler):
+    def do_GET(self):
+        server = self.server
+        server.ranges.append(self.headers.get("Range"))
+        fault = server.faults.pop(0) if server.faults else None
+        if isinstance(fault, bytes):
+            server.files[self.path] = fault
+        if isinstance(fault, int) or self.path not in server.files:
+            self.send_error(fault or 404)
+            return
+        content = server.files[self.path]
+        tag = f'"{hashlib.sha256(content).hexdigest()}"'
+        resumes = self.headers.get("If-Range") == tag and fault != "no ranges"
+        body = content[int(self.headers["Range"][6:-1]) :] if resumes else content
+        self.send_response(206 if resumes else 200)
+        self.send_header("ETag", tag)
+        self.send_header("Content-Length", str(len(body)))
+        self.end_headers()
+        self.wfile.write(body[: len(body) // 2] if fault == "cut" else body)
+
+    def log_message(self, *_):
+        pass
+
+
+@contextmanager
+def serving():
+    """`files` maps paths to bytes. Each request takes one of `faults`: a status, "cut", "no ranges" or new content."""
+    server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
+    server.files, server.faults, server.ranges = {}, [], []
+    server.url = f"http://127.0.0.1:{server.server_port}"
+    threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+    try:
+        yield server
+    finally:
+        server.shutdown()
+        server.server_close()

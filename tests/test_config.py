@@ -1,0 +1,90 @@
+import pytest
+from support import CHECKOUT
+
+from proteinreg.config.loading import PRESETS, load_config, read_yaml
+from proteinreg.config.sources import source
+from proteinreg.errors import InputError
+
+
+def test_config_yaml_holds_the_defaults():
+    assert load_config(read_yaml(CHECKOUT / "config.yaml")) == load_config({})
+
+
+@pytest.mark.parametrize("name", sorted(path.stem for path in PRESETS.glob("*.yaml")))
+def test_presets_are_valid(name):
+    assert load_config({"preset": name}).preset == name
+
+
+@pytest.mark.parametrize(
+    ("config", "words"),
+    [
+        ({"method": ["none"]}, "method: unknown key. Did you mean 'methods'?"),
+        ({"training": {"epoch": 3}}, "training.epoch: unknown key. Did you mean 'epochs'?"),
+        ({"training": {"epochs": 0}}, "training.epochs: should be greater than or equal to 1, not 0"),
+        ({"training": {"epochs": True}}, "training.epochs"),
+        ({"training": {"learning_rate": float("nan")}}, "training.learning_rate"),
+        ({"training": {"substitution_rate": 1.5}}, "training.substitution_rate"),
+        ({"training": 3}, "training: should hold keys and values"),
+        ({"methods": ["adv_penalty+sn_prj"]}, "unknown method 'sn_prj'. Did you mean 'sn_proj'?"),
+        ({"methods": ["esm2:phmmer"]}, "cannot be combined"),
+        ({"methods": ["pgd_l2+pgd_linf"]}, "only one part"),
+        ({"methods": ["none", "none"]}, "listed twice"),
+        ({"methods": []}, "methods"),
+        ({"grids": {"sn_pro": {"tau": [1]}}}, "Did you mean 'sn_proj'?"),
+        ({"grids": {"sn_proj": {"taus": [1]}}}, "grids.sn_proj: unknown setting 'taus'. Did you mean 'tau'?"),
+        ({"grids": {"sn_proj": {"tau": [1, -1]}}}, "grids.sn_proj.tau: Input should be greater than 0, not -1"),
+        ({"grids": {"svm_rbf": {"k": [9]}}}, "grids.svm_rbf.k"),
+        ({"settings": {"sn_proj": {"plain": {}}}}, "needs a value for tau"),
+        ({"settings": {"sn_proj": {"tau": 1}}}, "'plain' or 'augmented'"),
+        ({"data": {"negatives": "families"}}, "data.negatives: should be 'family' or 'ratio'"),
+        ({"device": "gpu"}, "device: should be auto, cpu, cuda"),
+        ({"benchmark": "../up"}, "benchmark: names a folder"),
+        ({"preset": "dmeo"}, "Did you mean 'demo'?"),
+    ],
+)
+def test_a_mistake_is_named(config, words):
+    with pytest.raises(InputError) as error:
+        load_config(config)
+    assert words in str(error.value)
+
+
+def test_values_may_come_as_text_from_the_command_line():
+    config = load_config({"methods": "none,sn_proj", "augment": False, "grids": {"sn_proj": {"tau": ["1e-1", "2"]}}})
+    assert config.methods == ["none", "sn_proj"]
+    assert config.plan("sn_proj").variants == ["plain"]
+    assert config.plan("sn_proj").grid["tau"] == [0.1, 2.0]
+
+
+def test_a_config_lies_over_its_preset():
+    config = load_config({"preset": "demo", "training": {"epochs": 2}, "data": None})
+    assert (config.benchmark, config.training.epochs, config.training.channels) == ("demo", 2, 16)
+    assert config.data.source == "starter"
+
+
+def test_a_combination_takes_its_parts_grids_and_starts_from_their_results():
+    config = load_config({"methods": ["sn_proj", "adv_penalty+sn_proj"], "grids": {"sn_proj": {"tau": [4]}}})
+    assert config.plan("adv_penalty+sn_proj").grid["tau"] == [4]
+    assert config.tuned_before("adv_penalty+sn_proj") == ["sn_proj"]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_a_config_may_be_saved_on_windows(tmp_path, encoding):
+    (tmp_path / "c.yaml").write_bytes("note: Håndstad\r\nseed: 3\r\n".encode(encoding))
+    assert read_yaml(tmp_path / "c.yaml") == {"note": "Håndstad", "seed": 3}
+
+
+@pytest.mark.parametrize(
+    ("text", "words"), [("seed: 1\nseed: 2", "line 2: 'seed' is set twice"), ("a:\n\tb: 1", "line 2"), ("- a", "key: value")]
+)
+def test_bad_yaml_is_explained(tmp_path, text, words):
+    (tmp_path / "c.yaml").write_text(text)
+    with pytest.raises(InputError, match=words):
+        read_yaml(tmp_path / "c.yaml")
+
+
+def test_sources_are_names_addresses_or_paths(tmp_path):
+    assert "scop167-superfamily" in source("astral-1.67", "key").advice
+    assert source("http://127.0.0.1/a/x.fa", "key").path != source("http://127.0.0.1/b/x.fa", "key").path
+    assert source(tmp_path.as_uri(), "key").path == str(tmp_path)
+    with pytest.raises(InputError, match=r"data\.source: uniref5 is no file"):
+        source("uniref5", "data.source")
