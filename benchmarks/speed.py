@@ -27,7 +27,7 @@ from proteinreg.devices import resolve_device
 from proteinreg.errors import explained
 from proteinreg.models.protein_cnn import ProteinCNN
 from proteinreg.process import prepare_process
-from proteinreg.proteins.encoding import as_letters, one_hot
+from proteinreg.models.encoding import as_letters, one_hot
 from proteinreg.proteins.fasta import read_fasta
 from proteinreg.regularizers.examples import DenseExamples
 from proteinreg.training.loop import Trainer

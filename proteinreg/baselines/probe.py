@@ -10,7 +10,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from proteinreg.proteins.language_model import Embedder
+from proteinreg.models.language_model import Embedder
 from proteinreg.runs import Outcome, Run
 
 

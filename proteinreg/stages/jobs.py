@@ -64,7 +64,7 @@ def fetch_model(job: Job) -> None:
 
 def embed(job: Job) -> None:
     from proteinreg.devices import resolve_device
-    from proteinreg.proteins.language_model import Embedder
+    from proteinreg.models.language_model import Embedder
     from proteinreg.proteins.tasks import read_tasks
 
     prepare_process(job.threads)

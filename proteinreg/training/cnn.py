@@ -10,7 +10,7 @@ from torch import Tensor
 from proteinreg.config.methods import parts_of
 from proteinreg.config.settings import CnnSettings
 from proteinreg.models.protein_cnn import ProteinCNN
-from proteinreg.proteins.encoding import Sequences, as_letters, one_hot, substituted
+from proteinreg.models.encoding import Sequences, as_letters, one_hot, substituted
 from proteinreg.runs import Outcome, Run
 from proteinreg.training.loop import Trainer, TrainingSet
 from proteinreg.training.outcomes import outcomes_of, scores_in_batches

@@ -12,11 +12,11 @@ from proteinreg.config.methods import parts_of
 from proteinreg.config.settings import HeadSettings
 from proteinreg.files import digest
 from proteinreg.models.head import Head, as_examples
-from proteinreg.proteins.feature_alignment import References, evidence_weights
-from proteinreg.proteins.language_model import Embedder
+from proteinreg.models.feature_alignment import References, evidence_weights
+from proteinreg.models.language_model import Embedder
 from proteinreg.proteins.model_files import model_revision
 from proteinreg.proteins.tasks import Task
-from proteinreg.proteins.whitening import STRIDE, Whitening, coarse
+from proteinreg.models.whitening import STRIDE, Whitening, coarse
 from proteinreg.runs import RESULTS_REVISION, Outcome, Run
 from proteinreg.training.loop import Trainer, TrainingSet
 from proteinreg.training.outcomes import outcomes_of, scores_in_batches

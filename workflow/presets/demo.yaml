@@ -9,12 +9,12 @@ data:
   tasks: starter-tasks
   names: starter-names
   tuning_tasks: 6
-  per_class: 20
+  per_class: 25
 extension:
   engine: jackhmmer
   database: starter-database
 training:
-  epochs: 30
+  epochs: 45
   channels: 16
 tuning:
   first_rung: 3

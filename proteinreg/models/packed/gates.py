@@ -6,9 +6,9 @@ pass and the second derivative.
 
 from numba import njit
 
-from proteinreg.models.packed import vectors as v
+from proteinreg.models import vectors as v
 from proteinreg.models.packed.layers import PAD, Array, clear, clear_ends
-from proteinreg.models.packed.vectors import LANES
+from proteinreg.models.vectors import LANES
 
 
 @njit

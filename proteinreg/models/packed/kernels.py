@@ -11,9 +11,9 @@ from numba import njit
 
 from proteinreg.compiled import kernel
 from proteinreg.models.packed import gates, layers, toom_cook
-from proteinreg.models.packed import vectors as v
+from proteinreg.models import vectors as v
 from proteinreg.models.packed.layers import PAD, SLACK, TAPS, TRAIL, Array, aligned_empty, aligned_zeros
-from proteinreg.models.packed.vectors import LANES
+from proteinreg.models.vectors import LANES
 
 LETTERS = 20
 _FIRST_ROW = 112  # TAPS * LETTERS, rounded up to whole vectors

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 from numba import njit
 
-from proteinreg.models.packed import vectors as v
-from proteinreg.models.packed.vectors import LANES
+from proteinreg.models import vectors as v
+from proteinreg.models.vectors import LANES
 
 TAPS = 5
 PAD = TAPS // 2

@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 from numba import njit
 
-from proteinreg.models.packed import vectors as v
+from proteinreg.models import vectors as v
 from proteinreg.models.packed.layers import PAD, TAPS, TILE, Array, aligned_empty, aligned_zeros, as_panels, clear_ends
-from proteinreg.models.packed.vectors import LANES
+from proteinreg.models.vectors import LANES
 
 _POINTS = TILE + TAPS - 1
 _BLOCK = 6  # Tiles multiplied together: with AVX2, their sums fill 12 of the 16 registers.

@@ -4,7 +4,7 @@ import torch
 from support import random_protein
 
 from proteinreg.proteins.alphabet import AMINO_ACIDS, UNKNOWN
-from proteinreg.proteins.encoding import as_letters, one_hot, substituted
+from proteinreg.models.encoding import as_letters, one_hot, substituted
 from proteinreg.regularizers.randomness import derive
 
 CPU = torch.device("cpu")

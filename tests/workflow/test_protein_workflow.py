@@ -1,0 +1,209 @@
+"""The workflow as users run it, on a toy SCOP in a folder with a space in its name."""
+
+import json
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import time
+
+import numpy as np
+import pandas as pd
+import pytest
+import torch
+import yaml
+from loopback import serving
+from support import CHECKOUT, assert_clear_error, mutated, proteinreg, toy_scop, write_astral, write_fasta
+
+from proteinreg.files import read_table
+from proteinreg.metrics import ranking_metrics
+from proteinreg.proteins.tasks import read_tasks
+
+DOMAINS = toy_scop()
+TASKS = ["a.1.1.1", "a.2.1.1", "a.3.1.1", "a.4.1.1"]
+CONFIG = {
+    "benchmark": "toy",
+    "device": "cpu",
+    "data": {"source": "astral.fa", "tasks": "tasks.txt", "names": "names.txt", "per_class": 15},
+    "extension": {"engine": "jackhmmer", "database": "db.fa"},
+    "methods": ["weight_decay", "sn_proj", "svm_spectrum"],
+    "seeds_by_method": {"sn_proj": 2},
+    "training": {"epochs": 8, "channels": 8},
+    "grids": {"weight_decay": {"weight_decay": [0.001, 3e38]}, "sn_proj": {"tau": [0.5, 1], "weight_decay": [0]}},
+    "settings": {"svm_spectrum": {"plain": {"k": 2}}},
+}
+
+
+def prepare(folder, **changes):
+    rng = np.random.default_rng(0)
+    write_astral(folder / "astral.fa", DOMAINS)
+    write_fasta(folder / "db.fa", [(f"hit{i}", mutated(rng, d.sequence, 0.25)) for i, d in enumerate(DOMAINS)])
+    (folder / "tasks.txt").write_text("\n".join(TASKS))
+    (folder / "names.txt").write_text("1\tfa\ta.3.1.1\t-\t<b>Toy</b> family\n")
+    configure(folder, **changes)
+    return folder
+
+
+def configure(folder, **changes):
+    (folder / "config.yaml").write_text(yaml.safe_dump(CONFIG | changes))
+
+
+def run(folder, *arguments):
+    result = proteinreg("run", "--cores", 2, *arguments, cwd=folder)
+    assert result.returncode == 0, result.stderr
+    return result
+
+
+def planned(folder, *arguments):
+    """The outputs that a run would make again."""
+    rows = [line.split("\t") for line in run(folder, "--summary", *arguments).stdout.splitlines()]
+    return {row[0].rpartition("/")[2] for row in rows if row[-1] == "update pending"}
+
+
+def scores(folder):
+    return read_table(folder / "results/toy/scores.tsv").drop(columns="seconds")
+
+
+def cached_runs(folder):
+    return {path.name: path.stat().st_mtime_ns for path in (folder / "cache/runs").rglob("[!.]*.npz")}
+
+
+@pytest.fixture(scope="module")
+def finished(tmp_path_factory):
+    folder = prepare(tmp_path_factory.mktemp("a folder"))
+    return folder, run(folder)
+
+
+@pytest.fixture
+def copy(finished, tmp_path):
+    return shutil.copytree(finished[0], tmp_path / "copy")
+
+
+def test_a_run_ends_with_its_summary_and_a_second_does_nothing(finished):
+    folder, result = finished
+    assert "svm_spectrum" in result.stdout
+    assert result.stdout.rstrip().endswith(str(folder / "results/toy/report/index.html"))
+    assert "Nothing to be done" in run(folder).stderr
+
+
+def test_every_run_has_its_row_and_its_predictions(finished):
+    table = scores(finished[0])
+    assert list(table.columns[:7]) == ["task", "role", "method", "augment", "seed", "settings", "auroc50"]
+    assert table.groupby("role").size().to_dict() == {"test": 2 * (2 + 4 + 1), "tune": 2 * (2 + 2)}
+    row = table.query("task == 'a.3.1.1' and method == 'sn_proj' and augment and seed == 1").iloc[0]
+    predictions = read_table(finished[0] / "results/toy/predictions/a.3.1.1.tsv")
+    kept = predictions.label.to_numpy(), predictions["sn_proj/augmented/seed1"].to_numpy()
+    assert ranking_metrics(*kept)["auroc50"] == row.auroc50
+    chosen = yaml.safe_load((finished[0] / "results/toy/settings.yaml").read_text())["settings"]
+    assert json.loads(row.settings) == chosen["sn_proj"]["augmented"]
+
+
+def test_tasks_are_balanced_by_real_hits_and_never_train_on_their_test_sequences(finished):
+    for task in read_tasks(*(finished[0] / f"results/toy/tasks/{role}.json" for role in ("tune", "test"))):
+        assert (len(task.train_positives), len(task.train_negatives), task.counts["hits_added"]) == (15, 15, 3)
+        assert not set(task.train_sequences) & set(task.test_sequences)
+
+
+def test_no_test_task_reaches_tuning(finished, tmp_path):
+    run(prepare(tmp_path), "select")
+    assert not (tmp_path / "results/toy/tasks/test.json").exists()
+    for folder in (tmp_path, finished[0]):
+        record = json.loads((folder / "results/toy/runs/sn_proj.tune.json").read_text())
+        assert {result["task"] for result in record["results"]} == set(TASKS[:2])
+    assert (tmp_path / "results/toy/settings.yaml").read_text() == (folder / "results/toy/settings.yaml").read_text()
+
+
+def test_the_report_opens_offline_and_escapes_names(finished):
+    pages = {path.stem: path.read_text() for path in (finished[0] / "results/toy/report").rglob("*.html")}
+    assert set(pages) == {"index", *TASKS}
+    assert "0.591" in pages["index"]
+    assert "&lt;b&gt;Toy" in pages["a.3.1.1"]
+    assert "Support vectors" in pages["a.3.1.1"]
+    assert not any('src="http' in page or 'href="http' in page for page in pages.values())
+
+
+def test_snakemakes_own_report_builds(copy):
+    run(copy, "--report", "report.zip")
+    shutil.unpack_archive(copy / "report.zip", copy / "unpacked")
+    assert list((copy / "unpacked").rglob("a.3.1.1.html"))
+
+
+def test_a_change_reruns_just_what_depends_on_it(copy):
+    tables = {"scores.tsv", "summary.tsv", "ttests.tsv", "predictions", "report"}
+    assert planned(copy, "--config", "threads=2", "device=auto") == set()
+    assert planned(copy, "--config", "seeds_by_method={sn_proj: 3}") == {"sn_proj.test.json"} | tables
+    networks = {f"{method}.{role}.json" for method in ("weight_decay", "sn_proj") for role in ("tune", "test")}
+    assert planned(copy, "--config", "training={epochs: 9}") == networks | tables | {"settings.yaml"}
+    write_fasta(copy / "db.fa", [("other", "MKVLEEFHW")])
+    assert {"tune.json", "svm_spectrum.test.json"} <= planned(copy)
+    assert "tune.drawn.json" not in planned(copy)
+
+
+def test_a_new_grid_point_trains_only_its_own_runs_and_a_damaged_run_is_redone(copy):
+    before, table = cached_runs(copy), scores(copy)
+    configure(copy, grids=CONFIG["grids"] | {"weight_decay": {"weight_decay": [0.001, 3e38, 2e38]}})
+    run(copy, "select")
+    after = cached_runs(copy)
+    assert before.items() <= after.items()
+    assert 0 < len(after) - len(before) <= 4
+    for path in (copy / "cache/runs").rglob("*.npz"):
+        path.write_bytes(path.read_bytes()[:-40])
+    assert "damaged" in run(copy).stderr
+    pd.testing.assert_frame_equal(scores(copy), table)
+
+
+def test_a_diverged_run_is_counted_and_shown(copy):
+    wild = {"weight_decay": 3e38, "optimizer": "sgd"}
+    configure(copy, methods=["weight_decay"], augment=False, settings={"weight_decay": {"plain": wild}})
+    assert "diverged" in run(copy).stdout
+    summary = read_table(copy / "results/toy/summary.tsv")
+    assert summary[["auroc", "diverged"]].to_numpy().tolist() == [[0.5, 2]]
+    assert "diverged" in (copy / "results/toy/report/tasks/a.3.1.1.html").read_text()
+
+
+def test_runs_that_are_killed_at_any_stage_resume_to_the_same_scores(finished, tmp_path):
+    command = [sys.executable, "-m", "proteinreg", "run", "--cores", "2"]
+    prepare(tmp_path)
+    for sign in ("cache/searches/*/*.npz", "cache/runs/*/[!.]*.npz", "results/toy/runs/*.test.json", "results/toy/logs/report.log"):
+        process = subprocess.Popen(command, cwd=tmp_path, start_new_session=True, stderr=subprocess.DEVNULL)
+        while not any(tmp_path.glob(sign)):
+            assert process.poll() is None
+            time.sleep(0.01)
+        os.killpg(process.pid, signal.SIGKILL)
+        process.wait()
+        run(tmp_path, "--unlock")
+    before = cached_runs(tmp_path)
+    run(tmp_path)
+    assert before.items() <= cached_runs(tmp_path).items()
+    pd.testing.assert_frame_equal(scores(tmp_path), scores(finished[0]))
+
+
+def test_sources_are_fetched_and_a_failure_says_what_to_do(tmp_path):
+    with serving() as server:
+        prepare(tmp_path, data=CONFIG["data"] | {"source": f"{server.url}/astral.fa"}, extension={"engine": "none"})
+        server.files["/astral.fa"] = b"<html>Gone</html>"
+        failed = proteinreg("run", "tasks", cwd=tmp_path)
+        assert_clear_error(failed, 1, "web page", "by hand", str(tmp_path / "resources/downloads"))
+        server.files["/astral.fa"] = (tmp_path / "astral.fa").read_bytes()
+        run(tmp_path, "tasks")
+    assert read_tasks(tmp_path / "results/toy/tasks/test.json")[0].counts["repeated"] == 3
+
+
+def test_a_bad_config_stops_before_any_job(tmp_path):
+    assert_clear_error(proteinreg("run", cwd=prepare(tmp_path, methods=["sn_prj"])), 2, "Did you mean 'sn_proj'?")
+    assert not (tmp_path / "results").exists()
+
+
+@pytest.mark.skipif(torch.cuda.is_available(), reason="needs a machine without CUDA")
+def test_asking_for_cuda_without_it_is_a_clear_error(copy):
+    configure(copy, device="cuda", methods=["none"])
+    assert_clear_error(proteinreg("run", cwd=copy), 1, "device is cuda", "Set device to cpu or auto")
+
+
+def test_the_checkouts_snakefile_lints_and_plans_the_papers_benchmark(tmp_path):
+    for arguments in (["--lint"], ["--dry-run"]):
+        command = [sys.executable, "-m", "snakemake", "--snakefile", CHECKOUT / "Snakefile", *arguments]
+        result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=False)
+        assert result.returncode == 0, result.stderr
+    assert "uniref50.fasta.gz" in result.stdout + result.stderr
