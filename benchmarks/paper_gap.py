@@ -17,11 +17,11 @@ from proteinreg.proteins.tasks import read_tasks
 from proteinreg.runs import Run
 from proteinreg.stages.runner import Runner
 
-STRENGTHS = {"none": [{}], "sn_proj": [{"tau": tau, "weight_decay": 0.0} for tau in (0.5, 0.7, 1.0, 1.5)]}
+PROJECTED = {"tau": 1.0, "weight_decay": 0.001}
+METHODS = [("none", False, {}), ("sn_proj", False, PROJECTED), ("sn_proj", True, PROJECTED)]
 CHANGES = [
     ("reference", "tasks", {}),
     ("learning rate halved every 60 epochs", "tasks", {"halve_every": 60}),
-    ("learning rate 0.003", "tasks", {"learning_rate": 0.003}),
     ("close copies kept", "close", {}),
     ("ratio negatives", "ratio", {}),
     ("64 channels", "tasks", {"channels": 64}),
@@ -38,14 +38,12 @@ def main():
     parser.add_argument("--threads", type=int, default=1)
     arguments = parser.parse_args()
     runner, rows = Runner(arguments.cache, "auto", arguments.threads), []
-    for (change, data, settings), method, augment in product(CHANGES, STRENGTHS, (False, True)):
-        tasks, schedule = read_tasks(getattr(arguments, data)), CnnSettings(channels=32).model_dump() | settings
+    for (change, data, settings), (method, augment, strengths) in product(CHANGES, METHODS):
+        tasks, schedule = read_tasks(getattr(arguments, data)), CnnSettings().model_dump() | settings
         assert all(task.role == "tune" for task in tasks)
-        runs = [Run(task, method, "cnn", augment, 0, schedule | s) for s in STRENGTHS[method] for task in tasks]
-        scored = zip(runs, runner.outcomes(runs), strict=True)
-        table = pd.DataFrame({"tau": run.settings.get("tau", 0)} | run.task.metrics(out.scores) for run, out in scored)
-        means = table.groupby("tau").mean().round(4).reset_index()
-        rows += [{"change": change, "method": method, "augment": augment} | row for row in means.to_dict("records")]
+        outcomes = runner.outcomes([Run(task, method, "cnn", augment, 0, schedule | strengths) for task in tasks])
+        table = pd.DataFrame(task.metrics(outcome.scores) for task, outcome in zip(tasks, outcomes, strict=True))
+        rows.append({"change": change, "method": method, "augment": augment} | table.mean().round(4).to_dict())
         write_table(arguments.output, pd.DataFrame(rows))
 
 

@@ -28,6 +28,7 @@ from proteinreg.errors import explained
 from proteinreg.models.protein_cnn import ProteinCNN
 from proteinreg.process import prepare_process
 from proteinreg.models.encoding import as_letters, one_hot
+from proteinreg.proteins.alphabet import encode
 from proteinreg.proteins.fasta import read_fasta
 from proteinreg.regularizers.examples import DenseExamples
 from proteinreg.training.loop import Trainer
@@ -69,9 +70,9 @@ def stepper(method, sequences, channels, device, *, plain, runs=1):
     """A function that takes one training step and returns its seconds for each run."""
     if plain:
         torch.manual_seed(0)
-        network, padded = PlainCNN(channels), one_hot(as_letters([sequences], device, packed=False))
-        values, mask = (F.pad(t.mT, (0, PADDED - t.shape[2])).contiguous() for t in (padded.values, padded.mask))
-        x = DenseExamples(values, mask)
+        letters = torch.tensor(np.stack([encode(sequence.ljust(PADDED, "X")) for sequence in sequences])).to(device)
+        values = (letters[None, :, None] == torch.arange(20, device=device)[:, None]).float()
+        network, x = PlainCNN(channels), DenseExamples(values, values.any(2, keepdim=True))
     else:
         network = ProteinCNN(channels, range(runs))
         x = one_hot(as_letters([sequences] * runs, device, packed=device.type == "cpu"))

@@ -8,22 +8,22 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from proteinreg.models.packed.examples import PackedExamples, Packing
+from proteinreg.models.rows import RowExamples, Rows
 from proteinreg.proteins.alphabet import UNKNOWN, encode
-from proteinreg.regularizers.examples import DenseExamples
 
-Sequences = DenseExamples | PackedExamples
+Sequences = RowExamples | PackedExamples
 
 
 def as_letters(runs: Sequence[Sequence[str]], device: torch.device, *, packed: bool) -> Sequences:
-    """Each run's sequences as examples with one channel, the residue's index. Padding is UNKNOWN."""
+    """Each run's sequences as examples with one channel, the residue's index. Gaps are UNKNOWN."""
     lengths = np.array([[len(sequence) for sequence in run] for run in runs])
     letters = encode("".join(sequence for run in runs for sequence in run))
     if packed:
         return PackedExamples(torch.from_numpy(letters).long()[:, None], Packing(lengths))
-    inside = np.arange(lengths.max()) < lengths[..., None]
-    padded = np.full(inside.shape, UNKNOWN, dtype=np.uint8)
-    padded[inside] = letters
-    return DenseExamples(*(torch.from_numpy(array[..., None]).to(device) for array in (padded, inside)))
+    sizes = int(lengths.sum(1).max()), int(lengths.max())
+    inside = Rows(torch.from_numpy(lengths), *sizes).inside
+    values = torch.full(inside.shape, UNKNOWN, dtype=torch.uint8).masked_scatter_(inside, torch.from_numpy(letters))
+    return RowExamples(values.to(device), Rows(torch.from_numpy(lengths).to(device), *sizes))
 
 
 def substituted(letters: Sequences, keys: Tensor, rate: float) -> Sequences:
@@ -34,7 +34,7 @@ def substituted(letters: Sequences, keys: Tensor, rate: float) -> Sequences:
 
 
 def one_hot(letters: Sequences, dtype: torch.dtype = torch.float32) -> Sequences:
-    """Twenty channels. Other letters, and padding, are all zero."""
+    """Twenty channels. Other letters, and gaps, are all zero."""
     indices = letters.values[..., 0].long()
     if isinstance(letters, PackedExamples):
         return PackedExamples(F.embedding(indices, torch.eye(UNKNOWN + 1, UNKNOWN, dtype=dtype)), letters.packing, indices)

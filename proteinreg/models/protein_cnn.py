@@ -9,8 +9,8 @@ from proteinreg.models.packed.autograd import packed_features
 from proteinreg.models.packed.examples import PackedExamples
 from proteinreg.models.packed.kernels import LETTERS
 from proteinreg.models.packed.layers import TAPS
+from proteinreg.models.rows import RowExamples
 from proteinreg.models.stacked import StackedNetwork, linear
-from proteinreg.regularizers.examples import DenseExamples
 
 
 class ProteinCNN(StackedNetwork):
@@ -20,7 +20,7 @@ class ProteinCNN(StackedNetwork):
         inner = (channels, channels, TAPS)
         super().__init__([(channels, LETTERS, TAPS), inner, inner, (1, channels)], seeds)
 
-    def forward(self, x: DenseExamples | PackedExamples) -> Tensor:
+    def forward(self, x: RowExamples | PackedExamples) -> Tensor:
         (*weights, last_weight), (*biases, last_bias) = self.weights, self.biases
         if isinstance(x, PackedExamples):
             return linear(packed_features(x, weights, biases), last_weight, last_bias)

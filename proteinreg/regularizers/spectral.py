@@ -7,6 +7,11 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
+# CUDA decomposes larger matrices one at a time, which is slower than the rest of the step.
+_LARGEST_BATCHED_EIGH = 32
+# Enough for singular values up to 100 times tau.
+_ROOT_STEPS = 20
+
 
 def continuation(tau: Tensor, epoch: float, *, factor: float, kappa: float) -> Tensor:
     """Algorithm 1's radius, which decays to tau."""
@@ -21,17 +26,41 @@ def project(weights: Sequence[Tensor], tau: Tensor) -> None:
         if wide.shape[1] == 1:
             weight *= (tau / wide.norm(dim=(1, 2))).clamp_(max=1).view(-1, *[1] * (weight.ndim - 1))
             continue
-        squares, vectors = _gram_eigenpairs(wide)
-        # Subtracting the excess leaves a weight inside the ball exactly as it was.
-        excess = (1 - tau[:, None] * squares.abs_().rsqrt_()).clamp_(min=0)
-        correction = torch.bmm(torch.bmm(vectors * excess[:, None], vectors.mT).to(weight.dtype), wide)
+        by_products = wide.is_cuda and wide.shape[1] > _LARGEST_BATCHED_EIGH
+        # Subtracting the excess leaves a weight inside the ball as it was.
+        excess = (excess_by_iteration if by_products else excess_by_eigenpairs)(_gram(wide), tau)
+        correction = torch.bmm(excess.to(weight.dtype), wide)
         weight -= (correction if wide.shape[1] == weight.shape[1] else correction.mT).reshape(weight.shape)
+
+
+def excess_by_eigenpairs(gram: Tensor, tau: Tensor) -> Tensor:
+    """The matrix that takes from each singular direction its share above tau."""
+    squares, vectors = torch.linalg.eigh(gram)
+    shares = (1 - tau[:, None] * squares.abs_().rsqrt_()).clamp_(min=0)
+    return torch.bmm(vectors * shares[:, None], vectors.mT)
+
+
+def excess_by_iteration(gram: Tensor, tau: Tensor) -> Tensor:
+    """The same from matrix products alone, as I - max(G / tau^2, I)^(-1/2), by two Newton-Schulz iterations."""
+    identity = torch.eye(gram.shape[1], dtype=gram.dtype, device=gram.device)
+    above = gram / tau.double().square()[:, None, None] - identity
+    sign = above / torch.linalg.matrix_norm(above, keepdim=True).clamp_(min=1)
+    # Steep steps lift small eigenvalues 2.5 times each; plain ones then settle them all at 1 or -1.
+    for slope, bend in [(2.5, -125 / 54)] * 17 + [(1.5, -0.5)] * 9:
+        sign = torch.baddbmm(sign, sign, sign @ sign, beta=slope, alpha=bend)
+    clipped = identity + (above + sign @ above) / 2
+    size = torch.linalg.matrix_norm(clipped, keepdim=True)
+    root, inverse_root = clipped / size, identity.expand_as(clipped)
+    for _ in range(_ROOT_STEPS):
+        step = torch.baddbmm(identity, inverse_root, root, beta=1.5, alpha=-0.5)
+        root, inverse_root = root @ step, step @ inverse_root
+    return identity - inverse_root / size.sqrt()
 
 
 def exact_penalty(weights: Sequence[Tensor]) -> Tensor:
     """Equation 9: the sum of squared spectral norms."""
     matrices = [_wide(weight.flatten(2)) for weight in weights]
-    leading = [_gram_eigenpairs(matrix.detach())[1][..., -1:].to(matrix.dtype) for matrix in matrices]
+    leading = [torch.linalg.eigh(_gram(matrix.detach()))[1][..., -1:].to(matrix.dtype) for matrix in matrices]
     return _sum_of_squares(matrices, leading)
 
 
@@ -55,12 +84,11 @@ def _wide(matrix: Tensor) -> Tensor:
     return matrix if matrix.shape[1] <= matrix.shape[2] else matrix.mT
 
 
-def _gram_eigenpairs(wide: Tensor) -> tuple[Tensor, Tensor]:
-    """Squared singular values, ascending, and left singular vectors.
+def _gram(wide: Tensor) -> Tensor:
+    """Its eigenpairs are the squared singular values and the left singular vectors.
 
     Double precision, because squaring loses half the digits, and the solvers can fail on a float32 matrix with dead
     rows. A diverged run is zeroed, or it would raise an error for the whole stack.
     """
     rows = wide.double().nan_to_num(0, 0, 0)
-    squares, vectors = torch.linalg.eigh(torch.bmm(rows, rows.mT))
-    return squares, vectors
+    return torch.bmm(rows, rows.mT)

@@ -15,7 +15,7 @@ from proteinreg.runs import Outcome, Run
 from proteinreg.training.loop import Trainer, TrainingSet
 from proteinreg.training.outcomes import outcomes_of, scores_in_batches
 
-# Floats alive at the peak of the costliest step, for each padded position: so many a channel, and so many inputs.
+# Floats alive at the peak of the costliest step, for each position: so many a channel, and so many inputs.
 _FLOATS_PER_CHANNEL, _INPUT_FLOATS = 22, 200
 
 
@@ -43,6 +43,6 @@ def train_stack(runs: Sequence[Run], device: torch.device, *, packed: bool) -> l
 
 def bytes_per_run(run: Run) -> int:
     """An upper estimate of a run's memory on the dense back end."""
-    sequences = run.task.train_sequences
-    positions = len(sequences) * max(map(len, sequences + run.task.test_sequences))
-    return 4 * positions * (_FLOATS_PER_CHANNEL * int(run.settings["channels"]) + _INPUT_FLOATS)
+    # Test sequences come sorted by family, so a batch of them can be longer than the training set.
+    positions = 1.2 * sum(len(sequence) + 10 for sequence in run.task.train_sequences)
+    return int(4 * positions * (_FLOATS_PER_CHANNEL * run.settings["channels"] + _INPUT_FLOATS))

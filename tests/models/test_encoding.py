@@ -10,10 +10,9 @@ from proteinreg.regularizers.randomness import derive
 CPU = torch.device("cpu")
 
 
-@pytest.mark.parametrize("packed", [True, False])
-def test_rare_letters_are_zero_columns(packed):
-    values = one_hot(as_letters([[AMINO_ACIDS + "XBZUOJ"]], CPU, packed=packed)).values
-    assert torch.equal(values.reshape(26, 20), torch.eye(26, 20))
+def test_rare_letters_are_zero_columns():
+    values = one_hot(as_letters([[AMINO_ACIDS + "XBZUOJ"]], CPU, packed=True)).values
+    assert torch.equal(values, torch.eye(26, 20))
 
 
 def test_a_tenth_of_the_residues_become_one_of_the_others_evenly():
@@ -23,9 +22,8 @@ def test_a_tenth_of_the_residues_become_one_of_the_others_evenly():
     assert counts[1:].min() > 0.0045
 
 
-def test_padding_and_rare_letters_are_never_mutated_and_each_key_draws_afresh():
+def test_gaps_and_rare_letters_are_never_mutated_and_each_key_draws_afresh():
     letters = as_letters([["XX", random_protein(np.random.default_rng(0), 50)]], CPU, packed=False)
     first, second = (substituted(letters, torch.tensor([[key, key]]), 1.0).values for key in (1 << 40, 1 << 50))
-    assert (first[0, 0] == UNKNOWN).all()
-    assert (first[0, 1] != letters.values[0, 1]).all()
+    assert torch.equal(first == letters.values, letters.values == UNKNOWN)
     assert not torch.equal(first, second)

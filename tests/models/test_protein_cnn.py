@@ -28,12 +28,29 @@ def encoded(runs, *, packed, dtype=torch.float64, device=CPU):
 
 
 def by_residue(x, like_values):
-    return like_values if isinstance(x, PackedExamples) else like_values[x.mask[..., 0]]
+    return like_values if isinstance(x, PackedExamples) else like_values[x.rows.inside[..., 0]]
 
 
-def everything(network, x, perturbed):
+def plain_model(network):
+    """The definition: torch's own layers, on one sequence at a time."""
+
+    def one(h, run):
+        layers = [(weight[run], bias[run]) for weight, bias in zip(network.weights, network.biases, strict=True)]
+        h = F.conv1d(F.conv1d(h.T, *layers[0], padding=2).relu(), *layers[1], padding=2).relu()
+        h = F.conv1d(F.max_pool1d(h, 2, ceil_mode=True), *layers[2], padding=2).relu()
+        return F.linear(h.max(1).values, *layers[3])
+
+    def model(x):
+        runs, count = x.packing.lengths.shape
+        pieces = x.values.split(x.packing.lengths.ravel().tolist())
+        return torch.stack([one(h, index // count) for index, h in enumerate(pieces)]).view(runs, count, 1)
+
+    return model
+
+
+def everything(network, x, perturbed, plain=False):
     """Scores, input gradients, weight gradients and second-order weight gradients."""
-    at = ForwardPass(network, x)
+    at = ForwardPass(plain_model(network) if plain else network, x)
     keys = torch.arange(at.scores.numel(), device=x.values.device).view(at.scores.shape[:2])
     if perturbed:
         at = at.shifted(x.restrict(x.uniform(keys * 10_000) - 0.5))
@@ -48,11 +65,12 @@ def everything(network, x, perturbed):
 @given(lengths=LENGTHS, channels=CHANNELS, seed=st.integers(0, 999), perturbed=st.booleans())
 @example(lengths=[1, 2, 3, 4, 5], channels=32, seed=0, perturbed=False)
 @example(lengths=[399, 1, 400], channels=32, seed=0, perturbed=True)
-def test_packed_equals_dense_to_second_order(lengths, channels, seed, perturbed, device):
+def test_both_back_ends_equal_the_plain_model_to_second_order(lengths, channels, seed, perturbed, device):
     runs, network = sequences(lengths, seed), ProteinCNN(channels, [seed, seed + 1]).double()
     packed = everything(network, encoded(runs, packed=True), perturbed)
+    plain = everything(network, encoded(runs, packed=True), perturbed, plain=True)
     dense = everything(network.to(device), encoded(runs, packed=False, device=device), perturbed)
-    torch.testing.assert_close(packed, dense, rtol=1e-8, atol=1e-11)
+    torch.testing.assert_close([packed, dense], [plain, plain], rtol=1e-8, atol=1e-11)
 
 
 def test_single_precision_stays_close_to_the_exact_values():
@@ -61,19 +79,6 @@ def test_single_precision_stays_close_to_the_exact_values():
     exact = everything(network.double(), encoded(runs, packed=False), False)
     for found, expected in zip(single, exact, strict=True):
         assert (found - expected).norm() <= 1e-5 * expected.norm()
-
-
-@given(lengths=LENGTHS, seed=st.integers(0, 999))
-def test_dense_equals_plain_torch_on_one_sequence_at_a_time(lengths, seed):
-    runs, network = sequences(lengths, seed), ProteinCNN(5, [seed, seed + 1]).double()
-    scores = network(encoded(runs, packed=False))
-    for run, row in enumerate(runs):
-        layers = [(weight[run], bias[run]) for weight, bias in zip(network.weights, network.biases, strict=True)]
-        for index, sequence in enumerate(row):
-            h = encoded([[sequence]], packed=True).values.T
-            h = F.conv1d(F.conv1d(h, *layers[0], padding=2).relu(), *layers[1], padding=2).relu()
-            h = F.conv1d(F.max_pool1d(h, 2, ceil_mode=True), *layers[2], padding=2).relu()
-            torch.testing.assert_close(scores[run, index], F.linear(h.amax(1), *layers[3]))
 
 
 @given(lengths=LENGTHS, seed=st.integers(0, 999))
