@@ -59,6 +59,8 @@ class Rival(NamedTuple):
 _C = [0.01, 0.1, 1.0, 10.0, 100.0]
 _GAMMA = [0.01, 0.03, 0.1, 0.3, 1.0, 3.0]
 _HMMER: Grid = {"filters": ["default", "loose", "off"], "rank_by": ["evalue", "bits"]}
+# Without its filters, phmmer takes seven times as long and ranks no better.
+_PHMMER: Grid = _HMMER | {"filters": ["default", "loose"], "matrix": ["BLOSUM45", "BLOSUM62"]}
 _ITERATION: Grid = {"rounds": [1, 2, 3, 5], "inclusion": [1e-3, 1e-2, 0.1]}
 RIVALS = {
     "svm_linear": Rival("svm", settings.KmerSettings, {"k": [1, 2, 3, 4], "C": _C}),
@@ -67,7 +69,7 @@ RIVALS = {
     "svm_spectrum": Rival("svm", settings.KmerSettings, {"k": [1, 2, 3, 4, 5], "C": _C}),
     "svm_mismatch": Rival("svm", settings.KmerSettings, {"k": [3, 4, 5, 6], "C": _C}),
     "svm_sw": Rival("svm", settings.AlignmentKernelSettings, {"gamma": _GAMMA, "C": _C}),
-    "phmmer": Rival("search", settings.PhmmerSettings, _HMMER | {"matrix": ["BLOSUM45", "BLOSUM62"]}),
+    "phmmer": Rival("search", settings.PhmmerSettings, _PHMMER),
     "hmmsearch": Rival("search", settings.ProfileSettings, _HMMER | {"cluster_evalue": [1e-20, 1e-10, 1e-6, 1e-3]}),
     "jackhmmer": Rival("search", settings.IterationSettings, _ITERATION),
     "psiblast": Rival("search", settings.IterationSettings, _ITERATION),

@@ -1,0 +1,38 @@
+# The preset scop167 without its tuning: these settings were chosen on the first 51 tasks. See docs/results.md.
+preset: scop167
+settings:
+  none:
+    plain: {}
+    augmented: {}
+  weight_decay:
+    plain: {weight_decay: 0.0001}
+    augmented: {weight_decay: 0.001}
+  sn_proj:
+    plain: {tau: 1.0, weight_decay: 0.001}
+    augmented: {tau: 1.0, weight_decay: 0.001}
+  pgd_l2:
+    plain: {pgd_l2_epsilon: 0.03, weight_decay: 0.001}
+    augmented: {pgd_l2_epsilon: 0.1, weight_decay: 0.001}
+  grad_l2:
+    plain: {grad_l2_lambda: 0.1, weight_decay: 0.001}
+    augmented: {grad_l2_lambda: 0.1, weight_decay: 0.001}
+  svm_linear:
+    plain: {k: 4, C: 10.0}
+  svm_poly:
+    plain: {k: 3, degree: 5, C: 10.0}
+  svm_rbf:
+    plain: {k: 3, gamma: 3.0, C: 10.0}
+  svm_spectrum:
+    plain: {k: 2, C: 1.0}
+  svm_mismatch:
+    plain: {k: 5, C: 10.0}
+  svm_sw:
+    plain: {gamma: 1.0, C: 1.0}
+  psiblast:
+    plain: {rounds: 3, inclusion: 0.001}
+  esm2_probe:
+    plain: {layer: 6, C: 0.1}
+  esm2:none:
+    plain: {}
+  esm2:sn_proj:
+    plain: {tau: 1.0, weight_decay: 0.01}
