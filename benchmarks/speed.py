@@ -25,9 +25,9 @@ from proteinreg.config.settings import Schedule
 from proteinreg.config.sources import NAMED
 from proteinreg.devices import resolve_device
 from proteinreg.errors import explained
+from proteinreg.models.encoding import as_letters, one_hot
 from proteinreg.models.protein_cnn import ProteinCNN
 from proteinreg.process import prepare_process
-from proteinreg.models.encoding import as_letters, one_hot
 from proteinreg.proteins.alphabet import encode
 from proteinreg.proteins.fasta import read_fasta
 from proteinreg.regularizers.examples import DenseExamples

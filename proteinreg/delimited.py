@@ -21,8 +21,8 @@ def read_rows(path: Path, columns: Sequence[str], optional: Sequence[str] = ()) 
     delimiter = next((mark for mark in "\t;,|" if mark in first), " ")
     rest = (line if delimiter != " " else line.strip() for _, line in lines)
     # Ids in our own tab-separated files may begin with a quote, so quotes count only if the header has them too.
-    quoting = csv.QUOTE_NONE if delimiter == "\t" and '"' not in first else csv.QUOTE_MINIMAL
-    reader = csv.reader(chain([first.lstrip("# ")], rest), delimiter=delimiter, skipinitialspace=True, quoting=quoting)
+    quote = None if delimiter == "\t" and '"' not in first else '"'
+    reader = csv.reader(chain([first.lstrip("# ")], rest), delimiter=delimiter, skipinitialspace=True, quotechar=quote)
     try:
         header = [name.strip().lower() for name in next(reader)]
         for name in (*columns, *optional):

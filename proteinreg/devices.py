@@ -12,7 +12,9 @@ def resolve_device(name: str) -> torch.device:
     device = torch.device(name)
     if device.type == "cuda" and (device.index or 0) >= torch.cuda.device_count():
         cause = f"it sees {torch.cuda.device_count()} GPUs" if torch.version.cuda else "it was built without CUDA"
-        raise InputError(f"device is {name}, but torch {torch.__version__} cannot use it: {cause}. Set device to cpu or auto.")
+        raise InputError(
+            f"device is {name}, but torch {torch.__version__} cannot use it: {cause}. Set device to cpu or auto."
+        )
     if device.type == "cuda":
         # What torch allows its own convolutions by default; ours are matrix products.
         torch.backends.cuda.matmul.allow_tf32 = True

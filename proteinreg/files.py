@@ -34,7 +34,7 @@ def write_text(path: Path, text: str) -> None:
 
 def write_table(path: Path, table: "pd.DataFrame") -> None:
     """Tab-separated and unquoted, with `true` and `false` for flags."""
-    flags = {name: table[name].map({True: "true", False: "false"}) for name in table.select_dtypes(bool)}
+    flags = {str(name): table[name].map({True: "true", False: "false"}) for name in table.select_dtypes(bool)}
     write_text(path, table.assign(**flags).to_csv(sep="\t", index=False, quoting=csv.QUOTE_NONE, lineterminator="\n"))
 
 

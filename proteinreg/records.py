@@ -54,7 +54,7 @@ def write_record(path: Path, record: Record) -> None:
 def read_record(path: Path) -> Record:
     document = read_document(path, *_FORMAT)
     results = [Result(**entry | {"outcome": _from_json(**entry["outcome"])}) for entry in document["results"]]
-    return Record(**document | {"results": results})
+    return Record(**document)._replace(results=results)
 
 
 def _as_json(outcome: Outcome) -> dict[str, Any]:

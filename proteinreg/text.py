@@ -19,7 +19,7 @@ def read_lines(path: Path) -> Iterator[str]:
     try:
         # Given a stream, xopen goes by the content; given a name, it would trust the suffix.
         with path.open("rb") as raw, xopen(io.BufferedReader(_Unnamed(raw)), "rb", threads=0) as unpacked:
-            buffered = io.BufferedReader(unpacked)  # type: ignore[type-var]
+            buffered = io.BufferedReader(unpacked)
             encoding = "utf-16" if buffered.peek(2)[:2] in _UTF16_MARKS else "utf-8"
             for line in io.TextIOWrapper(buffered, encoding=encoding, errors="surrogateescape"):
                 # Files joined by `cat` keep a byte-order mark at each seam.

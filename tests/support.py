@@ -33,7 +33,9 @@ def motif_task(name="a.1.1.1", role="tune", seed=0, per_class=8):
     def domains(label, positive):
         cores = (mutated(rng, motif, 0.15) if positive else random_protein(rng, 30) for _ in range(per_class))
         return [
-            Domain(f"{label}{i}", "", random_protein(rng, rng.integers(9)) + core + random_protein(rng, rng.integers(9)))
+            Domain(
+                f"{label}{i}", "", random_protein(rng, rng.integers(9)) + core + random_protein(rng, rng.integers(9))
+            )
             for i, core in enumerate(cores)
         ]
 
@@ -52,7 +54,10 @@ def toy_scop(superfamilies=4, families=3, members=6, seed=0):
         root = random_protein(rng, 50 + 5 * fold)
         for family in range(1, families + 1):
             ancestor = mutated(rng, root, 0.55)
-            domains += [Domain(f"d{fold}_{family}_{i}", f"a.{fold}.1.{family}", mutated(rng, ancestor, 0.15)) for i in range(members)]
+            domains += [
+                Domain(f"d{fold}_{family}_{i}", f"a.{fold}.1.{family}", mutated(rng, ancestor, 0.15))
+                for i in range(members)
+            ]
     return domains
 
 

@@ -74,7 +74,8 @@ def test_a_config_may_be_saved_on_windows(tmp_path, encoding):
 
 
 @pytest.mark.parametrize(
-    ("text", "words"), [("seed: 1\nseed: 2", "line 2: 'seed' is set twice"), ("a:\n\tb: 1", "line 2"), ("- a", "key: value")]
+    ("text", "words"),
+    [("seed: 1\nseed: 2", "line 2: 'seed' is set twice"), ("a:\n\tb: 1", "line 2"), ("- a", "key: value")],
 )
 def test_bad_yaml_is_explained(tmp_path, text, words):
     (tmp_path / "c.yaml").write_text(text)

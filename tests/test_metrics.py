@@ -46,7 +46,7 @@ def test_the_command_prints_json(tmp_path):
 @pytest.mark.parametrize(
     "text",
     [
-        "id\tScore\tLabel \r\n\"a\t1.5\t1\r\n\r\n#b\t-inf\t-1\r\n",
+        'id\tScore\tLabel \r\n"a\t1.5\t1\r\n\r\n#b\t-inf\t-1\r\n',
         "\ufeffsep=;\nlabel;score\nTRUE;1,5\nFALSE;-inf\n;\n",
         '"label","score"\n"1","1.5"\n"0","-Inf"',
         "# made by hand\nlabel  score\n 1.0  15e-1 \n0 -inf\n",

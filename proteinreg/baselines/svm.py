@@ -11,9 +11,10 @@ from proteinreg.baselines import kernels
 from proteinreg.runs import Outcome, Run
 
 # Runs arrive a task at a time, and most differ only in C.
-_spectrum, _mismatch, _composition, _alignment_features = map(
-    lru_cache(maxsize=8), (kernels.spectrum, kernels.mismatch, kernels.composition, kernels.alignment_features)
-)
+_spectrum = lru_cache(8)(kernels.spectrum)
+_mismatch = lru_cache(8)(kernels.mismatch)
+_composition = lru_cache(8)(kernels.composition)
+_alignment_features = lru_cache(8)(kernels.alignment_features)
 
 
 def kernel_matrix(run: Run) -> np.ndarray:

@@ -35,7 +35,9 @@ def read_yaml(path: Path) -> dict[str, Any]:
         content = yaml.load("".join(read_lines(path)).replace("\N{NO-BREAK SPACE}", " "), _Loader)
     except yaml.YAMLError as error:
         mark, problem = getattr(error, "problem_mark", None), getattr(error, "problem", None)
-        raise InputError(f"{path}: {f'line {mark.line + 1}: ' if mark else ''}{problem or 'this is not YAML'}.") from None
+        raise InputError(
+            f"{path}: {f'line {mark.line + 1}: ' if mark else ''}{problem or 'this is not YAML'}."
+        ) from None
     if not isinstance(content, dict | None):
         raise InputError(f"{path}: expected lines of the form 'key: value'.")
     return content or {}
@@ -59,7 +61,9 @@ def merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any
 def workflow_config(given: Mapping[str, Any], *, own_folder: bool) -> Workflow:
     """What Snakemake was given, over ./config.yaml unless it names a preset or the folder is another workflow's."""
     file = Path("config.yaml")
-    return load_config(merged(read_yaml(file), given) if own_folder and "preset" not in given and file.exists() else given)
+    return load_config(
+        merged(read_yaml(file), given) if own_folder and "preset" not in given and file.exists() else given
+    )
 
 
 def load_config(given: Mapping[str, Any]) -> Workflow:

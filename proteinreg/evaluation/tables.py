@@ -1,6 +1,7 @@
 """From the table of scores to the summary and the paired tests."""
 
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -50,10 +51,10 @@ def compare(scores: pd.DataFrame, groups: Mapping[str, str], experiment: str) ->
     """
     table = by_task(scores, "test")
     published = paper_tests(experiment)
-    wanted = [("paper", *pair) for pair in published[_PAIR].itertuples(index=False)]
+    wanted: list[tuple[Any, ...]] = [("paper", *pair) for pair in published[_PAIR].itertuples(index=False)]
     searches = [column for column in table.columns if family_of(column[0]) == "search"]
-    best_search = [max(searches, key=lambda column: table[column].mean())] if searches else []
-    for method, augment in table.columns:
+    best_search: list[Any] = [max(searches, key=lambda column: table[column].mean())] if searches else []
+    for method, augment in map(tuple, table.columns):
         same = ("weight_decay", augment)
         wanted.append(("weight_decay", method, augment, *(same if same in table else ("weight_decay", not augment))))
         if family_of(method) == "head":

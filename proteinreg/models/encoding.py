@@ -37,5 +37,7 @@ def one_hot(letters: Sequences, dtype: torch.dtype = torch.float32) -> Sequences
     """Twenty channels. Other letters, and gaps, are all zero."""
     indices = letters.values[..., 0].long()
     if isinstance(letters, PackedExamples):
-        return PackedExamples(F.embedding(indices, torch.eye(UNKNOWN + 1, UNKNOWN, dtype=dtype)), letters.packing, indices)
+        return PackedExamples(
+            F.embedding(indices, torch.eye(UNKNOWN + 1, UNKNOWN, dtype=dtype)), letters.packing, indices
+        )
     return letters.with_values((indices[..., None] == torch.arange(UNKNOWN, device=indices.device)).to(dtype))

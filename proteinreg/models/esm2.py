@@ -35,14 +35,16 @@ class Esm2:
                 names = {name.removeprefix("esm."): name for name in file.keys()}  # noqa: SIM118
 
                 def read(name: str) -> Tensor:
-                    return file.get_tensor(names[name]).to(device, torch.float32)  # type: ignore[no-any-return]
+                    return file.get_tensor(names[name]).to(device, torch.float32)
 
                 def joined(block: int, *modules: str) -> tuple[Tensor, Tensor]:
                     weights = [read(f"encoder.layer.{block}.{module}.weight") for module in modules]
                     biases = [read(f"encoder.layer.{block}.{module}.bias") for module in modules]
                     return torch.cat(weights).t().contiguous(), torch.cat(biases)
 
-                self._embeddings = read("embeddings.word_embeddings.weight") * (_KEPT_TOKENS if config["token_dropout"] else 1)
+                self._embeddings = read("embeddings.word_embeddings.weight") * (
+                    _KEPT_TOKENS if config["token_dropout"] else 1
+                )
                 self._blocks = [
                     {
                         "first_norm": joined(block, "attention.LayerNorm"),

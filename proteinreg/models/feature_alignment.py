@@ -39,7 +39,9 @@ class References:
 
     def scores(self, cosines: np.ndarray) -> np.ndarray:
         """The best local alignment with each reference, over the geometric mean of the two lengths."""
-        return np.asarray(_align(cosines, self._walls, self._places, self.lengths) / np.sqrt(self.lengths * len(cosines)))
+        return np.asarray(
+            _align(cosines, self._walls, self._places, self.lengths) / np.sqrt(self.lengths * len(cosines))
+        )
 
 
 @kernel

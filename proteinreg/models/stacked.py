@@ -14,7 +14,7 @@ class StackedNetwork(nn.Module):
     """
 
     def __init__(self, shapes: Sequence[tuple[int, ...]], seeds: Sequence[int]) -> None:
-        """A weight of each shape (outputs, ...) and its bias, drawn as torch's layers draw theirs, from a run's seed."""
+        """A weight of each shape (outputs, ...) and its bias, drawn from a run's seed as torch's layers would."""
         super().__init__()
         generators = [torch.Generator().manual_seed(seed) for seed in seeds]
 

@@ -104,7 +104,9 @@ def subtract(_: Any, a: Any, b: Any) -> Any:
 def multiply_add(_: Any, a: Any, b: Any, c: Any) -> Any:
     """a * b + c, in one instruction where the processor has it."""
     fused = ["contract"]
-    return a(a, b, c), _piecewise(lambda builder, a, b, c: builder.fadd(builder.fmul(a, b, flags=fused), c, flags=fused))
+    return a(a, b, c), _piecewise(
+        lambda builder, a, b, c: builder.fadd(builder.fmul(a, b, flags=fused), c, flags=fused)
+    )
 
 
 @intrinsic

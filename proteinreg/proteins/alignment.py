@@ -30,7 +30,7 @@ class Targets:
 
     def similar_to(self, query: str, identity: float) -> list[int]:
         """Targets whose best local alignment with `query` has that identity over 70% of the shorter of the two."""
-        shorter = np.minimum(self._database.lengths, len(query))
+        shorter = np.minimum(self._database.lengths, len(query))  # type: ignore[attr-defined]
         candidates = np.flatnonzero(self.scores(query) >= _SCORE_FLOOR * identity * shorter).tolist()
         if not candidates:
             return []

@@ -62,7 +62,9 @@ def parse_table(text: str) -> list[Alignment]:
         elif line.strip() and not line.startswith("#") and line.strip() != "Search has CONVERGED!":
             try:
                 title, start, end, evalue, bits, segment = line.split("\t")
-                row = Alignment(real_id(title), int(start), int(end), float(evalue), float(bits), segment.replace("-", ""))
+                row = Alignment(
+                    real_id(title), int(start), int(end), float(evalue), float(bits), segment.replace("-", "")
+                )
             except (ValueError, IndexError):
                 raise ProteinregError(f"psiblast printed a line that is not a hit: {line[:200]!r}") from None
             if title not in best or row.bits > best[title].bits:

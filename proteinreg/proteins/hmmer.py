@@ -20,7 +20,7 @@ FILTERS: dict[str, dict[str, Any]] = {
 }
 
 
-def digitized(sequences: Iterable[str]) -> easel.DigitalSequenceBlock:
+def digitized(sequences: Iterable[str]) -> "easel.DigitalSequenceBlock[easel.AA]":
     """Each is named by its index."""
     texts = (easel.TextSequence(name=str(i), sequence=standardized(s)) for i, s in enumerate(sequences))
     return easel.DigitalSequenceBlock(AMINO, (text.digitize(AMINO) for text in texts))

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pyhmmer
@@ -15,6 +16,7 @@ from proteinreg.files import digest, read_document, write_document
 from proteinreg.proteins import blast
 from proteinreg.proteins.alphabet import standardized
 from proteinreg.proteins.fasta import read_fasta
+from proteinreg.proteins.hmmer import AMINO
 from proteinreg.proteins.tasks import Domain
 
 _FORMAT = ("proteinreg search database", 1)
@@ -63,7 +65,7 @@ class HomologSearch:
                 found = self._psiblast(query) if self.about["engine"] == "psiblast" else self._jackhmmer(query)
                 hits = [hit for hit in found if len(hit.sequence) >= _QUERY_COVERAGE * len(query)]
                 kept = np.linspace(0, len(hits) - 1, min(len(hits), _HITS_KEPT)).astype(int)
-                entry = {"hits": np.bytes_(json.dumps([hits[i] for i in kept]).encode())}
+                entry = {"hits": np.array(json.dumps([hits[i] for i in kept]).encode())}
                 self._cache.put(key, entry)
         return [Domain(*hit) for hit in json.loads(entry["hits"].item())]
 
@@ -72,11 +74,11 @@ class HomologSearch:
         return [Domain(f"{row.subject}/{row.start}-{row.end}", "", row.segment) for row in rows]
 
     def _jackhmmer(self, query: str) -> list[Domain]:
-        digital = pyhmmer.easel.TextSequence(name="query", sequence=standardized(query)).digitize(self._block.alphabet)
+        digital = pyhmmer.easel.TextSequence(name="query", sequence=standardized(query)).digitize(AMINO)
         (last,) = pyhmmer.hmmer.jackhmmer(
             digital, self._block, max_iterations=self._rounds, cpus=1, incE=self._evalue, incdomE=self._evalue
         )
-        alignments = ((hit, hit.best_domain.alignment) for hit in last.hits if hit.included)
+        alignments = ((hit, hit.best_domain.alignment) for hit in last.hits if hit.included)  # type: ignore[union-attr]
         return [
             Domain(
                 f"{blast.real_id(hit.description or '')}/{alignment.target_from}-{alignment.target_to}",
@@ -87,7 +89,6 @@ class HomologSearch:
         ]
 
     @cached_property
-    def _block(self) -> pyhmmer.easel.DigitalSequenceBlock:
-        alphabet = pyhmmer.easel.Alphabet.amino()
-        with pyhmmer.easel.SequenceFile(self._folder / "db.fa", "fasta", digital=True, alphabet=alphabet) as file:
+    def _block(self) -> Any:
+        with pyhmmer.easel.SequenceFile(self._folder / "db.fa", "fasta", digital=True, alphabet=AMINO) as file:
             return file.read_block()

@@ -21,7 +21,9 @@ def model_folder(model: str) -> Path:
     # A copy on disk comes first: compute nodes often have no network, and a run must not change revision midway.
     for local_only in (True, False):
         try:
-            folder = Path(snapshot_download(model, allow_patterns=["*.json", "*.txt", WEIGHTS], local_files_only=local_only))
+            folder = Path(
+                snapshot_download(model, allow_patterns=["*.json", "*.txt", WEIGHTS], local_files_only=local_only)
+            )
         except Exception as error:  # The hub's failures share no base class.
             cause = type(error).__name__
         else:

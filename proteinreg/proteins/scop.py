@@ -57,5 +57,7 @@ def read_names(path: Path) -> dict[str, str]:
     rows = (line.rstrip().split(maxsplit=4) for line in read_lines(path))
     names = {row[2]: row[4] for row in rows if len(row) == 5 and row[1] in ("cf", "sf", "fa")}
     if not names:
-        raise InputError(f"{path}: no names found. Expected SCOP's dir.des file, with rows like '46459 fa a.1.1.1 - …'.")
+        raise InputError(
+            f"{path}: no names found. Expected SCOP's dir.des file, with rows like '46459 fa a.1.1.1 - …'."
+        )
     return names

@@ -28,7 +28,11 @@ def find_tasks(domains: Sequence[Domain], depth: int) -> list[str]:
     sizes = Counter(lineage(domain.family, level) for domain in domains for level in (depth - 1, depth))
     held_out = {lineage(domain.family, depth) for domain in domains}
     return sorted(
-        (code for code in held_out if min(sizes[code], sizes[lineage(code, depth - 1)] - sizes[code]) >= _FEWEST_MEMBERS),
+        (
+            code
+            for code in held_out
+            if min(sizes[code], sizes[lineage(code, depth - 1)] - sizes[code]) >= _FEWEST_MEMBERS
+        ),
         key=scop_order,
     )
 
@@ -77,7 +81,9 @@ def draw_task(name: str, role: Role, split: Split, *, per_class: int, max_length
     positives, negatives, *test = ([d._replace(sequence=d.sequence[:max_length]) for d in part] for part in split)
     test_ids = {domain.id for part in test for domain in part}
     test_sequences = {domain.sequence for part in test for domain in part}
-    pools = [[d for d in p if d.id not in test_ids and d.sequence not in test_sequences] for p in (positives, negatives)]
+    pools = [
+        [d for d in p if d.id not in test_ids and d.sequence not in test_sequences] for p in (positives, negatives)
+    ]
     if not pools[0] or len(pools[1]) < per_class or not all(test):
         raise InputError(
             f"Task {name} has {len(pools[0])} positives and {len(pools[1])} negatives to train on, and {len(test[1])} "

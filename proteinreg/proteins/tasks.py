@@ -8,8 +8,8 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from proteinreg.metrics import ranking_metrics
 from proteinreg.files import digest, read_document, write_document
+from proteinreg.metrics import ranking_metrics
 
 Role = Literal["tune", "test"]
 _SETS = ("train_positives", "train_negatives", "test_positives", "test_negatives")

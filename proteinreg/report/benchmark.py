@@ -14,16 +14,18 @@ import yaml
 from proteinreg.evaluation import tables
 from proteinreg.files import read_table, write_text
 from proteinreg.proteins.tasks import read_provenance, read_tasks
+from proteinreg.records import by_task, read_record
 from proteinreg.report import figures
 from proteinreg.report.drawing import as_svg
 from proteinreg.report.pages import render
 from proteinreg.report.task_page import task_page
-from proteinreg.records import by_task, read_record
 
 _LIBRARIES = ["torch", "numba", "numpy", "scipy", "scikit-learn", "pyhmmer", "snakemake"]
 
 
-def write_report(task_files: Sequence[Path], record_files: Sequence[Path], config: dict[str, Any], folder: Path) -> None:
+def write_report(
+    task_files: Sequence[Path], record_files: Sequence[Path], config: dict[str, Any], folder: Path
+) -> None:
     """The benchmark's tables lie beside `folder`."""
     tasks, records = read_tasks(*task_files), [read_record(path) for path in record_files]
     scores, summary, tests = (read_table(folder.parent / f"{name}.tsv") for name in ("scores", "summary", "ttests"))

@@ -8,7 +8,9 @@ def summary_text(results: Path) -> str:
     with (results / "summary.tsv").open(encoding="utf-8", newline="") as stream:
         rows = list(csv.DictReader(stream, delimiter="\t", quoting=csv.QUOTE_NONE))
     metric = list(rows[0])[4]
-    cells = {(row["method"], row["augment"]): f"{float(row[metric]):.3f}" + "*" * (row["diverged"] != "0") for row in rows}
+    cells = {
+        (row["method"], row["augment"]): f"{float(row[metric]):.3f}" + "*" * (row["diverged"] != "0") for row in rows
+    }
     methods = list(dict.fromkeys(row["method"] for row in rows))
     width = max(map(len, [*methods, "method"]))
     lines = [f"\nMean {metric} over {rows[0]['tasks']} test tasks\n", f"{'method':<{width}}  plain   augmented"]

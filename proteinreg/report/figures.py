@@ -7,9 +7,9 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from proteinreg.records import Record
 from proteinreg.report.drawing import BLUE, GREY, INK, ORANGE, panels
 from proteinreg.report.pages import label
-from proteinreg.records import Record
 
 _VARIANTS = [(False, "plain", BLUE, -0.17), (True, "augmented", ORANGE, 0.17)]
 
@@ -73,7 +73,7 @@ def _tuning_panel(axes: Axes, record: Record, name: str) -> None:
                 rungs.setdefault(trial["tasks"], {})[values.index(trial["settings"][name])] = trial["mean"]
         for tasks, points in rungs.items():
             style = {"marker": "o"} if tasks == most else {"marker": ".", "ls": ":", "alpha": 0.55}
-            axes.plot(*zip(*sorted(points.items()), strict=True), color=colour, ms=4, lw=1.1, **style)  # type: ignore[arg-type]
+            axes.plot(*zip(*sorted(points.items()), strict=True), color=colour, ms=4, lw=1.1, **style)
         axes.axvline(values.index(chosen[name]), color=colour, lw=5, alpha=0.14)
     texts = [f"{value:g}" if isinstance(value, float) else str(value) for value in values]
     axes.set_xticks(range(len(values)), texts, fontsize=7)

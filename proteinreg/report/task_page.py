@@ -9,10 +9,10 @@ from matplotlib.figure import Figure
 
 from proteinreg.metrics import FALSE_POSITIVES, roc_counts
 from proteinreg.proteins.tasks import Task
+from proteinreg.records import Result
 from proteinreg.report.drawing import GREY, as_svg, panels
 from proteinreg.report.pages import render
 from proteinreg.runs import Outcome
-from proteinreg.records import Result
 
 _ERRORS_SHOWN = 10
 
@@ -45,7 +45,9 @@ def _row(task: Task, runs: list[Result]) -> dict[str, Any]:
         "false_positives": [ranked[rank] for rank in np.flatnonzero(labels[order] == 0)[:_ERRORS_SHOWN]],
         "missed": missed[::-1][:_ERRORS_SHOWN],
         "missed_count": len(missed),
-        "support": [(training[i], i < len(task.train_positives)) for i in first.outcome.details.get("support_vectors", [])],
+        "support": [
+            (training[i], i < len(task.train_positives)) for i in first.outcome.details.get("support_vectors", [])
+        ],
     }
 
 

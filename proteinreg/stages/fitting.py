@@ -10,8 +10,8 @@ import yaml
 from proteinreg.config.plan import Plan, Variant
 from proteinreg.files import seed_from, write_text
 from proteinreg.proteins.tasks import Task, read_tasks
-from proteinreg.runs import Outcome, Run, Settings
 from proteinreg.records import Record, as_results, read_record, write_record
+from proteinreg.runs import Outcome, Run, Settings
 from proteinreg.stages.runner import Runner
 from proteinreg.training.tuning import Tuner
 

@@ -1,4 +1,4 @@
-"""Unpacking a Snakemake job into a call of its stage. Each function is named after its rule, and imports what it needs."""
+"""Unpacking a Snakemake job into a call of its stage. Each function has its rule's name, and imports what it needs."""
 
 import logging
 from pathlib import Path
@@ -49,9 +49,9 @@ def extend(job: Job) -> None:
     from proteinreg.config.proteins import Extension
     from proteinreg.stages import protein_data
 
-    files = Path(job.input.tasks), _optional(job.input.database)
+    tasks, database = Path(job.input.tasks), _optional(job.input.database)
     settings = Extension(**job.params.extension), job.params.max_length, job.params.seed
-    protein_data.extend(*files, *settings, Path(job.config["cache"]), job.threads, Path(job.output[0]))
+    protein_data.extend(tasks, database, *settings, Path(job.config["cache"]), job.threads, Path(job.output[0]))
 
 
 def fetch_model(job: Job) -> None:

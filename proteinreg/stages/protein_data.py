@@ -35,7 +35,9 @@ def fetch(source: Source, role: str, output: Path) -> None:
     download(source.url, output, check=checks[role], sha256=source.sha256, advice=source.advice)
 
 
-def split(source: Path, task_list: Path | None, names: Path | None, data: Data, seed: int, outputs: Sequence[Path]) -> None:
+def split(
+    source: Path, task_list: Path | None, names: Path | None, data: Data, seed: int, outputs: Sequence[Path]
+) -> None:
     """Write the tuning tasks and the test tasks to a file each."""
     provenance = {"file": source.name, "sha256": require_sha256(source, data.sha256) if source.is_file() else None}
     presplit = is_presplit(source)
@@ -68,7 +70,9 @@ def split(source: Path, task_list: Path | None, names: Path | None, data: Data, 
 
 def _from_astral(source: Path, listed: list[str] | None, data: Data, seed: int) -> dict[str, Split]:
     domains = scop.read_astral(source)
-    return split_domains(domains, find_tasks(domains, TASK_RULES[data.tasks]) if listed is None else listed, data.negatives, seed)
+    return split_domains(
+        domains, find_tasks(domains, TASK_RULES[data.tasks]) if listed is None else listed, data.negatives, seed
+    )
 
 
 def _presplit(source: Path, listed: list[str] | None, data: Data) -> dict[str, Split]:
@@ -89,7 +93,14 @@ def index(source: Path, engine: str, sha256: str | None, output: Path) -> None:
 
 
 def extend(
-    tasks: Path, database: Path | None, settings: Extension, max_length: int, seed: int, cache: Path, threads: int, output: Path
+    tasks: Path,
+    database: Path | None,
+    settings: Extension,
+    max_length: int,
+    seed: int,
+    cache: Path,
+    threads: int,
+    output: Path,
 ) -> None:
     drawn, provenance = read_tasks(tasks), read_provenance(tasks)
     provenance["extension"] = settings.model_dump(exclude={"database"})
@@ -105,7 +116,9 @@ def extend(
     def extended(task: Task) -> Task:
         keep = settings.keep_close_copies
         task = extension.extend(task, search, keep_close_copies=keep, max_length=max_length, seed=seed)
-        log.info("%s: %d hits added, %d positives repeated", task.name, task.counts["hits_added"], task.counts["repeated"])
+        log.info(
+            "%s: %d hits added, %d positives repeated", task.name, task.counts["hits_added"], task.counts["repeated"]
+        )
         return task
 
     with ThreadPoolExecutor(threads) as pool:

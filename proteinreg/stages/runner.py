@@ -61,7 +61,7 @@ class Runner:
         # Runs on one task share its features, its kernel or its search.
         batches = _grouped(runs, lambda run: run.task.name)
         jobs = (delayed(_one_by_one)(batch, self._folder) for batch in batches)
-        return Parallel(self._threads, return_as="generator_unordered", batch_size=1)(jobs)  # type: ignore[no-any-return]
+        return Parallel(self._threads, return_as="generator_unordered", batch_size=1)(jobs)
 
     def _in_stacks(self, runs: list[Run], device: str) -> Iterator[Finished]:
         import torch

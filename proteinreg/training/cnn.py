@@ -9,8 +9,8 @@ from torch import Tensor
 
 from proteinreg.config.methods import parts_of
 from proteinreg.config.settings import CnnSettings
-from proteinreg.models.protein_cnn import ProteinCNN
 from proteinreg.models.encoding import Sequences, as_letters, one_hot, substituted
+from proteinreg.models.protein_cnn import ProteinCNN
 from proteinreg.runs import Outcome, Run
 from proteinreg.training.loop import Trainer, TrainingSet
 from proteinreg.training.outcomes import outcomes_of, scores_in_batches
@@ -35,7 +35,9 @@ def train_stack(runs: Sequence[Run], device: torch.device, *, packed: bool) -> l
     labels = torch.from_numpy(np.stack([run.task.train_labels for run in runs])).to(device)
     letters = as_letters([run.task.train_sequences for run in runs], device, packed=packed)
     trainer = Trainer(network, parts_of(first.method), [run.settings for run in runs], settings)
-    fitted = trainer.fit(TrainingSet(letters, labels, prepare), torch.tensor([run.random_key for run in runs], device=device))
+    fitted = trainer.fit(
+        TrainingSet(letters, labels, prepare), torch.tensor([run.random_key for run in runs], device=device)
+    )
     tests = [run.task.test_sequences for run in runs]
     scores = scores_in_batches(lambda batch: network(one_hot(as_letters(batch, device, packed=packed))), tests)
     return outcomes_of(network, fitted, scores, [(one_hot(letters), labels)])

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -11,12 +12,12 @@ from proteinreg.cache import ArrayCache
 from proteinreg.config.methods import parts_of
 from proteinreg.config.settings import HeadSettings
 from proteinreg.files import digest
-from proteinreg.models.head import Head, as_examples
 from proteinreg.models.feature_alignment import References, evidence_weights
+from proteinreg.models.head import Head, as_examples
 from proteinreg.models.language_model import Embedder
+from proteinreg.models.whitening import STRIDE, Whitening, coarse
 from proteinreg.proteins.model_files import model_revision
 from proteinreg.proteins.tasks import Task
-from proteinreg.models.whitening import STRIDE, Whitening, coarse
 from proteinreg.runs import RESULTS_REVISION, Outcome, Run
 from proteinreg.training.loop import Trainer, TrainingSet
 from proteinreg.training.outcomes import outcomes_of, scores_in_batches
@@ -36,7 +37,9 @@ def carry_out(runs: Sequence[Run], cache: Path, device: str) -> list[Outcome]:
     trainer = Trainer(network, parts_of(runs[0].method), [run.settings for run in runs], settings)
     fitted = trainer.fit(TrainingSet(x, labels, lambda examples, _: examples), torch.tensor(keys, device=where))
     scores = []
-    for run, logits in zip(runs, scores_in_batches(lambda batch: network(as_examples(batch, where)), rows), strict=True):
+    for run, logits in zip(
+        runs, scores_in_batches(lambda batch: network(as_examples(batch, where)), rows), strict=True
+    ):
         combined = rescaled(logits, run.task.train_labels)
         if settings.alignment_weight:
             combined += settings.alignment_weight * _alignment_evidence(run.task, settings, cache)
@@ -69,13 +72,16 @@ def _whitened_sequences(
     embedder = Embedder(model, cache, torch.device("cpu"))
     training = [coarse(embedder.residues(sequence, layer)) for sequence in sequences[:train]]
     whitening = Whitening.fit(training[:positives], training[positives:], components)
-    return [*map(whitening, training), *(whitening(coarse(embedder.residues(s, layer))) for s in sequences[train:])]
+    tested = (coarse(embedder.residues(sequence, layer)) for sequence in sequences[train:])
+    return [whitening(rows) for rows in chain(training, tested)]
 
 
 def _alignment_evidence(task: Task, settings: HeadSettings, cache: Path) -> np.ndarray:
     """It costs more than training a head, and all heads on a task share it."""
     stored, labels = ArrayCache(cache / "alignments"), task.train_labels
-    key = digest(RESULTS_REVISION, task.fingerprint, model_revision(settings.model), settings.layer, settings.components)
+    key = digest(
+        RESULTS_REVISION, task.fingerprint, model_revision(settings.model), settings.layer, settings.components
+    )
     if (entry := stored.get(key)) is None:
         rows = _whitened(task, settings, cache)
         references = References(rows[: len(labels)])

@@ -77,7 +77,9 @@ def test_a_hard_margin_is_at_most_half_the_distance_between_the_classes():
     assert 0 < svm.carry_out([run], Path(), "cpu")[0].details["margin"] <= closest / 2
 
 
-@pytest.mark.parametrize("method", ["phmmer", "hmmsearch", "jackhmmer", pytest.param("psiblast", marks=needs("psiblast"))])
+@pytest.mark.parametrize(
+    "method", ["phmmer", "hmmsearch", "jackhmmer", pytest.param("psiblast", marks=needs("psiblast"))]
+)
 def test_profile_search_finds_the_motif(method):
     (outcome,) = profile_search.carry_out([run_of(method)], Path(), "cpu")
     assert TASK.metrics(outcome.scores)["auroc"] == 1

@@ -3,8 +3,8 @@ import pytest
 import torch
 from support import random_protein
 
-from proteinreg.proteins.alphabet import AMINO_ACIDS, UNKNOWN
 from proteinreg.models.encoding import as_letters, one_hot, substituted
+from proteinreg.proteins.alphabet import AMINO_ACIDS, UNKNOWN
 from proteinreg.regularizers.randomness import derive
 
 CPU = torch.device("cpu")

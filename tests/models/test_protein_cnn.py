@@ -5,9 +5,9 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 from support import random_protein
 
+from proteinreg.models.encoding import as_letters, one_hot
 from proteinreg.models.packed.examples import PackedExamples
 from proteinreg.models.protein_cnn import ProteinCNN
-from proteinreg.models.encoding import as_letters, one_hot
 from proteinreg.regularizers.examples import ForwardPass
 from proteinreg.regularizers.robust import loss_gradient_penalty
 

@@ -52,7 +52,11 @@ def test_near_duplicates_are_thinned_and_the_shortfall_is_repeated():
 
 @pytest.mark.parametrize(("keep", "added"), [(False, 0), (True, 2)])
 def test_close_copies_of_test_sequences_are_counted_and_identical_ones_never_kept(keep, added):
-    copies = [TASK.test_positives[1], *relatives(TASK.test_positives[0].sequence, 1), *relatives(TASK.test_negatives[0].sequence, 1)]
+    copies = [
+        TASK.test_positives[1],
+        *relatives(TASK.test_positives[0].sequence, 1),
+        *relatives(TASK.test_negatives[0].sequence, 1),
+    ]
     task = extended(lambda _: copies, keep=keep)
     assert (task.counts["close_hits"], task.counts["hits_added"], task.counts["close_in_training"]) == (3, added, added)
     assert not set(task.train_sequences) & set(task.test_sequences)

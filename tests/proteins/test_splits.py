@@ -29,7 +29,9 @@ def run_split(source, folder, task_list=None, **data):
 
 
 def test_the_published_lists():
-    superfamily, fold = (read_task_list(CHECKOUT / "data/tasks" / f"{n}.txt") for n in ("superfamily_tasks_102", "fold_tasks_86"))
+    superfamily, fold = (
+        read_task_list(CHECKOUT / "data/tasks" / f"{n}.txt") for n in ("superfamily_tasks_102", "fold_tasks_86")
+    )
     assert (len(superfamily), len(fold)) == (102, 86)
     assert len({lineage(name, 3) for name in superfamily[51:]}) == 26
 
@@ -63,7 +65,11 @@ def test_the_seed_decides_a_draw_and_file_order_does_not():
 
 
 def test_tasks_by_rule_and_fold_tasks():
-    domains = [Domain(f"{code}_{i}", code, "MK") for code, n in [("a.1.1.10", 10), ("a.1.1.2", 10), ("a.1.2.1", 10), ("b.1.1.1", 30), ("b.1.1.2", 9)] for i in range(n)]
+    domains = [
+        Domain(f"{code}_{i}", code, "MK")
+        for code, n in [("a.1.1.10", 10), ("a.1.1.2", 10), ("a.1.2.1", 10), ("b.1.1.1", 30), ("b.1.1.2", 9)]
+        for i in range(n)
+    ]
     assert find_tasks(domains, 4) == ["a.1.1.2", "a.1.1.10"]
     assert find_tasks(domains, 3) == ["a.1.1", "a.1.2"]
     parts = split_domains(domains, ["a.1.1"], "ratio", 0)["a.1.1"]

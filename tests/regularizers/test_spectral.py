@@ -19,7 +19,12 @@ def test_projection_by_matrix_products_equals_that_by_eigenpairs(seed, size, spr
 
 def test_a_wide_stack_is_clipped_at_each_runs_tau(device):
     torch.manual_seed(0)
-    weight, tau = torch.randn(2, 64, 20, 5, device=device).double() / 10, torch.tensor([0.5, 1.0], device=device).double()
+    weight, tau = (
+        torch.randn(2, 64, 20, 5, device=device).double() / 10,
+        torch.tensor([0.5, 1.0], device=device).double(),
+    )
     left, values, right = torch.linalg.svd(weight.flatten(2), full_matrices=False)
     spectral.project([weight], tau)
-    torch.testing.assert_close(weight.flatten(2), left * values.minimum(tau[:, None])[:, None] @ right, rtol=0, atol=1e-6)
+    torch.testing.assert_close(
+        weight.flatten(2), left * values.minimum(tau[:, None])[:, None] @ right, rtol=0, atol=1e-6
+    )

@@ -8,8 +8,8 @@ from support import motif_task
 
 from proteinreg.config.methods import PARTS, TABLE_3, parts_of
 from proteinreg.config.settings import CnnSettings, Schedule
-from proteinreg.models.protein_cnn import ProteinCNN
 from proteinreg.models.encoding import as_letters, one_hot, substituted
+from proteinreg.models.protein_cnn import ProteinCNN
 from proteinreg.runs import Run
 from proteinreg.training.cnn import train_stack
 from proteinreg.training.loop import Trainer, TrainingSet

@@ -18,7 +18,9 @@ def tuner_for(peak, runs):
     return Tuner(evaluate, 51, 13)
 
 
-@given(peak=st.tuples(st.integers(0, 6), st.integers(0, 4)), inherited=st.sampled_from([{}, {"a": 0, "b": 4}, {"a": 9}]))
+@given(
+    peak=st.tuples(st.integers(0, 6), st.integers(0, 4)), inherited=st.sampled_from([{}, {"a": 0, "b": 4}, {"a": 9}])
+)
 def test_staged_tuning_finds_the_full_grids_choice_for_less(peak, inherited):
     staged, full = set(), set()
     chosen = tuner_for(peak, staged).staged(GRID, {}, inherited)

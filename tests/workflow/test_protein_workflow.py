@@ -165,7 +165,12 @@ def test_a_diverged_run_is_counted_and_shown(copy):
 def test_runs_that_are_killed_at_any_stage_resume_to_the_same_scores(finished, tmp_path):
     command = [sys.executable, "-m", "proteinreg", "run", "--cores", "2"]
     prepare(tmp_path)
-    for sign in ("cache/searches/*/*.npz", "cache/runs/*/[!.]*.npz", "results/toy/runs/*.test.json", "results/toy/logs/report.log"):
+    for sign in (
+        "cache/searches/*/*.npz",
+        "cache/runs/*/[!.]*.npz",
+        "results/toy/runs/*.test.json",
+        "results/toy/logs/report.log",
+    ):
         process = subprocess.Popen(command, cwd=tmp_path, start_new_session=True, stderr=subprocess.DEVNULL)
         while not any(tmp_path.glob(sign)):
             assert process.poll() is None

@@ -22,7 +22,7 @@ def packed_features(x: PackedExamples, weights: Sequence[Tensor], biases: Sequen
     """The three convolutions and the maximum over positions: (runs, examples, channels)."""
     record = _Record(x, weights, biases)
     # A custom function cannot tell which gradients a call asks for. With one for each, autograd skips the other.
-    return _ThroughWeights.apply(record, *weights, *biases) + _ThroughInput.apply(record, x.values)  # type: ignore[no-any-return]
+    return _ThroughWeights.apply(record, *weights, *biases) + _ThroughInput.apply(record, x.values)
 
 
 def _array(tensor: Tensor) -> np.ndarray:
@@ -84,7 +84,7 @@ class _ThroughInput(Function):
         return values.new_zeros(record.features.shape)
 
     @staticmethod
-    def backward(ctx: Any, slopes: Tensor) -> tuple[None, Tensor]:  # type: ignore[override]
+    def backward(ctx: Any, slopes: Tensor) -> tuple[None, Tensor]:
         return None, _InputGradient.apply(ctx.record, slopes, *ctx.record.weights)
 
 

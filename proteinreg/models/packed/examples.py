@@ -50,7 +50,7 @@ class PackedExamples(Examples):
 
     def norms(self, like_values: Tensor, order: int = 2) -> Tensor:
         if order == 2:
-            return _EuclideanNorms.apply(like_values, self)  # type: ignore[no-any-return]
+            return _EuclideanNorms.apply(like_values, self)
         totals = like_values.new_zeros(self.packing.lengths.size)
         return totals.index_add(0, self.packing.owners, like_values.abs().sum(1)).view(self.packing.lengths.shape)
 
@@ -62,7 +62,9 @@ class PackedExamples(Examples):
         chosen = indices.numpy() + count * np.arange(runs)[:, None]
         packing = Packing(self.packing.lengths.ravel()[chosen])
         rows = torch.from_numpy(self.packing.starts[chosen.ravel()])[packing.owners] + packing.positions
-        return type(self)(self.values.index_select(0, rows), packing, None if self.letters is None else self.letters[rows])
+        return type(self)(
+            self.values.index_select(0, rows), packing, None if self.letters is None else self.letters[rows]
+        )
 
     def uniform(self, keys: Tensor) -> Tensor:
         channels = self.values.shape[1]
@@ -82,6 +84,6 @@ class _EuclideanNorms(torch.autograd.Function):
         return norms
 
     @staticmethod
-    def backward(ctx: Any, slopes: Tensor) -> tuple[Tensor, None]:  # type: ignore[override]
+    def backward(ctx: Any, slopes: Tensor) -> tuple[Tensor, None]:
         values, norms = ctx.saved_tensors
         return values * ctx.examples.spread(safe_ratio(slopes, norms)), None

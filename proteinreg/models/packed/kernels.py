@@ -10,8 +10,8 @@ import numpy as np
 from numba import njit
 
 from proteinreg.compiled import kernel
-from proteinreg.models.packed import gates, layers, toom_cook
 from proteinreg.models import vectors as v
+from proteinreg.models.packed import gates, layers, toom_cook
 from proteinreg.models.packed.layers import PAD, SLACK, TAPS, TRAIL, Array, aligned_empty, aligned_zeros
 from proteinreg.models.vectors import LANES
 
@@ -75,7 +75,11 @@ def _stage(flat: Array, start: int, length: int, size: int, blank: float, out: A
 def forward(values: Array, letters: Array, starts: Array, weights: Layers, biases: Layers) -> tuple[Array, Tape]:
     channels, flat = _padded_channels(weights), values.reshape(-1)
     inputs = LETTERS + 1 if len(letters) else LETTERS
-    w1 = layers.as_panels(weights[0], inputs, channels) if len(letters) else toom_cook.filters(weights[0], inputs, channels)
+    w1 = (
+        layers.as_panels(weights[0], inputs, channels)
+        if len(letters)
+        else toom_cook.filters(weights[0], inputs, channels)
+    )
     w2, w3 = toom_cook.filters(weights[1], channels, channels), toom_cook.filters(weights[2], channels, channels)
     b = np.zeros((3, channels), values.dtype)
     for layer in range(3):
@@ -108,7 +112,8 @@ def frozen_forward(direction: Array, starts: Array, weights: Layers, tape: Tape)
     tangent, features = _empty_tape(starts, channels, flat), np.zeros((len(starts) - 1, len(weights[0])), flat.dtype)
     x, z = _scratch(starts, LETTERS, flat), _scratch(starts, channels, flat)
     for i in range(len(starts) - 1):
-        length, part, out = starts[i + 1] - starts[i], _part(tape, starts, i, channels), _part(tangent, starts, i, channels)
+        length = starts[i + 1] - starts[i]
+        part, out = _part(tape, starts, i, channels), _part(tangent, starts, i, channels)
         _stage(flat, starts[i], length, LETTERS, 0, x)
         toom_cook.convolve(x, length, LETTERS, w1, no_bias, -np.inf, out.first)
         gates.gate(out.first, length, channels, part.first)
@@ -197,7 +202,7 @@ def _dot(a: Array, b: Array) -> float:
     total = a.dtype.type(0)
     for i in range(len(a)):
         total += a[i] * b[i]
-    return total  # type: ignore[no-any-return]
+    return total
 
 
 @kernel

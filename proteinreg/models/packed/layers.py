@@ -122,7 +122,8 @@ def to_weights(slopes: Array, length: int, outputs: int, x: Array, inputs: int, 
 
     They are first sorted by channel, so that a filter's sum stays in registers.
     """
-    row_size, counts, places = len(rows) // outputs, np.zeros(outputs, np.uint32), np.empty((outputs, length), np.uint32)
+    row_size = len(rows) // outputs
+    counts, places = np.zeros(outputs, np.uint32), np.empty((outputs, length), np.uint32)
     for row in range(length):
         for group in range(0, outputs, 64):
             bits = _nonzero_channels(slopes, (row + PAD) * outputs + group, outputs - group)
@@ -135,9 +136,9 @@ def to_weights(slopes: Array, length: int, outputs: int, x: Array, inputs: int, 
         for first in range(0, row_size, v.width(zero)):
             total = v.load(zero, rows, channel * row_size + first)
             for i in range(counts[channel]):
-                row = np.int64(v.entry(places, channel * length + i))
-                slope = v.splat(zero, v.entry(slopes, (row + PAD) * outputs + channel))
-                total = v.multiply_add(slope, v.load(zero, x, row * inputs + first), total)
+                place = np.int64(v.entry(places, channel * length + i))
+                slope = v.splat(zero, v.entry(slopes, (place + PAD) * outputs + channel))
+                total = v.multiply_add(slope, v.load(zero, x, place * inputs + first), total)
             v.store(rows, channel * row_size + first, total)
 
 
