@@ -1,7 +1,10 @@
 """Choosing the device."""
 
+import re
+
 import torch
 
+from proteinreg.config.benchmark import DEVICE_NAMES
 from proteinreg.errors import InputError
 
 
@@ -9,6 +12,8 @@ def resolve_device(name: str) -> torch.device:
     """`auto` takes CUDA where there is one."""
     if name == "auto":
         return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+    if not re.fullmatch(DEVICE_NAMES, name):
+        raise InputError(f"device should be auto, cpu, cuda or cuda:N, not {name!r}.")
     device = torch.device(name)
     if device.type == "cuda" and (device.index or 0) >= torch.cuda.device_count():
         cause = f"it sees {torch.cuda.device_count()} GPUs" if torch.version.cuda else "it was built without CUDA"

@@ -1,5 +1,6 @@
 """Failures that are explained to the user, without a traceback."""
 
+import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -25,6 +26,13 @@ def explained() -> Iterator[None]:
     except ProteinregError as error:
         print(f"proteinreg: error: {error}", file=sys.stderr)
         raise SystemExit(error.exit_status) from None
+    except BrokenPipeError:
+        # The reader has all it wants. Python would complain again when it flushes standard output at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        raise SystemExit(1) from None
+    except MemoryError:
+        print("proteinreg: error: out of memory.", file=sys.stderr)
+        raise SystemExit(1) from None
     except OSError as error:
         where = f"{error.filename}: " if error.filename else ""
         print(f"proteinreg: error: {where}{error.strerror or error}", file=sys.stderr)

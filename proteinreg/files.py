@@ -1,30 +1,63 @@
 """Writing files whole or not at all, and versioned JSON documents."""
 
 import csv
+import errno
 import hashlib
 import json
+import sys
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TextIO
 
 from proteinreg.errors import InputError
 
 if TYPE_CHECKING:
     import pandas as pd
 
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+_STANDARD = (Path("/dev/stdout"), Path("/dev/stderr"))
+
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a scratch path that becomes `path` only if the block succeeds. Concurrent writers are safe."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    scratch = path.with_name(f".{uuid.uuid4().hex}.{path.name}")
+    scratch = path.with_name(f".{uuid.uuid4().hex}.{path.name[-50:]}")
     try:
         yield scratch
         scratch.replace(path)
+    except OSError as error:
+        if error.filename == str(scratch) or (error.filename is None and error.errno in _NO_ROOM):
+            error.filename = str(path)
+        raise
     finally:
         scratch.unlink(missing_ok=True)
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[TextIO]:
+    """A stream to a path that the user gave. A file is replaced whole; a pipe or a device is written to."""
+    if path.is_dir():
+        raise InputError(f"{path} is a folder. Give the name of a file to write.")
+    if path == Path("-"):
+        yield sys.stdout
+    elif path.exists() and (not path.is_file() or path.absolute().is_relative_to("/dev/fd") or path in _STANDARD):
+        with path.open("a", encoding="utf-8", newline="") as stream:
+            yield stream
+    else:
+        with replacing(path.resolve()) as scratch, scratch.open("w", encoding="utf-8", newline="") as stream:
+            yield stream
+
+
+def require_distinct(outputs: Iterable[Path | None], inputs: Iterable[Path | None]) -> None:
+    taken = {path.resolve(): "read" for path in inputs if path and path.is_file()}
+    for path in outputs:
+        if path and (path.is_file() or not path.exists()):
+            if use := taken.get(path.resolve()):
+                raise InputError(f"{path} is also a file to {use}. Choose another name for the output.")
+            taken[path.resolve()] = "write"
 
 
 def write_text(path: Path, text: str) -> None:
@@ -41,7 +74,7 @@ def write_table(path: Path, table: "pd.DataFrame") -> None:
 def read_table(path: Path) -> "pd.DataFrame":
     import pandas as pd
 
-    return pd.read_csv(path, sep="\t", quoting=csv.QUOTE_NONE, float_precision="round_trip")
+    return pd.read_csv(path, sep="\t", quoting=csv.QUOTE_NONE)
 
 
 def write_document(path: Path, kind: str, version: int, content: dict[str, Any]) -> None:

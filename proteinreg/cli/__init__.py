@@ -1,12 +1,16 @@
 """The command line. It only parses arguments; each command imports its work, so that `--help` answers at once."""
 
+import io
 import logging
+import signal
+import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from proteinreg import __version__
+from proteinreg.cli import families
 from proteinreg.errors import explained
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
@@ -23,6 +27,21 @@ def options(
     version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Print the version.")] = False,
 ) -> None:
     """Remote protein homology detection with regularized neural networks."""
+
+
+app.command()(families.train)
+app.command()(families.scan)
+
+
+@app.command()
+def init(
+    path: Annotated[Path, typer.Argument(metavar="[FILE]")] = Path("config.yaml"),
+    preset: Annotated[str | None, typer.Option(metavar="NAME", help="Start from a bundled config.")] = None,
+) -> None:
+    """Write a commented config for `run`: by default, the paper's protein benchmark."""
+    from proteinreg.config.loading import write_template
+
+    write_template(preset, path)
 
 
 @app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})
@@ -57,5 +76,9 @@ def evaluate(
 def main() -> None:
     logging.basicConfig(format="proteinreg: %(message)s")
     logging.getLogger("proteinreg").setLevel(logging.INFO)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
+    # A scheduler stops a job with this signal. It must clean up as Ctrl-C does.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     with explained():
         app(prog_name="proteinreg")

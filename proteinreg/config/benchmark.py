@@ -1,5 +1,6 @@
 """The config keys that every benchmark shares: its methods, and how they are tuned and run."""
 
+import re
 from abc import abstractmethod
 from typing import Annotated, Any, Self
 
@@ -10,6 +11,7 @@ from proteinreg.config.plan import Plan, Tuning, Variant
 from proteinreg.config.settings import Count, Natural, NonNegative, Positive, Section
 from proteinreg.config.sources import Source
 
+DEVICE_NAMES = r"auto|cpu|cuda(:(0|[1-9][0-9]?))?"
 _WEIGHT_DECAY_BESIDE_OTHERS = [0.0, 1e-4, 1e-3, 1e-2]
 
 
@@ -32,8 +34,7 @@ def _distinct(values: list[Any]) -> list[Any]:
 
 
 def _device(name: str) -> str:
-    kind, _, index = name.partition(":")
-    if name not in ("auto", "cpu", "cuda") and not (kind == "cuda" and index.isdigit()):
+    if not re.fullmatch(DEVICE_NAMES, name):
         raise ValueError("should be auto, cpu, cuda or cuda:N")
     return name
 

@@ -8,11 +8,12 @@ import yaml
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
-from proteinreg.bundled import WORKFLOW
+from proteinreg.bundled import ROOT, WORKFLOW
 from proteinreg.config.benchmark import Workflow
 from proteinreg.config.methods import suggestion
 from proteinreg.config.proteins import ProteinBenchmark
 from proteinreg.errors import InputError
+from proteinreg.files import write_text
 from proteinreg.text import read_lines
 
 PRESETS = WORKFLOW / "presets"
@@ -48,6 +49,13 @@ def preset_path(name: str) -> Path:
     if name not in names:
         raise InputError(f"unknown preset {name!r}. {suggestion(name, names)}")
     return PRESETS / f"{name}.yaml"
+
+
+def write_template(preset: str | None, path: Path) -> None:
+    text = (preset_path(preset) if preset else ROOT / "config.yaml").read_text(encoding="utf-8")
+    if path.exists():
+        raise InputError(f"{path} already exists. Move it away, or give another name.")
+    write_text(path, text)
 
 
 def merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:

@@ -1,0 +1,48 @@
+"""The bundled sample of Swiss-Prot. A fifth supplies negatives, and the rest calibrates the E-values."""
+
+import math
+from collections.abc import Sequence
+from functools import cache
+from itertools import cycle, islice
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from proteinreg.bundled import DATA
+from proteinreg.detector.profiles import Profiles
+from proteinreg.detector.windows import GRID, Segment
+from proteinreg.errors import InputError
+from proteinreg.proteins.fasta import read_fasta
+
+_LIKELY_HOMOLOG = math.log(1e-4)
+_FEWEST = 100
+
+
+@cache
+def background_proteins() -> list[str]:
+    return [record.sequence for record in read_fasta(DATA / "background.fa.gz")]
+
+
+class Background(NamedTuple):
+    negatives: list[str]
+    calibration: list[str]
+
+    @classmethod
+    def without_homologs(cls, profiles: Profiles) -> Self:
+        proteins = background_proteins()
+        unrelated = [all(match.log_p > _LIKELY_HOMOLOG for match in found) for found in profiles.search(proteins)]
+        parts = ([p for i, p in enumerate(proteins) if unrelated[i] and (i % 5 == 0) == first] for first in (1, 0))
+        background = cls(*parts)
+        if len(background.negatives) < _FEWEST:
+            raise InputError("these sequences match most of the background, so they are not one family.")
+        return background
+
+
+def negative_segments(proteins: Sequence[str], lengths: Sequence[int], rng: np.random.Generator) -> list[Segment]:
+    """A segment of about each length, as a scan would meet it: a window in its protein, or a short protein whole."""
+    segments = []
+    for protein, length in zip(islice(cycle(proteins), len(lengths)), lengths, strict=True):
+        start = int(rng.integers(max(0, len(protein) - length) // GRID + 1)) * GRID
+        short = len(protein) <= 1.3 * length
+        segments.append(Segment(protein, 0, len(protein)) if short else Segment(protein, start, start + length))
+    return segments

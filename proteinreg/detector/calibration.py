@@ -1,0 +1,35 @@
+"""From a window's score to the chance of one as high in an unrelated protein of that length.
+
+High scores are taken to arrive along a protein at a steady rate. The rate of each score comes from the best window of
+each background protein (the Nelson-Aalen estimate, with length as exposure), and goes on as an exponential tail.
+"""
+
+from typing import NamedTuple, Self
+
+import numpy as np
+
+_TAIL_SHARE = 0.1
+# The highest few may be homologs that the profiles missed. They count as lying in the tail, but not by how far.
+_DISTRUSTED_SHARE = 0.01
+_KNOTS = 64
+
+
+class Calibration(NamedTuple):
+    scores: np.ndarray  # rising
+    log_rates: np.ndarray  # of a score at least as high, for each residue
+    scale: np.ndarray  # of the tail: the rate falls by e for each such step
+
+    @classmethod
+    def fit(cls, best: np.ndarray, lengths: np.ndarray, window: int) -> Self:
+        order = np.argsort(-best, kind="stable")
+        scores, exposure = best[order].astype(np.float64), np.maximum(lengths, window)[order]
+        rates = np.cumsum(1 / exposure[::-1].cumsum()[::-1])
+        tail, distrusted = max(2, round(_TAIL_SHARE * len(best))), round(_DISTRUSTED_SHARE * len(best))
+        excess = np.minimum(scores[:tail], scores[distrusted]) - scores[tail]
+        knots = np.unique(np.linspace(tail, len(best) - 1, _KNOTS).astype(int))[::-1]
+        return cls(scores[knots], np.log(rates[knots]), np.array([max(excess.sum() / (tail - distrusted), 1e-6)]))
+
+    def log_expected(self, scores: np.ndarray, length: int, window: int) -> np.ndarray:
+        """The log of how many windows of an unrelated protein score as high. Where small, it is a log p-value."""
+        above = np.maximum(scores - self.scores[-1], 0) / self.scale
+        return np.asarray(np.interp(scores, self.scores, self.log_rates) - above + np.log(max(length, window)))

@@ -1,0 +1,104 @@
+"""A trained detector, and its file: safetensors, with JSON in its header. Loading it runs no code."""
+
+import hashlib
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+import safetensors.numpy
+from safetensors import SafetensorError, safe_open
+
+from proteinreg.detector.calibration import Calibration
+from proteinreg.detector.embeddings import Layer, RowSource
+from proteinreg.detector.language import LanguageScorer
+from proteinreg.detector.onehot import OneHotScorer
+from proteinreg.detector.profiles import Match, Profiles
+from proteinreg.detector.scorer import Scorer
+from proteinreg.detector.windows import peaks
+from proteinreg.errors import InputError
+from proteinreg.files import replacing
+
+_FORMAT, _VERSION = "proteinreg model", 1
+_LARGEST_FILE = 1 << 30
+
+
+class Network(NamedTuple):
+    scorer: Scorer
+    calibration: Calibration
+
+    def matches(self, protein: str, source: RowSource, cutoff: float = np.inf) -> list[Match]:
+        """The windows that stand out from their neighbours, or none if no log p-value is within `cutoff`."""
+        spans, scores = self.scorer.along(protein, source)
+        log_p = self.calibration.log_expected(scores, len(protein), self.scorer.window)
+        if log_p.min() > cutoff:
+            return []
+        return [Match(float(log_p[i]), int(spans[i, 0]), int(spans[i, 1]), "network") for i in peaks(scores)]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Model:
+    """A detector of one family. `name` labels its hits, and `about` holds its settings and provenance."""
+
+    name: str
+    about: dict[str, Any]
+    _profiles: Profiles
+    _networks: dict[str, Network]  # always "onehot", and "esm2" unless it was trained without
+
+    def save(self, path: str | PathLike[str]) -> None:
+        with replacing(Path(path)) as scratch:
+            scratch.write_bytes(self._as_bytes())
+
+    @classmethod
+    def load(cls, path: str | PathLike[str]) -> Self:
+        """The model takes its name from the file."""
+        file = Path(path)
+        if not file.is_file():
+            raise InputError(f"{file}: no such file.")
+        try:
+            if file.stat().st_size > _LARGEST_FILE:
+                raise ValueError("it is far too large")
+            with safe_open(file, "np") as stored:
+                header = stored.metadata()["proteinreg"]
+                document = json.loads(header)
+                if document["format"] != _FORMAT:
+                    raise ValueError("it is of another kind")
+                if document["version"] > _VERSION:
+                    raise InputError(f"{file} has format version {document['version']}; upgrade proteinreg to read it.")
+                arrays = {name: stored.get_tensor(name) for name in stored.keys()}  # noqa: SIM118
+            if document.pop("sha256") != _checksum(document, arrays):
+                raise ValueError("its checksum is wrong")
+            networks = {kind: _network(kind, arrays, **about) for kind, about in document["networks"].items()}
+            return cls(file.stem, document["about"], Profiles(arrays["profiles"].tobytes()), networks)
+        except (SafetensorError, ValueError, KeyError, TypeError, IndexError, EOFError) as error:
+            cause = f" ({error})" if type(error) is ValueError else ""
+            raise InputError(f"{file} is damaged or is not a proteinreg model{cause}.") from None
+
+    def _as_bytes(self) -> bytes:
+        arrays = {"profiles": np.frombuffer(self._profiles.text, np.uint8)}
+        networks: dict[str, Any] = {}
+        for kind, (scorer, calibration) in self._networks.items():
+            parts = scorer.arrays | {f"calibration.{name}": array for name, array in calibration._asdict().items()}
+            arrays |= {f"{kind}.{name}": np.ascontiguousarray(array) for name, array in parts.items()}
+            networks[kind] = {"window": scorer.window}
+            if isinstance(scorer, LanguageScorer):
+                networks[kind]["layer"] = scorer.layer._asdict()
+        document = {"format": _FORMAT, "version": _VERSION, "about": self.about, "networks": networks}
+        header = json.dumps(document | {"sha256": _checksum(document, arrays)})
+        return safetensors.numpy.save(arrays, {"proteinreg": header})
+
+
+def _network(kind: str, arrays: Mapping[str, np.ndarray], window: int, layer: dict[str, Any] | None = None) -> Network:
+    own = {name.removeprefix(f"{kind}."): array for name, array in arrays.items() if name.startswith(f"{kind}.")}
+    calibration = Calibration(*(own.pop(f"calibration.{name}") for name in Calibration._fields))
+    return Network(LanguageScorer(own, window, Layer(**layer)) if layer else OneHotScorer(own, window), calibration)
+
+
+def _checksum(document: dict[str, Any], arrays: Mapping[str, np.ndarray]) -> str:
+    total = hashlib.sha256(json.dumps(document, sort_keys=True).encode())
+    for name, array in sorted(arrays.items()):
+        total.update(f"{name} {array.dtype} {array.shape}".encode() + array.tobytes())
+    return total.hexdigest()

@@ -1,0 +1,46 @@
+"""The paper's network as a detector's scorer."""
+
+from collections.abc import Mapping, Sequence
+from typing import Self
+
+import numpy as np
+import torch
+
+from proteinreg.config.methods import parts_of
+from proteinreg.config.settings import CnnSettings
+from proteinreg.detector.embeddings import RowSource
+from proteinreg.detector.scorer import Scorer, parameters_of, require_convergence
+from proteinreg.detector.windows import Segment
+from proteinreg.models.encoding import as_letters, one_hot
+from proteinreg.models.packed import sliding
+from proteinreg.models.protein_cnn import ProteinCNN
+from proteinreg.proteins.alphabet import UNKNOWN, encode
+from proteinreg.runs import Settings
+from proteinreg.training.loop import Trainer, TrainingSet
+
+
+class OneHotScorer(Scorer):
+    stride, blank = 1, UNKNOWN
+
+    def __init__(self, arrays: Mapping[str, np.ndarray], window: int) -> None:
+        super().__init__(arrays, window)
+        weights, biases = (tuple(arrays[f"{kind}{layer}"] for layer in range(3)) for kind in ("weight", "bias"))
+        self._layers = sliding.prepare(weights, biases, arrays["weight3"][0])
+
+    @classmethod
+    def fit(
+        cls, segments: Sequence[Segment], labels: np.ndarray, window: int, method: str, settings: Settings, seed: int
+    ) -> Self:
+        """On the CPU, where one run of this size is quicker than on a GPU."""
+        schedule = CnnSettings.among(settings)
+        network = ProteinCNN(schedule.channels, [seed])
+        x = one_hot(as_letters([[segment.sequence for segment in segments]], torch.device("cpu"), packed=True))
+        data = TrainingSet(x, torch.from_numpy(labels)[None], lambda examples, _: examples)
+        require_convergence(Trainer(network, parts_of(method), [settings], schedule).fit(data, torch.tensor([seed]))[1])
+        return cls(parameters_of(network), window)
+
+    def encode(self, protein: str, source: RowSource) -> np.ndarray:
+        return encode(protein)
+
+    def scores(self, encoded: np.ndarray, spans: np.ndarray) -> np.ndarray:
+        return np.asarray(sliding.logits(encoded, spans, *self._layers) + self.arrays["bias3"])

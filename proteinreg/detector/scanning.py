@@ -1,0 +1,148 @@
+"""Scanning a file of proteins, in memory that does not grow with the file."""
+
+import logging
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from os import PathLike
+from pathlib import Path
+
+from proteinreg.detector.embeddings import Embeddings
+from proteinreg.detector.hits import Hit, Spool, spooling
+from proteinreg.detector.model import Model
+from proteinreg.detector.searching import Search
+from proteinreg.detector.workers import progress_bar, workers
+from proteinreg.devices import resolve_device
+from proteinreg.errors import InputError
+from proteinreg.proteins.fasta import Record, read_fasta
+from proteinreg.text import STDIN
+
+log = logging.getLogger(__name__)
+
+File = str | PathLike[str]
+# Residues a second on a core, from docs/families.md, and for each model; only for the estimate shown to the user.
+_EMBEDDING_RATES, _RATES = {"cpu": 2_000, "cuda": 30_000}, {"esm2": 40_000, "onehot": 1_500_000}
+_BATCH_RESIDUES = {"esm2": 2_000, "onehot": 100_000}
+
+
+def scan(
+    models: Model | File | Sequence[Model | File],
+    targets: File,
+    *,
+    evalue: float | None = 1.0,
+    database_size: float | None = None,
+    fast: bool = False,
+    network_only: bool = False,
+    esm2: str | None = None,
+    cache: File | None = None,
+    device: str = "auto",
+    threads: int | None = None,
+    skip_invalid: bool = False,
+    assume_protein: bool = False,
+    progress: bool = False,
+) -> Iterator[Hit]:
+    """Yield each model's hits, the best first. The arguments are those of `proteinreg scan`; `--all` is `evalue=None`."""
+    search = prepared_search(models, esm2=esm2, cache=cache, device=device, fast=fast, network_only=network_only)
+    job = Scan(search, Path(targets), evalue, database_size, threads, skip_invalid, assume_protein, progress)
+    return job.hits()
+
+
+def prepared_search(
+    models: Model | File | Sequence[Model | File], *, esm2: str | None, cache: File | None, device: str, **modes: bool
+) -> Search:
+    given = [models] if isinstance(models, Model | str | PathLike) else list(models)
+    loaded = [model if isinstance(model, Model) else Model.load(model) for model in given]
+    names = [model.name for model in loaded]
+    for i, origin in enumerate(given):
+        if names.count(names[i]) > 1 and not isinstance(origin, Model):
+            loaded[i] = replace(loaded[i], name=str(origin))
+    if not loaded or len({model.name for model in loaded}) < len(loaded):
+        raise InputError("give one model or more, and each only once.")
+    return Search(loaded, Embeddings(resolve_device(device), Path(cache) if cache else None), esm2, **modes)
+
+
+@dataclass
+class Scan:
+    search: Search
+    targets: Path
+    evalue: float | None
+    database_size: float | None
+    threads: int | None
+    skip_invalid: bool
+    assume_protein: bool
+    progress: bool
+    proteins: int = 0  # scanned so far
+
+    def __post_init__(self) -> None:
+        for name, value in (("the E-value threshold", self.evalue), ("the database size", self.database_size)):
+            if value is not None and not 0 < value < math.inf:
+                raise InputError(f"{name} must be a number above 0, not {value}.")
+
+    def hits(self) -> Iterator[Hit]:
+        with spooling() as spool:
+            self._fill(spool)
+            for hit in spool.hits([model.name for model in self.search.models], self.database_size or self.proteins):
+                if self.evalue is None or hit.evalue <= self.evalue:
+                    yield hit
+
+    def _fill(self, spool: Spool) -> None:
+        read = partial(read_fasta, self.targets, skip_invalid=self.skip_invalid, assume_protein=self.assume_protein)
+        kind, repeats = "esm2" if self.search.layers else "onehot", 0
+        with workers(self.threads) as pool:
+            # Reading a file twice costs little, and a fault near its end then shows before hours of work.
+            rereadable = self.targets != STDIN and self.targets.is_file()
+            size, residues = self._survey(read(quiet=True), pool.count) if rereadable else (0, None)
+
+            def searched(batch: list[Record]) -> list[tuple[Record, list]]:
+                cutoff = self._cutoff(self.database_size or max(size, self.proteins, 1))
+                return list(zip(batch, self.search.matches([r.sequence for r in batch], cutoff), strict=True))
+
+            with progress_bar("scanning", residues, self.progress) as bar:
+                for results in pool.map(searched, _batches(read(), _BATCH_RESIDUES[kind])):
+                    for record, by_model in results:
+                        spool.add(record, by_model)
+                        if not repeats and (line := spool.earlier_line(record)) is not None:
+                            repeats += 1
+                            log.warning(
+                                "warning: %s: the id %s is on both line %d and line %d. Records that share an id are "
+                                "all scored.",
+                                *(self.targets, record.id, line, record.line),
+                            )
+                    self.proteins += len(results)
+                    bar.update(sum(len(record.sequence) for record, _ in results))
+
+    def _cutoff(self, size: float) -> float:
+        """A log p-value past which no hit can be reported, however many more proteins come."""
+        if self.evalue is None or self.evalue >= size:
+            return math.inf
+        return math.log(max(-math.log1p(-self.evalue / size), 5e-324)) + 1e-9
+
+    def _survey(self, records: Iterable[Record], cores: int) -> tuple[int, int]:
+        proteins = residues = unembedded = 0
+        for record in records:
+            proteins, residues = proteins + 1, residues + len(record.sequence)
+            for layer in self.search.layers.values():
+                unembedded += len(record.sequence) * (not self.search.embeddings.holds(record.sequence, layer))
+        seconds = sum(residues / _RATES[model.about["features"]] for model in self.search.models)
+        seconds += unembedded / _EMBEDDING_RATES[self.search.embeddings.device.type]
+        seconds *= (0.25 if self.search.fast and self.search.layers else 1) / cores
+        log.info("Scanning %s proteins, %s residues: about %s.", f"{proteins:,}", f"{residues:,}", _duration(seconds))
+        return proteins, residues
+
+
+def _batches(records: Iterable[Record], residues: int) -> Iterator[list[Record]]:
+    batch, size = [], 0
+    for record in records:
+        batch.append(record)
+        if (size := size + len(record.sequence)) >= residues:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
+
+
+def _duration(seconds: float) -> str:
+    if seconds < 90:
+        return f"{math.ceil(seconds)} s"
+    return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{seconds / 3600:.1f} hours"

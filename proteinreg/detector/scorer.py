@@ -1,0 +1,63 @@
+"""What a detector needs of its networks."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from typing import Any, ClassVar
+
+import numpy as np
+
+from proteinreg.detector.embeddings import RowSource
+from proteinreg.detector.windows import windows
+from proteinreg.errors import InputError
+from proteinreg.models.stacked import StackedNetwork
+
+_OCCLUDED_RESIDUES = 3
+
+
+class Scorer(ABC):
+    stride: ClassVar[int]  # residues in each entry of an encoded protein
+    blank: ClassVar[int]  # the entry that says nothing
+
+    def __init__(self, arrays: Mapping[str, np.ndarray], window: int) -> None:
+        self.arrays, self.window = dict(arrays), window
+
+    @abstractmethod
+    def encode(self, protein: str, source: RowSource) -> np.ndarray: ...
+
+    @abstractmethod
+    def scores(self, encoded: np.ndarray, spans: np.ndarray) -> np.ndarray:
+        """A score for each span of residues. Spans are sorted, and of shape (spans, 2)."""
+
+    def along(self, protein: str, source: RowSource) -> tuple[np.ndarray, np.ndarray]:
+        """A protein's windows and their scores."""
+        spans = windows(len(protein), self.window)
+        return spans, self.scores(self.encode(protein, source), spans)
+
+    def best(self, proteins: Sequence[str], source: RowSource) -> np.ndarray:
+        return np.array([self.along(protein, source)[1].max() for protein in proteins])
+
+    def contributions(self, protein: str, start: int, end: int, source: RowSource) -> np.ndarray:
+        """For each residue of a span, how far the span's score falls when it and its neighbours are blanked."""
+        first, step = start // self.stride, _OCCLUDED_RESIDUES // self.stride
+        part = self.encode(protein, source)[first : -(-end // self.stride)]
+        span, falls = np.array([[0, len(part) * self.stride]]), []
+        intact = self.scores(part, span)[0]
+        for at in range(0, len(part), step):
+            occluded = part.copy()
+            occluded[at : at + step] = self.blank
+            falls.append(intact - self.scores(occluded, span)[0])
+        return np.repeat(falls, _OCCLUDED_RESIDUES)[start - first * self.stride :][: end - start]
+
+
+def parameters_of(network: StackedNetwork, run: int = 0) -> dict[str, np.ndarray]:
+    kinds = {"weight": network.weights, "bias": network.biases}
+    return {
+        f"{kind}{layer}": tensor[run].detach().cpu().numpy().copy()
+        for kind, tensors in kinds.items()
+        for layer, tensor in enumerate(tensors)
+    }
+
+
+def require_convergence(diverged: Any) -> None:
+    if diverged:
+        raise InputError("training diverged. Try another --method or --seed.")

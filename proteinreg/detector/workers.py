@@ -1,0 +1,62 @@
+"""Spreading proteins over threads. Each thread computes alone, so the number of threads changes no score."""
+
+import os
+import sys
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
+from typing import Any, TypeVar
+
+import torch
+from threadpoolctl import threadpool_limits
+from tqdm import tqdm
+
+from proteinreg.errors import InputError
+
+Item, Result = TypeVar("Item"), TypeVar("Result")
+MOST_THREADS = 1024
+
+
+class Workers:
+    def __init__(self, pool: ThreadPoolExecutor, count: int) -> None:
+        self._pool, self.count = pool, count
+
+    def map(self, function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+        """In order, and reading only a little ahead."""
+        waiting: deque[Future[Result]] = deque()
+        for item in items:
+            waiting.append(self._pool.submit(function, item))
+            if len(waiting) > 2 * self.count:
+                yield waiting.popleft().result()
+        while waiting:
+            yield waiting.popleft().result()
+
+
+@contextmanager
+def workers(threads: int | None) -> Iterator[Workers]:
+    """By default, a thread for each core that the process may use."""
+    if threads is None:
+        threads = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    if not 1 <= threads <= MOST_THREADS:
+        raise InputError(f"threads must be from 1 to {MOST_THREADS}, not {threads}.")
+    before, pool = torch.get_num_threads(), ThreadPoolExecutor(threads, initializer=_prepare_thread)
+    try:
+        with threadpool_limits(1):
+            torch.set_num_threads(1)
+            yield Workers(pool, threads)
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)
+        torch.set_num_threads(before)
+
+
+def progress_bar(label: str, residues: int | None, shown: bool) -> Any:
+    """In a log file, a line a minute."""
+    interval = 0.2 if sys.stderr.isatty() else 60
+    style = {"unit": " residues", "unit_scale": True, "smoothing": 0.02, "leave": False}
+    return tqdm(desc=label, total=residues, disable=not shown, mininterval=interval, delay=interval, **style)
+
+
+def _prepare_thread() -> None:
+    torch.set_num_threads(1)
+    torch.set_flush_denormal(True)
