@@ -1,3 +1,6 @@
+import os
+from pathlib import Path
+
 import pytest
 import torch
 from hypothesis import HealthCheck, settings
@@ -19,3 +22,25 @@ def device(request):
 def server():
     with serving() as running:
         yield running
+
+
+@pytest.fixture(scope="session", autouse=True)
+def user_cache(tmp_path_factory):
+    """Tests neither read nor fill the user's cache of embeddings."""
+    os.environ.setdefault("HF_HOME", str(Path.home() / ".cache/huggingface"))
+    os.environ["XDG_CACHE_HOME"] = str(tmp_path_factory.mktemp("cache"))
+
+
+@pytest.fixture(scope="session")
+def tiny_esm2(tmp_path_factory):
+    """A narrow ESM-2 with random weights: its features describe a residue and little else."""
+    from transformers import EsmConfig, EsmModel
+
+    folder = tmp_path_factory.mktemp("tiny esm2")
+    tokens = ["<cls>", "<pad>", "<eos>", "<unk>", *"LAGVSERTIDPKQNFYMHWCXBUZO.-", "<null_1>", "<mask>"]
+    sizes = {"hidden_size": 24, "intermediate_size": 24, "num_attention_heads": 1, "num_hidden_layers": 6}
+    config = EsmConfig(vocab_size=len(tokens), pad_token_id=1, position_embedding_type="rotary", **sizes)
+    torch.manual_seed(0)
+    EsmModel(config).save_pretrained(folder)
+    (folder / "vocab.txt").write_text("\n".join(tokens))
+    return str(folder)

@@ -59,9 +59,18 @@ class Workflow(Section):
     threads: Count = 1
     cache: str = "cache"
 
+    @property
+    @abstractmethod
+    def kind(self) -> str:
+        """The name of its file of rules."""
+
     @abstractmethod
     def sources(self) -> dict[str, Source]:
         """The input files, by what they are for."""
+
+    def language_models(self) -> dict[str, list[int]]:
+        """Each ESM-2 model that some job needs, with the layers that it can ask for."""
+        return {}
 
     def described(self) -> dict[str, Any]:
         """The keys that decide the results."""

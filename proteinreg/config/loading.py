@@ -10,6 +10,7 @@ from pydantic_core import ErrorDetails
 
 from proteinreg.bundled import ROOT, WORKFLOW
 from proteinreg.config.benchmark import Workflow
+from proteinreg.config.families import FamilyWorkflow
 from proteinreg.config.methods import suggestion
 from proteinreg.config.proteins import ProteinBenchmark
 from proteinreg.errors import InputError
@@ -17,6 +18,8 @@ from proteinreg.files import write_text
 from proteinreg.text import read_lines
 
 PRESETS = WORKFLOW / "presets"
+# The section that makes a config one of each kind.
+_KINDS: dict[str, type[Workflow]] = {"families": FamilyWorkflow}
 
 
 class _Loader(yaml.SafeLoader):
@@ -69,9 +72,9 @@ def merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any
 def workflow_config(given: Mapping[str, Any], *, own_folder: bool) -> Workflow:
     """What Snakemake was given, over ./config.yaml unless it names a preset or the folder is another workflow's."""
     file = Path("config.yaml")
-    return load_config(
-        merged(read_yaml(file), given) if own_folder and "preset" not in given and file.exists() else given
-    )
+    base = read_yaml(file) if own_folder and "preset" not in given and file.exists() else {}
+    # A checkout's config.yaml is for proteins, and must not leak into a config file of another kind.
+    return load_config(merged(base, given) if _schema(given) in (ProteinBenchmark, _schema(base)) or "preset" in base else given)
 
 
 def load_config(given: Mapping[str, Any]) -> Workflow:
@@ -80,12 +83,16 @@ def load_config(given: Mapping[str, Any]) -> Workflow:
     while (name := layer.get("preset")) is not None:
         layer = read_yaml(preset_path(str(name)))
         config = merged(_without_blanks(layer), config)
-    schema = ProteinBenchmark
+    schema = _schema(config)
     try:
         return schema.model_validate(config)
     except ValidationError as error:
         problems = dict.fromkeys(f"  {_explained(details, schema)}" for details in error.errors())
         raise InputError("the config is not valid.\n" + "\n".join(problems)) from None
+
+
+def _schema(config: Mapping[str, Any]) -> type[Workflow]:
+    return next((schema for section, schema in _KINDS.items() if section in config), ProteinBenchmark)
 
 
 def _without_blanks(config: Mapping[str, Any]) -> dict[str, Any]:

@@ -54,6 +54,17 @@ class ProteinBenchmark(Benchmark):
     def experiment(self) -> str:
         return "scop167"
 
+    @property
+    def kind(self) -> str:
+        return "proteins"
+
+    def language_models(self) -> dict[str, list[int]]:
+        layers: dict[str, list[int]] = {}
+        for plan in map(self.plan, self.methods):
+            for name in plan.values_of("model"):
+                layers[name] = sorted({*layers.get(name, []), *plan.layers})
+        return layers
+
     def sources(self) -> dict[str, Source]:
         data, extension = self.data, self.extension
         found = {"scop": source(data.source, "data.source", data.sha256)}

@@ -44,8 +44,8 @@ class Source(NamedTuple):
     advice: str = ""
 
 
-def source(given: str, key: str, sha256: str | None = None) -> Source:
-    """`key` is the config key that `given` came from. A download's place depends on what was asked for."""
+def source(given: str, key: str, sha256: str | None = None, folder: Path = Path()) -> Source:
+    """`key` says where `given` came from, and a relative path starts at `folder`. Each URL has a place of its own."""
     address = NAMED.get(given, given)
     parts = urlsplit(address)
     if parts.scheme in ("http", "https"):
@@ -54,7 +54,7 @@ def source(given: str, key: str, sha256: str | None = None) -> Source:
         return Source(path, address, sha256, _EXPECTED_COST.get(given, ""), _ADVICE.get(given, ""))
     if parts.scheme != "file" and "://" in address:
         raise InputError(f"{key}: cannot fetch {address}: only http, https and file addresses work.")
-    local = Path(unquote(parts.path) if parts.scheme == "file" else address).expanduser()
+    local = folder / Path(unquote(parts.path) if parts.scheme == "file" else address).expanduser()
     if not local.exists():
         raise InputError(f"{key}: {given} is no file, URL or known name. Looked for {local.resolve()}.")
     return Source(str(local), sha256=sha256)

@@ -8,6 +8,7 @@ from functools import partial
 from os import PathLike
 from pathlib import Path
 
+from proteinreg.config.costs import scan_seconds
 from proteinreg.detector.embeddings import Embeddings
 from proteinreg.detector.hits import Hit, Spool, spooling
 from proteinreg.detector.model import Model
@@ -21,8 +22,6 @@ from proteinreg.text import STDIN
 log = logging.getLogger(__name__)
 
 File = str | PathLike[str]
-# Residues a second on a core, from docs/families.md, and for each model; only for the estimate shown to the user.
-_EMBEDDING_RATES, _RATES = {"cpu": 2_000, "cuda": 30_000}, {"esm2": 40_000, "onehot": 1_500_000}
 _BATCH_RESIDUES = {"esm2": 2_000, "onehot": 100_000}
 
 
@@ -124,8 +123,8 @@ class Scan:
             proteins, residues = proteins + 1, residues + len(record.sequence)
             for layer in self.search.layers.values():
                 unembedded += len(record.sequence) * (not self.search.embeddings.holds(record.sequence, layer))
-        seconds = sum(residues / _RATES[model.about["features"]] for model in self.search.models)
-        seconds += unembedded / _EMBEDDING_RATES[self.search.embeddings.device.type]
+        features = [model.about["features"] for model in self.search.models]
+        seconds = scan_seconds(residues, unembedded, features, self.search.embeddings.device.type == "cuda")
         seconds *= (0.25 if self.search.fast and self.search.layers else 1) / cores
         log.info("Scanning %s proteins, %s residues: about %s.", f"{proteins:,}", f"{residues:,}", _duration(seconds))
         return proteins, residues

@@ -32,7 +32,7 @@ def model_folder(model: str) -> Path:
             cause = f"it has no {WEIGHTS}"
     raise ProteinregError(
         f"Could not get the ESM-2 model {model!r} ({cause}). Check the name and the network, or download it from "
-        f"https://huggingface.co/{model} and give its folder instead."
+        f"https://huggingface.co/{model} and give its folder instead. `train --features onehot` needs no download."
     )
 
 

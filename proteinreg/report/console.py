@@ -4,7 +4,14 @@ import csv
 from pathlib import Path
 
 
-def summary_text(results: Path) -> str:
+def summary_text(kind: str, results: Path) -> str:
+    if kind == "families":
+        return f"\nModels: {(results / 'models').resolve()}\nHits and their reports: {(results / 'hits').resolve()}"
+    report = f"\nReport: {(results / 'report' / 'index.html').resolve()}"
+    return report if kind == "gan" else "\n".join([*_table(results), report])
+
+
+def _table(results: Path) -> list[str]:
     with (results / "summary.tsv").open(encoding="utf-8", newline="") as stream:
         rows = list(csv.DictReader(stream, delimiter="\t", quoting=csv.QUOTE_NONE))
     metric = list(rows[0])[4]
@@ -18,4 +25,4 @@ def summary_text(results: Path) -> str:
         lines.append(f"{method:<{width}}  {cells.get((method, 'false'), '-'):<8}{cells.get((method, 'true'), '-')}")
     if any(cell.endswith("*") for cell in cells.values()):
         lines.append("* Some runs diverged, and count at chance level.")
-    return "\n".join([*lines, f"\nReport: {(results / 'report' / 'index.html').resolve()}"])
+    return lines

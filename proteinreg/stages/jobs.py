@@ -106,6 +106,26 @@ def report(job: Job) -> None:
     write_report(_paths(job.input.tasks), _paths(job.input.records), job.params.config, Path(job.output[0]))
 
 
+def train_family(job: Job) -> None:
+    from proteinreg import detector
+
+    files = {"negatives": next(iter(job.input.negatives), None), "database": job.input.database or None}
+    where = {"cache": job.config["cache"], "device": job.config["device"], "threads": job.threads}
+    detector.train(job.input.sequences, **files, **where, **job.params.options, progress=True).save(job.output[0])
+
+
+def scan(job: Job) -> None:
+    from proteinreg.detector.scanning import Scan, prepared_search
+    from proteinreg.report.hits import write_hits
+
+    options = dict(job.params.options)
+    cache = job.config["cache"] if options.pop("keep_embeddings") else None
+    where = {"esm2": options.pop("esm2"), "cache": cache, "device": job.config["device"]}
+    search = prepared_search(job.input.models, **where, fast=options.pop("fast"))
+    task = Scan(search, Path(job.input.proteins), database_size=None, threads=job.threads, progress=True, **options)
+    write_hits(task, *_paths(job.output))
+
+
 def _runner(job: Job) -> "Runner":
     from proteinreg.stages.runner import Runner
 

@@ -28,11 +28,12 @@ def fetch(source: Source, role: str, output: Path) -> None:
     checks = {
         "scop": lambda path: read_presplit(path) if is_presplit(path) else scop.read_astral(path),
         "database": lambda path: deque(read_fasta(path), maxlen=0),
+        "sequences": lambda path: deque(read_fasta(path, skip_invalid=True, assume_protein=True, quiet=True), 0),
         "task_list": scop.read_task_list,
         "names": scop.read_names,
     }
     assert source.url
-    download(source.url, output, check=checks[role], sha256=source.sha256, advice=source.advice)
+    download(source.url, output, check=checks[role.split()[0]], sha256=source.sha256, advice=source.advice)
 
 
 def split(

@@ -5,7 +5,7 @@ from pathlib import Path
 # A checkout runs without being installed.
 sys.path.insert(0, str(Path(workflow.current_basedir.get_path_or_uri(secret_free=True)).parents[1]))
 
-from proteinreg.config.costs import job_megabytes, job_minutes
+from proteinreg.config.costs import job_megabytes, job_minutes, scan_minutes
 from proteinreg.config.loading import workflow_config
 from proteinreg.config.methods import NETWORKS
 from proteinreg.errors import explained
@@ -19,7 +19,7 @@ with explained():
 RESULTS = f"results/{CONFIG.benchmark}"
 LOGS = f"{RESULTS}/logs"
 ROLES = ["tune", "test"]
-PLANS = {method: CONFIG.plan(method) for method in CONFIG.methods}
+MODELS = {digest(name)[:8]: name for name in CONFIG.language_models()}
 DOWNLOADS = {found.path: (role, found) for role, found in SOURCES.items() if found.url}
 # `device: auto` asks a scheduler for a GPU only if Snakemake was told that there are some, as the GPU profiles do.
 WANTS_GPU = CONFIG.device.startswith("cuda") or (CONFIG.device == "auto" and "gpu" in workflow.global_resources)
@@ -51,4 +51,4 @@ def announce_downloads():
 
 def print_summary():
     if any(job.name == "all" for job in workflow.dag.targetjobs):
-        print(summary_text(Path(RESULTS)))
+        print(summary_text(CONFIG.kind, Path(RESULTS)))

@@ -16,3 +16,20 @@ rule fetch:
         ENVIRONMENT
     script:
         JOB
+
+
+rule fetch_model:
+    localrule: True
+    input:
+        lambda wildcards: sorted(Path(MODELS[wildcards.model]).glob("model.safetensors")),
+    output:
+        "resources/esm2/{model}.json",
+    log:
+        "resources/logs/fetch_model/{model}.log",
+    params:
+        stage="fetch_model",
+        model=lambda wildcards: MODELS[wildcards.model],
+    conda:
+        ENVIRONMENT
+    script:
+        JOB

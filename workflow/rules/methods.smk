@@ -1,24 +1,10 @@
 """One job tunes a method and one applies it. Each carries all of its runs, over a cache of finished ones."""
 
 
-def plan_of(wildcards):
-    return PLANS[wildcards.method].model_dump()
-
-
-def gpus(wildcards):
-    return int(WANTS_GPU and PLANS[wildcards.method].family in NETWORKS)
-
-
-def memory(wildcards, attempt, threads):
-    return job_megabytes(PLANS[wildcards.method], threads, gpus(wildcards)) * 2 ** (attempt - 1)
-
-
-def minutes(role):
-    def estimate(wildcards, attempt, threads):
-        plan, seeds = PLANS[wildcards.method], len(CONFIG.seeds_of(wildcards.method))
-        return job_minutes(plan, role, seeds, threads, gpus(wildcards)) * 2 ** (attempt - 1)
-
-    return estimate
+rule tasks:
+    localrule: True
+    input:
+        expand(f"{RESULTS}/tasks/{{role}}.json", role=ROLES),
 
 
 rule tune:

@@ -3,16 +3,6 @@
 SEARCHED = CONFIG.extension.engine != "none"
 DATABASE = f"resources/databases/{digest(path_of('database'), CONFIG.extension.engine)[:8]}"
 DATABASE_MB = 30_000 if CONFIG.extension.database == "uniref50" else 500
-# Each ESM-2 model with the layers that some run can ask for.
-LAYERS = {}
-for plan in PLANS.values():
-    for name in plan.values_of("model"):
-        LAYERS[name] = sorted({*LAYERS.get(name, []), *plan.layers})
-MODELS = {digest(name)[:8]: name for name in LAYERS}
-
-
-def features_for(method, role):
-    return [f"{RESULTS}/tasks/{role}.{digest(name)[:8]}.embedded" for name in PLANS[method].values_of("model")]
 
 
 rule split:
@@ -80,12 +70,6 @@ rule extend:
         JOB
 
 
-rule tasks:
-    localrule: True
-    input:
-        expand(f"{RESULTS}/tasks/{{role}}.json", role=ROLES),
-
-
 rule embed:
     input:
         tasks=f"{RESULTS}/tasks/{{role}}.json",
@@ -97,29 +81,12 @@ rule embed:
     params:
         stage="embed",
         model=lambda wildcards: MODELS[wildcards.model],
-        layers=lambda wildcards: LAYERS[MODELS[wildcards.model]],
+        layers=lambda wildcards: CONFIG.language_models()[MODELS[wildcards.model]],
     threads: CONFIG.threads
     resources:
         mem_mb=growing(3000),
         runtime=growing(60),
         gpu=int(WANTS_GPU),
-    conda:
-        ENVIRONMENT
-    script:
-        JOB
-
-
-rule fetch_model:
-    localrule: True
-    input:
-        lambda wildcards: sorted(Path(MODELS[wildcards.model]).glob("model.safetensors")),
-    output:
-        "resources/esm2/{model}.json",
-    log:
-        "resources/logs/fetch_model/{model}.log",
-    params:
-        stage="fetch_model",
-        model=lambda wildcards: MODELS[wildcards.model],
     conda:
         ENVIRONMENT
     script:

@@ -44,3 +44,6 @@ rule report:
         ENVIRONMENT
     script:
         JOB
+
+
+TARGETS = rules.report.output

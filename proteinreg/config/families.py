@@ -1,0 +1,86 @@
+"""The config of the workflow that trains on the user's families and scans their proteomes."""
+
+import re
+from functools import cached_property
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from proteinreg.config.benchmark import FolderName, Method, Workflow
+from proteinreg.config.settings import LanguageModelSettings, Natural, Positive, Section
+from proteinreg.config.sources import Source, source
+from proteinreg.delimited import read_rows
+from proteinreg.errors import InputError
+
+_MOST_ROWS = 100_000
+_SUFFIXES = re.compile(r"(\.(fa|faa|fas|fasta|pep|txt|gz|bz2|xz|zst|zip))+$", re.IGNORECASE)
+
+
+class Families(Section):
+    table: str = "families.tsv"
+    features: Literal["esm2", "onehot"] = "esm2"
+    method: Method | None = None
+    esm2: str | None = None
+    database: str | None = None
+    evalue: Positive = 1.0
+    fast: bool = False
+    keep_embeddings: bool = True
+    skip_invalid: bool = False
+    assume_protein: bool = False
+
+
+class Member(NamedTuple):
+    sequences: Source
+    negatives: Source | None
+
+
+class Proteome(NamedTuple):
+    proteins: Source
+    families: list[str]
+
+
+class FamilyWorkflow(Workflow):
+    benchmark: FolderName = "families"
+    seed: Natural = 0
+    families: Families = Families()
+
+    @property
+    def kind(self) -> str:
+        return "families"
+
+    def language_models(self) -> dict[str, list[int]]:
+        default = LanguageModelSettings()
+        return {self.families.esm2 or default.model: [default.layer]} if self.families.features == "esm2" else {}
+
+    @cached_property
+    def table(self) -> tuple[dict[str, Member], dict[str, Proteome]]:
+        """The families and the proteomes, by the names that their result files get."""
+        path = Path(self.families.table).expanduser()
+        members: dict[str, Member] = {}
+        proteomes: dict[str, Proteome] = {}
+        for count, (line, row) in enumerate(read_rows(path, ["family", "sequences", "proteome"], ["negatives"])):
+            where = f"{path}: line {line}"
+            if count == _MOST_ROWS:
+                raise InputError(f"{path}: more rows than the limit of {_MOST_ROWS:,}.")
+            if not re.fullmatch(r"\w[\w .+()-]{0,99}", name := row["family"]):
+                raise InputError(f"{where}: {name!r} cannot name a file. Use letters, digits, spaces and ._+-().")
+            if blank := [column for column in ("sequences", "proteome") if not row[column]]:
+                raise InputError(f"{where}: the column {blank[0]} is empty.")
+            files = {key: source(cell, where, folder=path.parent) for key, cell in row.items() if key != "family" and cell}
+            member = Member(files["sequences"], files.get("negatives"))
+            if members.setdefault(name, member) != member:
+                raise InputError(f"{where}: an earlier row gives other files for the family {name}.")
+            label = re.sub(r"[^\w .+()-]", "_", _SUFFIXES.sub("", Path(files["proteome"].path).name)) or "proteome"
+            proteome = proteomes.setdefault(label, Proteome(files["proteome"], []))
+            if proteome.proteins != files["proteome"]:
+                raise InputError(f"{where}: two proteomes would both be named {label}. Rename one of the files.")
+            proteome.families.extend({name}.difference(proteome.families))
+        if not members:
+            raise InputError(f"{path}: the table has no rows.")
+        return members, proteomes
+
+    def sources(self) -> dict[str, Source]:
+        members, proteomes = self.table
+        files = [*(file for member in members.values() for file in member), *(p.proteins for p in proteomes.values())]
+        found = {f"sequences {i}": file for i, file in enumerate(filter(None, files))}
+        database = self.families.database
+        return found | ({"sequences": source(database, "families.database")} if database else {})

@@ -1,0 +1,48 @@
+import numpy as np
+import pytest
+import torch
+from hypothesis import given
+from hypothesis import strategies as st
+from support import random_protein
+
+from proteinreg.detector.calibration import Calibration
+from proteinreg.detector.copies import copies
+from proteinreg.detector.onehot import OneHotScorer
+from proteinreg.detector.profiles import Match
+from proteinreg.detector.scorer import parameters_of
+from proteinreg.detector.windows import GRID, windows
+from proteinreg.models.encoding import as_letters, one_hot
+from proteinreg.models.protein_cnn import ProteinCNN
+
+
+@given(st.integers(1, 3000), st.integers(2, 100))
+def test_windows_cover_the_protein(length, steps):
+    spans = windows(length, steps * GRID)
+    assert (spans[0, 0], spans[-1, 1]) == (0, length)
+    assert (spans[1:, 0] < spans[:-1, 1]).all()
+    assert (spans[:, 0] % GRID == 0).all()
+
+
+@given(st.integers(1, 90), st.sampled_from([5, 32]))
+def test_one_window_is_the_trained_network(length, channels):
+    network, protein = ProteinCNN(channels, [length]), random_protein(np.random.default_rng(length), length) + "X"
+    expected = network(one_hot(as_letters([[protein]], torch.device("cpu"), packed=False))).item()
+    assert OneHotScorer(parameters_of(network), 120).along(protein, None)[1] == pytest.approx([expected], abs=1e-5)
+
+
+def test_calibration_recovers_a_known_tail_at_any_length_despite_a_few_homologs():
+    rng = np.random.default_rng(0)
+    lengths = rng.integers(100, 700, 1200)
+    best = rng.gumbel(np.log(lengths))
+    best[:4] = 80
+    calibration = Calibration.fit(best, lengths, 100)
+    for length, score in [(100, 5), (100, 9), (600, 12), (30_000, 12)]:
+        assert calibration.log_expected(score, length, 100)[0] == pytest.approx(np.log(length) - score, abs=0.6)
+
+
+def test_a_profile_gives_the_ends_and_the_better_evidence_gives_the_score():
+    from_network = [Match(-50, 0, 100, "network"), Match(-20, 60, 160, "network"), Match(-9, 200, 300, "network")]
+    found = copies([*from_network, Match(-1, 400, 500, "network")], [Match(-30, 12, 95, "profile")])
+    assert [match[1:] for match in found] == [(12, 95, "both"), (200, 300, "network")]
+    assert found[0].log_p == pytest.approx(-50, abs=0.2)
+    assert copies([Match(2, 0, 100, "network")], [Match(-30, 150, 200, "profile")])[0].evidence == "profile"

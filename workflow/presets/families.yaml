@@ -1,0 +1,13 @@
+# Train a detector for each of your families, and scan your proteomes. See docs/families.md.
+families:
+  table: families.tsv         # columns: family, sequences, proteome and, if you like, negatives
+  features: esm2              # or onehot, which is weaker but needs no download
+  # method: sn_proj
+  # esm2: facebook/esm2_t12_35M_UR50D   # or a folder
+  # database: swissprot       # or the path or URL of a FASTA file: search it for more members of small families
+  evalue: 1
+  fast: false                 # run ESM-2 only on likely proteins
+  keep_embeddings: true       # 320 bytes a residue in the cache; a new family's scan is then quick
+  skip_invalid: false         # leave out records with stray characters
+  assume_protein: false       # read sequences that look like nucleotides
+threads: 8                    # cores for each job, if there are that many

@@ -1,0 +1,67 @@
+"""The user's own families: one job trains each, and one scans each proteome for all of its families."""
+
+MEMBERS, PROTEOMES = CONFIG.table
+CHOICES = CONFIG.families
+READING = CHOICES.model_dump(include={"skip_invalid", "assume_protein"})
+USES_GPU = int(WANTS_GPU and CHOICES.features == "esm2")
+ESM2_FILES = [f"resources/esm2/{key}.json" for key in MODELS]
+
+
+wildcard_constraints:
+    family="[^/]+",
+    proteome="[^/]+",
+
+
+rule train_family:
+    input:
+        sequences=lambda wildcards: MEMBERS[wildcards.family].sequences.path,
+        negatives=lambda wildcards: [file.path for file in MEMBERS[wildcards.family][1:] if file],
+        database=path_of("sequences"),
+        esm2=ESM2_FILES,
+    output:
+        f"{RESULTS}/models/{{family}}.model",
+    log:
+        f"{LOGS}/train/{{family}}.log",
+    params:
+        stage="train_family",
+        options=CHOICES.model_dump(include={"features", "method", "esm2"}) | READING | {"seed": CONFIG.seed},
+    threads: CONFIG.threads
+    resources:
+        mem_mb=lambda wildcards, attempt, threads: (1500 + 200 * threads + 5000 * USES_GPU) * 2 ** (attempt - 1),
+        runtime=lambda wildcards, attempt, input: int(20 + input.size_mb / 10) * 2 ** (attempt - 1),
+        gpu=USES_GPU,
+    conda:
+        ENVIRONMENT
+    script:
+        JOB
+
+
+rule scan:
+    input:
+        proteins=lambda wildcards: PROTEOMES[wildcards.proteome].proteins.path,
+        models=lambda wildcards: expand(rules.train_family.output, family=PROTEOMES[wildcards.proteome].families),
+        esm2=ESM2_FILES,
+    output:
+        table=report(f"{RESULTS}/hits/{{proteome}}.tsv", caption="../report/hits.rst", category="Hits"),
+        fasta=f"{RESULTS}/hits/{{proteome}}.fa",
+        page=report(f"{RESULTS}/hits/{{proteome}}.html", caption="../report/hits.rst", category="Hits"),
+    log:
+        f"{LOGS}/scan/{{proteome}}.log",
+    params:
+        stage="scan",
+        options=CHOICES.model_dump(include={"evalue", "fast", "esm2", "keep_embeddings"}) | READING,
+    threads: CONFIG.threads
+    resources:
+        mem_mb=lambda wildcards, attempt, threads: (1500 + 200 * threads + 5000 * USES_GPU) * 2 ** (attempt - 1),
+        runtime=lambda wildcards, attempt, input, threads: (
+            scan_minutes(Path(input.proteins), len(input.models), CHOICES.features, threads, USES_GPU)
+            * 2 ** (attempt - 1)
+        ),
+        gpu=USES_GPU,
+    conda:
+        ENVIRONMENT
+    script:
+        JOB
+
+
+TARGETS = expand(rules.scan.output.table, proteome=PROTEOMES)
