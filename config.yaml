@@ -39,6 +39,7 @@ methods:
 augment: [false, true]
 seeds: 1                      # runs on each test task
 # seeds_by_method: {sn_proj: 3}
+keep_models: false            # write the test tasks' networks as models that `proteinreg scan` reads
 
 training:
   channels: 32

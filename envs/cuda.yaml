@@ -1,2 +1,33 @@
-channels: [conda-forge]
-dependencies: [python]
+# For jobs on a CUDA GPU. The bounds are those of pyproject.toml.
+channels:
+  - conda-forge
+  - bioconda
+dependencies:
+  - python>=3.11
+  - blast>=2.12
+  - pytorch-gpu>=2.11
+  - pip
+  - pip:
+      - biopython>=1.83
+      - huggingface-hub>=0.30
+      - jinja2>=3.1
+      - joblib>=1.4
+      - markupsafe>=2.1
+      - matplotlib>=3.8
+      - numba>=0.60
+      - numpy>=2.0
+      - pandas>=2.2
+      - pydantic>=2.7
+      - pyfamsa>=0.7
+      - pyhmmer>=0.12
+      - pyopal>=0.7
+      - pyyaml>=6
+      - requests>=2.31
+      - safetensors>=0.4
+      - scikit-learn>=1.5
+      - scipy>=1.13
+      - snakemake[reports]>=9.20
+      - threadpoolctl>=3.5
+      - tqdm>=4.66
+      - typer>=0.12
+      - xopen>=2.0

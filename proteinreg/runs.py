@@ -41,8 +41,8 @@ class Run:
     @cached_property
     def cache_key(self) -> str:
         model = {"model": model_revision(self.settings["model"])} if "model" in self.settings else {}
-        settings = self.settings | model
-        return digest(RESULTS_REVISION, self.task.fingerprint, self.method, self.augment, self.seed, settings)
+        settings, kept = self.settings | model, ["with parameters"] * (self.task.role == "test")
+        return digest(RESULTS_REVISION, self.task.fingerprint, self.method, self.augment, self.seed, settings, *kept)
 
 
 @dataclass
@@ -51,6 +51,7 @@ class Outcome:
     diverged: bool = False
     curves: dict[str, np.ndarray] = field(default_factory=dict)  # a value for each epoch or training example
     details: dict[str, Any] = field(default_factory=dict)  # JSON values: cost, device, support vectors
+    parameters: dict[str, np.ndarray] = field(default_factory=dict)  # of a protein network on a test task
 
     def __post_init__(self) -> None:
         """A diverged run ranks nothing: its scores tie, and it counts at chance level."""
@@ -61,9 +62,11 @@ class Outcome:
 
     def to_arrays(self) -> dict[str, np.ndarray]:
         about = np.bytes_(json.dumps({"diverged": self.diverged, "details": self.details}).encode())
-        return {"scores": self.scores, "about": np.asarray(about), **self.curves}
+        parameters = {f".{name}": array for name, array in self.parameters.items()}
+        return {"scores": self.scores, "about": np.asarray(about), **self.curves, **parameters}
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, np.ndarray]) -> Self:
-        curves = {name: array for name, array in arrays.items() if name not in ("scores", "about")}
-        return cls(arrays["scores"], curves=curves, **json.loads(arrays["about"].item()))
+        curves = {name: array for name, array in arrays.items() if name not in ("scores", "about") and name[0] != "."}
+        parameters = {name[1:]: array for name, array in arrays.items() if name[0] == "."}
+        return cls(arrays["scores"], curves=curves, parameters=parameters, **json.loads(arrays["about"].item()))

@@ -9,7 +9,7 @@ import torch
 from proteinreg.config.methods import parts_of
 from proteinreg.config.settings import HeadSettings
 from proteinreg.detector.embeddings import Layer, RowSource
-from proteinreg.detector.scorer import Scorer, parameters_of, require_convergence
+from proteinreg.detector.scorer import Scorer, require_convergence
 from proteinreg.detector.windows import Segment
 from proteinreg.models.feature_alignment import References, evidence_weights
 from proteinreg.models.head import Head, as_examples
@@ -53,12 +53,25 @@ class LanguageScorer(Scorer):
         data = TrainingSet(as_examples([rows], torch.device("cpu")), torch.from_numpy(labels)[None], lambda x, _: x)
         require_convergence(Trainer(head, parts_of(method), [settings], chosen).fit(data, torch.tensor([seed]))[1])
         kept = [i for label in (1, 0) for i in _references(segments, np.flatnonzero(labels == label), rows)]
-        arrays = parameters_of(head) | whitening._asdict()
-        arrays["references"] = np.concatenate([rows[i] for i in kept])
-        arrays["reference_lengths"] = np.array([len(rows[i]) for i in kept])
+        references = [rows[i] for i in kept]
+        return cls.assembled(head.arrays(), whitening, references, labels[kept], chosen.alignment_weight, window, layer)
+
+    @classmethod
+    def assembled(
+        cls,
+        head: dict[str, np.ndarray],
+        whitening: Whitening,
+        references: Sequence[np.ndarray],
+        labels: np.ndarray,
+        alignment_weight: float,
+        window: int,
+        layer: Layer,
+    ) -> Self:
+        lengths = np.array([len(rows) for rows in references])
+        arrays = head | whitening._asdict() | {"references": np.concatenate(references), "reference_lengths": lengths}
         scorer = cls(arrays, window, layer)
-        evidence = np.concatenate([scorer._evidence(rows[i], np.array([[0, STRIDE * len(rows[i])]])) for i in kept])
-        scorer.arrays["mixture"] = _mixture(evidence, labels[kept], chosen.alignment_weight)
+        evidence = np.concatenate([scorer._evidence(rows, np.array([[0, STRIDE * len(rows)]])) for rows in references])
+        scorer.arrays["mixture"] = _mixture(evidence, labels, alignment_weight)
         return scorer
 
     def encode(self, protein: str, source: RowSource) -> np.ndarray:

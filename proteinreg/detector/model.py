@@ -46,7 +46,7 @@ class Model:
     name: str
     about: dict[str, Any]
     _profiles: Profiles
-    _networks: dict[str, Network]  # always "onehot", and "esm2" unless it was trained without
+    _networks: dict[str, Network]  # by features; `train` adds "onehot" to "esm2", for the fast mode
 
     def save(self, path: str | PathLike[str]) -> None:
         with replacing(Path(path)) as scratch:

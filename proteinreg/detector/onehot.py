@@ -9,7 +9,7 @@ import torch
 from proteinreg.config.methods import parts_of
 from proteinreg.config.settings import CnnSettings
 from proteinreg.detector.embeddings import RowSource
-from proteinreg.detector.scorer import Scorer, parameters_of, require_convergence
+from proteinreg.detector.scorer import Scorer, require_convergence
 from proteinreg.detector.windows import Segment
 from proteinreg.models.encoding import as_letters, one_hot
 from proteinreg.models.packed import sliding
@@ -37,7 +37,7 @@ class OneHotScorer(Scorer):
         x = one_hot(as_letters([[segment.sequence for segment in segments]], torch.device("cpu"), packed=True))
         data = TrainingSet(x, torch.from_numpy(labels)[None], lambda examples, _: examples)
         require_convergence(Trainer(network, parts_of(method), [settings], schedule).fit(data, torch.tensor([seed]))[1])
-        return cls(parameters_of(network), window)
+        return cls(network.arrays(), window)
 
     def encode(self, protein: str, source: RowSource) -> np.ndarray:
         return encode(protein)

@@ -9,7 +9,6 @@ import numpy as np
 from proteinreg.detector.embeddings import RowSource
 from proteinreg.detector.windows import windows
 from proteinreg.errors import InputError
-from proteinreg.models.stacked import StackedNetwork
 
 _OCCLUDED_RESIDUES = 3
 
@@ -47,15 +46,6 @@ class Scorer(ABC):
             occluded[at : at + step] = self.blank
             falls.append(intact - self.scores(occluded, span)[0])
         return np.repeat(falls, _OCCLUDED_RESIDUES)[start - first * self.stride :][: end - start]
-
-
-def parameters_of(network: StackedNetwork, run: int = 0) -> dict[str, np.ndarray]:
-    kinds = {"weight": network.weights, "bias": network.biases}
-    return {
-        f"{kind}{layer}": tensor[run].detach().cpu().numpy().copy()
-        for kind, tensors in kinds.items()
-        for layer, tensor in enumerate(tensors)
-    }
 
 
 def require_convergence(diverged: Any) -> None:

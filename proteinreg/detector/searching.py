@@ -42,8 +42,8 @@ class Search:
             source: RowSource = cache(self.rows) if self.layers else self.rows
             found = []
             for m, model in enumerate(self.models):
-                network = model._networks.get("esm2", onehot := model._networks["onehot"])
-                if hinted and min(hinted[m][i] + onehot.matches(protein, source)).log_p > _WORTH_RESCORING:
+                network, onehot = model._networks[model.about["features"]], model._networks.get("onehot")
+                if hinted and onehot and min(hinted[m][i] + onehot.matches(protein, source)).log_p > _WORTH_RESCORING:
                     network = onehot
                 domains = aligned[m][i]
                 windows = network.matches(protein, source, math.inf if domains else cutoff - NETWORK_PENALTY)

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
@@ -32,6 +33,14 @@ class StackedNetwork(nn.Module):
     @property
     def biases(self) -> list[Tensor]:
         return list(self._biases)
+
+    def arrays(self, run: int = 0) -> dict[str, np.ndarray]:
+        """One run's parameters, as weight0, bias0, weight1 and so on."""
+        return {
+            f"{kind}{layer}": tensor[run].detach().cpu().numpy().copy()
+            for kind, tensors in (("weight", self.weights), ("bias", self.biases))
+            for layer, tensor in enumerate(tensors)
+        }
 
 
 def linear(x: Tensor, weight: Tensor, bias: Tensor) -> Tensor:

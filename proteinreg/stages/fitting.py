@@ -56,16 +56,20 @@ def select(tuned: Sequence[Path], output: Path) -> None:
 
 def train(tasks: Path, tuned: Path, plan: Plan, seeds: Sequence[int], runner: Runner, output: Path) -> None:
     chosen = read_record(tuned).chosen
-    runs = [
+    runs = final_runs(tasks, chosen, plan, seeds)
+    results = as_results(runs, runner.outcomes(runs), chosen)
+    if diverged := sum(result.outcome.diverged for result in results):
+        log.warning("%s: %d of %d runs diverged. They count at chance level.", plan.method, diverged, len(runs))
+    write_record(output, Record(plan.method, plan.defaults, chosen, {}, results))
+
+
+def final_runs(tasks: Path, chosen: dict[Variant, Settings], plan: Plan, seeds: Sequence[int]) -> list[Run]:
+    return [
         _run(plan, task, variant, seed, chosen[variant])
         for task in read_tasks(tasks)
         for variant in plan.variants
         for seed in seeds
     ]
-    results = as_results(runs, runner.outcomes(runs), chosen)
-    if diverged := sum(result.outcome.diverged for result in results):
-        log.warning("%s: %d of %d runs diverged. They count at chance level.", plan.method, diverged, len(runs))
-    write_record(output, Record(plan.method, plan.defaults, chosen, {}, results))
 
 
 def _main_metric(run: Run, outcome: Outcome) -> float:

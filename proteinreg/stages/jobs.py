@@ -93,6 +93,16 @@ def train(job: Job) -> None:
     fitting.train(*files, Plan(**job.params.plan), job.params.seeds, _runner(job), Path(job.output[0]))
 
 
+def keep(job: Job) -> None:
+    from proteinreg.records import read_record
+    from proteinreg.stages import fitting, keeping
+
+    chosen = read_record(Path(job.input.trained)).chosen
+    runs = fitting.final_runs(Path(job.input.tasks), chosen, Plan(**job.params.plan), job.params.seeds)
+    where = Path(job.config["cache"]), job.config["device"], job.threads
+    keeping.keep(runs, _runner(job).outcomes(runs), *where, Path(job.output[0]))
+
+
 def compare(job: Job) -> None:
     from proteinreg.stages import comparing
 

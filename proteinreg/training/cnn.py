@@ -13,7 +13,7 @@ from proteinreg.models.encoding import Sequences, as_letters, one_hot, substitut
 from proteinreg.models.protein_cnn import ProteinCNN
 from proteinreg.runs import Outcome, Run
 from proteinreg.training.loop import Trainer, TrainingSet
-from proteinreg.training.outcomes import outcomes_of, scores_in_batches
+from proteinreg.training.outcomes import outcomes_of, scores_in_batches, with_parameters
 
 # Floats alive at the peak of the costliest step, for each position: so many a channel, and so many inputs.
 _FLOATS_PER_CHANNEL, _INPUT_FLOATS = 22, 200
@@ -40,7 +40,7 @@ def train_stack(runs: Sequence[Run], device: torch.device, *, packed: bool) -> l
     )
     tests = [run.task.test_sequences for run in runs]
     scores = scores_in_batches(lambda batch: network(one_hot(as_letters(batch, device, packed=packed))), tests)
-    return outcomes_of(network, fitted, scores, [(one_hot(letters), labels)])
+    return with_parameters(outcomes_of(network, fitted, scores, [(one_hot(letters), labels)]), runs, network)
 
 
 def bytes_per_run(run: Run) -> int:

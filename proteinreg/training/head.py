@@ -20,7 +20,7 @@ from proteinreg.proteins.model_files import model_revision
 from proteinreg.proteins.tasks import Task
 from proteinreg.runs import RESULTS_REVISION, Outcome, Run
 from proteinreg.training.loop import Trainer, TrainingSet
-from proteinreg.training.outcomes import outcomes_of, scores_in_batches
+from proteinreg.training.outcomes import outcomes_of, scores_in_batches, with_parameters
 
 # Copies of the input and of the hidden layer that are alive at the peak of the costliest step.
 _COPIES = 10
@@ -29,7 +29,7 @@ _COPIES = 10
 def carry_out(runs: Sequence[Run], cache: Path, device: str) -> list[Outcome]:
     """Train and score runs that differ only in task, seed and strengths."""
     settings, where = HeadSettings.among(runs[0].settings), torch.device(device)
-    rows = [_whitened(run.task, settings, cache) for run in runs]
+    rows = [_whitened(run.task, settings, cache)[1] for run in runs]
     labels = torch.from_numpy(np.stack([run.task.train_labels for run in runs])).to(where)
     count, keys = labels.shape[1], [run.random_key for run in runs]
     network = Head(rows[0][0].shape[1], settings.units, keys).to(where)
@@ -44,7 +44,7 @@ def carry_out(runs: Sequence[Run], cache: Path, device: str) -> list[Outcome]:
         if settings.alignment_weight:
             combined += settings.alignment_weight * _alignment_evidence(run.task, settings, cache)
         scores.append(combined[count:])
-    return outcomes_of(network, fitted, scores, [(x, labels)])
+    return with_parameters(outcomes_of(network, fitted, scores, [(x, labels)]), runs, network)
 
 
 def bytes_per_run(run: Run) -> int:
@@ -58,7 +58,12 @@ def rescaled(scores: np.ndarray, labels: np.ndarray) -> np.ndarray:
     return np.asarray((scores - low) / max(high - low, 1e-6))
 
 
-def _whitened(task: Task, settings: HeadSettings, cache: Path) -> list[np.ndarray]:
+def training_rows(task: Task, settings: HeadSettings, cache: Path) -> tuple[Whitening, list[np.ndarray]]:
+    whitening, rows = _whitened(task, settings, cache)
+    return whitening, rows[: len(task.train_labels)]
+
+
+def _whitened(task: Task, settings: HeadSettings, cache: Path) -> tuple[Whitening, list[np.ndarray]]:
     """The training sequences, then the test sequences. Only the former decide the whitening."""
     sequences = (*task.train_sequences, *task.test_sequences)
     counts = len(task.train_positives), len(task.train_sequences)
@@ -68,12 +73,12 @@ def _whitened(task: Task, settings: HeadSettings, cache: Path) -> list[np.ndarra
 @lru_cache(maxsize=1)
 def _whitened_sequences(
     sequences: tuple[str, ...], positives: int, train: int, model: str, layer: int, components: int, cache: Path
-) -> list[np.ndarray]:
+) -> tuple[Whitening, list[np.ndarray]]:
     embedder = Embedder(model, cache, torch.device("cpu"))
     training = [coarse(embedder.residues(sequence, layer)) for sequence in sequences[:train]]
     whitening = Whitening.fit(training[:positives], training[positives:], components)
     tested = (coarse(embedder.residues(sequence, layer)) for sequence in sequences[train:])
-    return [whitening(rows) for rows in chain(training, tested)]
+    return whitening, [whitening(rows) for rows in chain(training, tested)]
 
 
 def _alignment_evidence(task: Task, settings: HeadSettings, cache: Path) -> np.ndarray:
@@ -83,7 +88,7 @@ def _alignment_evidence(task: Task, settings: HeadSettings, cache: Path) -> np.n
         RESULTS_REVISION, task.fingerprint, model_revision(settings.model), settings.layer, settings.components
     )
     if (entry := stored.get(key)) is None:
-        rows = _whitened(task, settings, cache)
+        _, rows = _whitened(task, settings, cache)
         references = References(rows[: len(labels)])
         scores = np.stack([references.scores(references.cosines(sequence)) for sequence in rows])
         entry = {"evidence": rescaled(scores @ evidence_weights(scores[: len(labels)], labels), labels)}

@@ -10,7 +10,7 @@ from torch import Tensor
 from proteinreg.models.stacked import StackedNetwork
 from proteinreg.regularizers import norm_bounds
 from proteinreg.regularizers.examples import Examples, ForwardPass
-from proteinreg.runs import Outcome
+from proteinreg.runs import Outcome, Run
 
 _BATCH = 100
 
@@ -49,3 +49,11 @@ def outcomes_of(
         )
         for run_scores, failed, (loss, penalty), run_margins, (low, product) in zip(*columns, strict=True)
     ]
+
+
+def with_parameters(outcomes: list[Outcome], runs: Sequence[Run], network: StackedNetwork) -> list[Outcome]:
+    """Runs on test tasks keep their network, for `keep_models`. Tuning has too many runs for that."""
+    for index, (run, outcome) in enumerate(zip(runs, outcomes, strict=True)):
+        if run.task.role == "test":
+            outcome.parameters = network.arrays(index)
+    return outcomes

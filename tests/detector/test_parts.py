@@ -9,7 +9,6 @@ from proteinreg.detector.calibration import Calibration
 from proteinreg.detector.copies import copies
 from proteinreg.detector.onehot import OneHotScorer
 from proteinreg.detector.profiles import Match
-from proteinreg.detector.scorer import parameters_of
 from proteinreg.detector.windows import GRID, windows
 from proteinreg.models.encoding import as_letters, one_hot
 from proteinreg.models.protein_cnn import ProteinCNN
@@ -27,7 +26,7 @@ def test_windows_cover_the_protein(length, steps):
 def test_one_window_is_the_trained_network(length, channels):
     network, protein = ProteinCNN(channels, [length]), random_protein(np.random.default_rng(length), length) + "X"
     expected = network(one_hot(as_letters([[protein]], torch.device("cpu"), packed=False))).item()
-    assert OneHotScorer(parameters_of(network), 120).along(protein, None)[1] == pytest.approx([expected], abs=1e-5)
+    assert OneHotScorer(network.arrays(), 120).along(protein, None)[1] == pytest.approx([expected], abs=1e-5)
 
 
 def test_calibration_recovers_a_known_tail_at_any_length_despite_a_few_homologs():

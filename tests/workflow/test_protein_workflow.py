@@ -14,55 +14,19 @@ import pytest
 import torch
 import yaml
 from loopback import serving
-from support import CHECKOUT, assert_clear_error, mutated, proteinreg, toy_scop, write_astral, write_fasta
+from support import CHECKOUT, assert_clear_error, proteinreg, write_fasta
+from toy_benchmark import CONFIG, TASKS, configure, prepare, run, scores
 
+from proteinreg.detector import Model, scan
 from proteinreg.files import read_table
 from proteinreg.metrics import ranking_metrics
 from proteinreg.proteins.tasks import read_tasks
-
-DOMAINS = toy_scop()
-TASKS = ["a.1.1.1", "a.2.1.1", "a.3.1.1", "a.4.1.1"]
-CONFIG = {
-    "benchmark": "toy",
-    "device": "cpu",
-    "data": {"source": "astral.fa", "tasks": "tasks.txt", "names": "names.txt", "per_class": 15},
-    "extension": {"engine": "jackhmmer", "database": "db.fa"},
-    "methods": ["weight_decay", "sn_proj", "svm_spectrum"],
-    "seeds_by_method": {"sn_proj": 2},
-    "training": {"epochs": 8, "channels": 8},
-    "grids": {"weight_decay": {"weight_decay": [0.001, 3e38]}, "sn_proj": {"tau": [0.5, 1], "weight_decay": [0]}},
-    "settings": {"svm_spectrum": {"plain": {"k": 2}}},
-}
-
-
-def prepare(folder, **changes):
-    rng = np.random.default_rng(0)
-    write_astral(folder / "astral.fa", DOMAINS)
-    write_fasta(folder / "db.fa", [(f"hit{i}", mutated(rng, d.sequence, 0.25)) for i, d in enumerate(DOMAINS)])
-    (folder / "tasks.txt").write_text("\n".join(TASKS))
-    (folder / "names.txt").write_text("1\tfa\ta.3.1.1\t-\t<b>Toy</b> family\n")
-    configure(folder, **changes)
-    return folder
-
-
-def configure(folder, **changes):
-    (folder / "config.yaml").write_text(yaml.safe_dump(CONFIG | changes))
-
-
-def run(folder, *arguments):
-    result = proteinreg("run", "--cores", 2, *arguments, cwd=folder)
-    assert result.returncode == 0, result.stderr
-    return result
 
 
 def planned(folder, *arguments):
     """The outputs that a run would make again."""
     rows = [line.split("\t") for line in run(folder, "--summary", *arguments).stdout.splitlines()]
     return {row[0].rpartition("/")[2] for row in rows if row[-1] == "update pending"}
-
-
-def scores(folder):
-    return read_table(folder / "results/toy/scores.tsv").drop(columns="seconds")
 
 
 def cached_runs(folder):
@@ -182,6 +146,36 @@ def test_runs_that_are_killed_at_any_stage_resume_to_the_same_scores(finished, t
     run(tmp_path)
     assert before.items() <= cached_runs(tmp_path).items()
     pd.testing.assert_frame_equal(scores(tmp_path), scores(finished[0]))
+
+
+def test_kept_models_are_the_benchmarks_networks_and_need_no_new_training(copy):
+    before = cached_runs(copy)
+    run(copy, "--config", "keep_models=true", "--", "results/toy/models/weight_decay")
+    assert cached_runs(copy) == before
+    path, task = copy / "results/toy/models/weight_decay/a.3.1.1.plain.seed0.model", "a.3.1.1"
+    scorer = Model.load(path)._networks["onehot"].scorer
+    sequences = read_tasks(copy / "results/toy/tasks/test.json")[0].test_sequences
+    found = [scorer.scores(scorer.encode(s, None), np.array([[0, len(s)]]))[0] for s in sequences]
+    kept = read_table(copy / f"results/toy/predictions/{task}.tsv")["weight_decay/seed0"]
+    assert found == pytest.approx(kept.tolist(), abs=1e-4)
+    assert next(scan(path, copy / "astral.fa")).target.startswith("d3_")
+
+
+def test_another_workflow_imports_ours_as_a_module(tmp_path):
+    prepare(tmp_path, benchmark="not ours")
+    (tmp_path / "Snakefile").write_text(
+        "from proteinreg.bundled import WORKFLOW\n"
+        "module homology:\n"
+        "    snakefile: str(WORKFLOW / 'Snakefile')\n"
+        f"    config: {CONFIG | {'methods': ['svm_spectrum'], 'extension': {'engine': 'none'}}}\n"
+        "use rule * from homology as homology_*\n"
+        "rule mine:\n"
+        "    input: rules.homology_compare.output.summary\n"
+        "    output: 'mine.tsv'\n"
+        "    shell: 'cp {input} {output}'\n"
+    )
+    subprocess.run([sys.executable, "-m", "snakemake", "--cores", "2", "mine"], cwd=tmp_path, check=True)
+    assert read_table(tmp_path / "mine.tsv").method.tolist() == ["svm_spectrum"]
 
 
 def test_sources_are_fetched_and_a_failure_says_what_to_do(tmp_path):

@@ -16,6 +16,8 @@ settings:
   grad_l2:
     plain: {grad_l2_lambda: 0.1, weight_decay: 0.001}
     augmented: {grad_l2_lambda: 0.1, weight_decay: 0.001}
+  adv_penalty:
+    plain: {adv_epsilon: 0.6, weight_decay: 0.0001}
   svm_linear:
     plain: {k: 4, C: 10.0}
   svm_poly:

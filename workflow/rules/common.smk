@@ -1,3 +1,4 @@
+import os
 import re
 import sys
 from pathlib import Path
@@ -22,8 +23,12 @@ ROLES = ["tune", "test"]
 MODELS = {digest(name)[:8]: name for name in CONFIG.language_models()}
 DOWNLOADS = {found.path: (role, found) for role, found in SOURCES.items() if found.url}
 # `device: auto` asks a scheduler for a GPU only if Snakemake was told that there are some, as the GPU profiles do.
-WANTS_GPU = CONFIG.device.startswith("cuda") or (CONFIG.device == "auto" and "gpu" in workflow.global_resources)
+# A cluster job reads this file again without the profile, and must come to the same conda environment.
+if "gpu" in workflow.global_resources and workflow.is_main_process:
+    os.environ["PROTEINREG_HAS_GPUS"] = "1"
+WANTS_GPU = CONFIG.device.startswith("cuda") or (CONFIG.device == "auto" and "PROTEINREG_HAS_GPUS" in os.environ)
 ENVIRONMENT = "../../envs/cuda.yaml" if WANTS_GPU else "../../envs/cpu.yaml"
+TARGETS = []
 JOB = "../scripts/job.py"
 # Jobs read these from the config and not from params, so that changing them reruns nothing.
 config.update(device=CONFIG.device, cache=CONFIG.cache)

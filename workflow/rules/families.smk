@@ -64,4 +64,4 @@ rule scan:
         JOB
 
 
-TARGETS = expand(rules.scan.output.table, proteome=PROTEOMES)
+TARGETS += expand(rules.scan.output.table, proteome=PROTEOMES)

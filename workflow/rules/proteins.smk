@@ -91,3 +91,29 @@ rule embed:
         ENVIRONMENT
     script:
         JOB
+
+
+rule keep:
+    input:
+        tasks=f"{RESULTS}/tasks/test.json",
+        trained=f"{RESULTS}/runs/{{method}}.test.json",
+    output:
+        directory(f"{RESULTS}/models/{{method}}"),
+    log:
+        f"{LOGS}/keep/{{method}}.log",
+    params:
+        stage="keep",
+        plan=plan_of,
+        seeds=lambda wildcards: CONFIG.seeds_of(wildcards.method),
+    threads: CONFIG.threads
+    resources:
+        mem_mb=growing(3000),
+        runtime=growing(60),
+    conda:
+        ENVIRONMENT
+    script:
+        JOB
+
+
+if CONFIG.keep_models:
+    TARGETS += expand(rules.keep.output, method=[name for name, plan in PLANS.items() if plan.family in NETWORKS])

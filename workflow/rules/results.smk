@@ -46,4 +46,4 @@ rule report:
         JOB
 
 
-TARGETS = rules.report.output
+TARGETS += rules.report.output

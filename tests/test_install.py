@@ -1,0 +1,70 @@
+"""The package as others get it: a wheel or a git URL, used outside the checkout."""
+
+import os
+import re
+import subprocess
+import sys
+import sysconfig
+import tomllib
+import zipfile
+
+import pytest
+import yaml
+from packaging.requirements import Requirement
+from support import CHECKOUT, INPUTS
+
+PROJECT = tomllib.loads((CHECKOUT / "pyproject.toml").read_text())["project"]
+NEEDED = {found.name: found for found in map(Requirement, PROJECT["dependencies"])}
+
+
+def wheel(source, folder):
+    options = ["--quiet", "--no-deps", "--no-build-isolation", "--no-index", "--wheel-dir", folder]
+    subprocess.run([sys.executable, "-m", "pip", "wheel", *options, source], check=True)
+    return next(folder.glob("*.whl"))
+
+
+@pytest.mark.parametrize(("name", "torch"), [("cpu", "pytorch-cpu"), ("cuda", "pytorch-gpu")])
+def test_conda_environments_agree_with_the_project(name, torch):
+    *conda, pip = yaml.safe_load((CHECKOUT / "envs" / f"{name}.yaml").read_text())["dependencies"]
+    assert {f"python{PROJECT['requires-python']}", f"{torch}{NEEDED['torch'].specifier}"} <= set(conda)
+    assert pip["pip"] == [line for line in PROJECT["dependencies"] if not line.startswith("torch")]
+
+
+def test_pinned_versions_agree_with_the_project():
+    pins = dict(re.findall(r"^([\w-]+)\S*==(\S+)", (CHECKOUT / "envs/requirements.txt").read_text(), re.MULTILINE))
+    assert pins.keys() == NEEDED.keys()
+    assert all(version in NEEDED[name].specifier for name, version in pins.items())
+
+
+@pytest.mark.skipif(not (CHECKOUT / ".git").exists(), reason="needs a git checkout")
+def test_a_git_url_gives_the_workflow_and_its_data(tmp_path):
+    names = zipfile.ZipFile(wheel(f"git+{CHECKOUT.as_uri()}", tmp_path)).namelist()
+    for name in ("workflow/Snakefile", "workflow/presets/demo.yaml", "data/background.fa.gz", "config.yaml"):
+        assert f"proteinreg/_bundled/{name}" in names
+
+
+def test_a_wheel_runs_the_demo_trains_and_scans_though_its_folder_is_read_only(tmp_path):
+    """The new environment borrows this one's libraries, but does not see the checkout."""
+    venv, work = tmp_path / "venv", tmp_path / "work"
+    subprocess.run([sys.executable, "-m", "venv", "--without-pip", venv], check=True)
+    packages = next(venv.glob("lib/*/site-packages"))
+    install = [sys.executable, "-m", "pip", "--python", venv / "bin/python", "install", "--no-deps", "--no-compile"]
+    subprocess.run([*install, "--quiet", wheel(CHECKOUT, tmp_path)], check=True)
+    (packages / "libraries.pth").write_text(sysconfig.get_path("purelib"))
+    # Root ignores permissions, but cannot make a folder where a file lies.
+    for package in packages.glob("proteinreg/**/__init__.py"):
+        (package.parent / "__pycache__").touch()
+    work.mkdir()
+
+    def call(*arguments):
+        environment = {key: value for key, value in os.environ.items() if key not in ("PYTHONPATH", "NUMBA_CACHE_DIR")}
+        environment["XDG_CACHE_HOME"] = str(tmp_path / "cache")
+        return subprocess.check_output([venv / "bin/proteinreg", *arguments], cwd=work, env=environment, text=True)
+
+    smaller = "methods=[none]", "augment=false", "training={epochs: 2}", "extension={engine: none}"
+    assert "none" in call("run", "--preset", "demo", "--cores", "1", "--config", *smaller)
+    assert list((tmp_path / "cache/numba").rglob("*forward*.nbi"))
+    call("train", packages / "proteinreg/_bundled/data/example/globins.fa", "-o", "model", "--features", "onehot")
+    assert call("scan", "model", "--targets", INPUTS / "clean.fa").splitlines()[1].startswith("model\tP02185\t")
+    call("init")
+    assert (work / "config.yaml").read_text() == (CHECKOUT / "config.yaml").read_text()
