@@ -25,7 +25,6 @@ CHANGES = [
     ("close copies kept", "close", {}),
     ("ratio negatives", "ratio", {}),
     ("64 channels", "tasks", {"channels": 64}),
-    ("128 channels", "tasks", {"channels": 128}),
 ]
 
 

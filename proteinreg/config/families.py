@@ -65,7 +65,9 @@ class FamilyWorkflow(Workflow):
                 raise InputError(f"{where}: {name!r} cannot name a file. Use letters, digits, spaces and ._+-().")
             if blank := [column for column in ("sequences", "proteome") if not row[column]]:
                 raise InputError(f"{where}: the column {blank[0]} is empty.")
-            files = {key: source(cell, where, folder=path.parent) for key, cell in row.items() if key != "family" and cell}
+            files = {
+                key: source(cell, where, folder=path.parent) for key, cell in row.items() if key != "family" and cell
+            }
             member = Member(files["sequences"], files.get("negatives"))
             if members.setdefault(name, member) != member:
                 raise InputError(f"{where}: an earlier row gives other files for the family {name}.")

@@ -41,7 +41,7 @@ def scan(
     assume_protein: bool = False,
     progress: bool = False,
 ) -> Iterator[Hit]:
-    """Yield each model's hits, the best first. The arguments are those of `proteinreg scan`; `--all` is `evalue=None`."""
+    """Each model's hits, the best first. The arguments are those of `proteinreg scan`; `--all` is `evalue=None`."""
     search = prepared_search(models, esm2=esm2, cache=cache, device=device, fast=fast, network_only=network_only)
     job = Scan(search, Path(targets), evalue, database_size, threads, skip_invalid, assume_protein, progress)
     return job.hits()

@@ -21,7 +21,9 @@ from proteinreg.runs import Outcome, Run
 from proteinreg.training.head import training_rows
 
 
-def keep(runs: Sequence[Run], outcomes: Sequence[Outcome], stored: Path, device: str, threads: int, folder: Path) -> None:
+def keep(
+    runs: Sequence[Run], outcomes: Sequence[Outcome], stored: Path, device: str, threads: int, folder: Path
+) -> None:
     """Each network gets its task's profiles, and is calibrated on the bundled background. Diverged runs get no file."""
     source = cache(Embeddings(resolve_device(device), stored).rows)
     folder.mkdir(parents=True, exist_ok=True)
@@ -43,7 +45,11 @@ def keep(runs: Sequence[Run], outcomes: Sequence[Outcome], stored: Path, device:
                 "method": run.method,
                 "settings": run.settings,
                 "seed": run.seed,
-                "family": {"file": f"task {run.task.name}", "sequences": len(positives), "digest": run.task.fingerprint},
+                "family": {
+                    "file": f"task {run.task.name}",
+                    "sequences": len(positives),
+                    "digest": run.task.fingerprint,
+                },
                 "cross_validation": None,
             }
             name = f"{run.task.name}.{run.variant}.seed{run.seed}"

@@ -39,7 +39,15 @@ def many(tmp_path_factory):
 
 @pytest.mark.parametrize(
     "name",
-    ["bom-crlf", "lower-case", "final-stop", "aligned", "blank-lines-and-spaces", "gzip-without-suffix", "latin-1-description"],
+    [
+        "bom-crlf",
+        "lower-case",
+        "final-stop",
+        "aligned",
+        "blank-lines-and-spaces",
+        "gzip-without-suffix",
+        "latin-1-description",
+    ],
 )
 def test_variants_score_as_the_clean_file(name):
     found, clean = ([(row["target"], row["score"]) for row in rows(f"{file}.fa")] for file in (name, "clean"))

@@ -12,7 +12,11 @@ from proteinreg.files import read_table
 def test_a_table_of_families_and_proteomes(tmp_path, tiny_esm2):
     shutil.copy(CHECKOUT / "data/example/globins.fa", tmp_path / "my globins.fa")
     (tmp_path / "plain.faa.gz").write_bytes(gzip.compress((INPUTS / "clean.fa").read_bytes()))
-    rows = ["Family;Sequences;Proteome", "globins;my globins.fa;plain.faa.gz", f"globins;my globins.fa;{INPUTS}/bom-crlf.fa"]
+    rows = [
+        "Family;Sequences;Proteome",
+        "globins;my globins.fa;plain.faa.gz",
+        f"globins;my globins.fa;{INPUTS}/bom-crlf.fa",
+    ]
     (tmp_path / "families.tsv").write_text("\r\n".join(rows), encoding="utf-16")
     assert proteinreg("init", "--preset", "families", cwd=tmp_path).returncode == 0
     assert_clear_error(proteinreg("init", cwd=tmp_path), 2, "config.yaml already exists")

@@ -59,7 +59,9 @@ def test_a_run_through_the_gpu_profile_survives_a_cancelled_job_and_gives_the_lo
         ("tune", "COMPLETED"),
         ("train", "COMPLETED"),
     ]
-    assert {(job["Account"], job["Partition"], job["TresPerJob"]) for job in submitted} == {("lab", "ours", "gres:gpu:1")}
+    assert {(job["Account"], job["Partition"], job["TresPerJob"]) for job in submitted} == {
+        ("lab", "ours", "gres:gpu:1")
+    }
     assert completed[0]["TimeLimit"] > cancelled["TimeLimit"]
     ours, theirs = ([r.outcome.scores.tolist() for r in read_record(f / RECORD).results] for f in (local, remote))
     assert ours == theirs
@@ -70,7 +72,9 @@ def test_the_cpu_profile_asks_for_no_gpu_and_downloads_stay_on_the_submitting_ho
     server.files["/astral.fa"] = (tmp_path / "astral.fa").read_bytes()
     options = ["--profile", "slurm", *POLLING, "--seconds-between-status-checks", "2", "--until", "split"]
     subprocess.run([sys.executable, "-m", "proteinreg", "run", *options], cwd=tmp_path, env=slurm, check=True)
-    assert [(job["rule"], job["JobState"], job.get("TresPerJob")) for job in jobs(slurm)] == [("split", "COMPLETED", None)]
+    assert [(job["rule"], job["JobState"], job.get("TresPerJob")) for job in jobs(slurm)] == [
+        ("split", "COMPLETED", None)
+    ]
 
 
 @pytest.mark.parametrize(("profile", "gpus"), [("slurm", 0), ("local-gpu", 1)])
