@@ -51,6 +51,7 @@ training:
   substitution_rate: 0.1
   continuation_factor: 4      # sn_proj clips at tau * (1 + factor * exp(-epoch / continuation_epochs))
   continuation_epochs: 2
+  searched_examples: 128      # at most this many of a batch are searched for a penalty's maximizer
 
 tuning:
   strategy: staged            # or full: every point of each grid on every tuning task

@@ -36,6 +36,7 @@ class Schedule(Section):
     halve_every: Natural = 0
     continuation_factor: NonNegative = 4.0
     continuation_epochs: Positive = 2.0
+    searched_examples: Count = 128
 
 
 class CnnSettings(Schedule):

@@ -49,7 +49,12 @@ class Recipe:
         assert isinstance(benchmark, ProteinBenchmark)
         plan = benchmark.plan(name)
         chosen = plan.fixed.get("plain", {key: values[len(values) // 2] for key, values in plan.grid.items()})
-        return cls(features, name, plan.defaults | chosen | {"batch_size": 2 * PER_CLASS}, seed)
+        return cls(
+            features,
+            name,
+            plan.defaults | chosen | dict.fromkeys(["batch_size", "searched_examples"], 2 * PER_CLASS),
+            seed,
+        )
 
     def fit(self, family: Family, negatives: Sequence[str], source: RowSource) -> Scorer:
         """The classes are balanced by repeating the members."""

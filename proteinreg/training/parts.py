@@ -24,6 +24,14 @@ class Step:
     schedule: Schedule
     memory: dict[str, list[Tensor]]  # lasts from step to step
 
+    def searched(self, most: int | None = None) -> tuple[ForwardPass, Tensor]:
+        """The random few examples among which a penalty seeks its maximizer, and their keys."""
+        count = min(self.schedule.searched_examples, most or self.schedule.searched_examples)
+        if count >= self.keys.shape[1]:
+            return self.clean, self.keys
+        chosen = self.keys.argsort(1)[:, :count]
+        return self.clean.take(chosen), self.keys.gather(1, chosen)
+
 
 def pgd_l2(step: Step, epsilon: Tensor) -> ForwardPass:
     return robust.pgd(step.clean, step.labels, epsilon)
@@ -34,11 +42,11 @@ def pgd_linf(step: Step, epsilon: Tensor) -> ForwardPass:
 
 
 def adv_penalty(step: Step, epsilon: Tensor) -> Tensor:
-    return lower_bounds.adversarial_penalty(step.clean, epsilon)
+    return lower_bounds.adversarial_penalty(step.searched()[0], epsilon)
 
 
 def grad_penalty(step: Step, weight: Tensor) -> Tensor:
-    return weight * lower_bounds.gradient_penalty(step.clean)
+    return weight * lower_bounds.gradient_penalty(step.searched()[0])
 
 
 def grad_l2(step: Step, weight: Tensor) -> Tensor:
