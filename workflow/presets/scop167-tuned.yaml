@@ -30,6 +30,8 @@ settings:
     plain: {k: 5, C: 10.0}
   svm_sw:
     plain: {gamma: 1.0, C: 1.0}
+  jackhmmer:
+    plain: {rounds: 5, inclusion: 0.001}
   psiblast:
     plain: {rounds: 3, inclusion: 0.001}
   esm2_probe:
