@@ -17,6 +17,7 @@ dependencies:
       - numba>=0.60
       - numpy>=2.0
       - pandas>=2.2
+      - pillow>=10
       - pydantic>=2.7
       - pyfamsa>=0.7
       - pyhmmer>=0.12

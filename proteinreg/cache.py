@@ -40,5 +40,8 @@ class ArrayCache:
         with replacing(self._path(key)) as scratch, scratch.open("wb") as stream:
             np.savez(stream, allow_pickle=False, **arrays)
 
+    def discard(self, key: str) -> None:
+        self._path(key).unlink(missing_ok=True)
+
     def _path(self, key: str) -> Path:
         return self.folder / key[:2] / f"{key}.npz"

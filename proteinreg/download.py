@@ -1,5 +1,6 @@
 """Downloads that retry, resume and never leave half a file under the final name."""
 
+import hashlib
 import logging
 import time
 from collections.abc import Callable
@@ -15,6 +16,7 @@ log = logging.getLogger(__name__)
 
 _WORTH_RETRYING = {HTTPStatus.REQUEST_TIMEOUT, HTTPStatus.REQUESTED_RANGE_NOT_SATISFIABLE, HTTPStatus.TOO_MANY_REQUESTS}
 _PROGRESS_SECONDS = 30
+_MD5_LENGTH = 32
 
 
 def download(
@@ -22,14 +24,14 @@ def download(
     target: Path,
     *,
     check: Callable[[Path], object],
-    sha256: str | None = None,
+    checksum: str | None = None,
     advice: str = "",
     attempts: int = 5,
     pause: float = 1.0,
 ) -> None:
     """Fetch `url` to `target`, and record its sha256 beside it.
 
-    The file must match `sha256` if one is given. Otherwise `check` reads it, and raises InputError to refuse it.
+    The file must match `checksum` if one is given. Otherwise `check` reads it, and raises InputError to refuse it.
     """
     target.parent.mkdir(parents=True, exist_ok=True)
     partial = _Partial(target)
@@ -40,8 +42,8 @@ def download(
             time.sleep(pause * 2 ** (attempt - 1))
         try:
             _transfer(url, partial)
-            found = require_sha256(partial.path, sha256)
-            if sha256 is None:
+            found = require_checksum(partial.path, checksum)
+            if checksum is None:
                 check(partial.path)
         except requests.HTTPError as error:
             status = error.response.status_code if error.response is not None else 0
@@ -106,8 +108,13 @@ def _transfer(url: str, partial: _Partial) -> None:
                     log.info("%d%%, about %.0f min left", 100 * done // size, (now - start) * (size / done - 1) / 60)
 
 
-def require_sha256(path: Path, expected: str | None) -> str:
-    found = sha256_of(path)
-    if expected not in (None, found):
-        raise InputError(f"{path}: its sha256 is {found}, not {expected}")
-    return found
+def require_checksum(path: Path, expected: str | None) -> str:
+    """The file's sha256. `expected` is a sha256 or, where only that was published, an md5."""
+    sha256 = sha256_of(path)
+    if expected not in (None, sha256):
+        kind = "md5" if len(expected or "") == _MD5_LENGTH else "sha256"
+        with path.open("rb") as stream:
+            found = hashlib.file_digest(stream, kind).hexdigest()
+        if found != expected:
+            raise InputError(f"{path}: its {kind} is {found}, not {expected}")
+    return sha256

@@ -3,6 +3,7 @@
 import numpy as np
 
 FALSE_POSITIVES = 50
+LOWER_IS_BETTER = ("mmd",)
 
 
 def roc_counts(labels: np.ndarray, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -23,6 +24,12 @@ def ranking_metrics(labels: np.ndarray, scores: np.ndarray) -> dict[str, float]:
         "auroc": _area(false, true, false[-1]),
         "auprc": float(np.diff(true) @ (true[1:] / (true + false)[1:]) / true[-1]),
     }
+
+
+def merit(metrics: dict[str, float]) -> float:
+    """The first metric, with the sign that makes higher better."""
+    name, value = next(iter(metrics.items()))
+    return -value if name in LOWER_IS_BETTER else value
 
 
 def _area(false: np.ndarray, true: np.ndarray, limit: float) -> float:

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from proteinreg.config.methods import Grid
 from proteinreg.config.plan import Variant
 from proteinreg.files import read_document, write_document
 from proteinreg.runs import Outcome, Run, Settings
@@ -31,11 +32,17 @@ class Record(NamedTuple):
     results: list[Result]
 
 
-def as_results(runs: Sequence[Run], outcomes: Sequence[Outcome], chosen: dict[Variant, Settings]) -> list[Result]:
-    return [
-        Result(run.task.name, run.method, run.augment, run.seed, chosen[run.variant], outcome)
-        for run, outcome in zip(runs, outcomes, strict=True)
-    ]
+def as_results(
+    runs: Sequence[Run], outcomes: Sequence[Outcome], chosen: dict[Variant, Settings], swept: Grid | None = None
+) -> list[Result]:
+    """Where nothing was chosen, each point of the grid `swept` counts as a method of its own, such as pgd_l2@0.5."""
+    results, grid = [], swept or {}
+    for run, outcome in zip(runs, outcomes, strict=True):
+        settings = chosen.get(run.variant, {name: run.settings[name] for name in grid})
+        varied = [str(settings[name]) for name in grid if len(grid[name]) > 1 and run.variant not in chosen]
+        method = f"{run.method}@{','.join(varied)}" if varied else run.method
+        results.append(Result(run.task.name, method, run.augment, run.seed, settings, outcome))
+    return results
 
 
 def by_task(records: Sequence[Record]) -> dict[str, list[Result]]:

@@ -4,7 +4,7 @@ import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, Generic, Self, TypeVar
 
 import numpy as np
 
@@ -12,17 +12,18 @@ from proteinreg.config.methods import Family
 from proteinreg.config.plan import Variant
 from proteinreg.files import digest, seed_from
 from proteinreg.proteins.model_files import model_revision
-from proteinreg.proteins.tasks import Task
+from proteinreg.tasks import AnyTask
 
 # Raise this when a change to the code alters results, so that cached runs are not mixed with new ones.
 RESULTS_REVISION = 1
 
 Settings = dict[str, Any]
+KindOfTask = TypeVar("KindOfTask", bound=AnyTask)
 
 
 @dataclass(frozen=True)
-class Run:
-    task: Task
+class Run(Generic[KindOfTask]):
+    task: KindOfTask
     method: str
     family: Family
     augment: bool

@@ -28,7 +28,7 @@ def test_a_later_run_resumes_where_the_last_was_cut_off(server, tmp_path):
     with pytest.raises(ProteinregError, match="broke off"):
         fetch(server, tmp_path / "f", "cut", attempts=1)
     assert not (tmp_path / "f").exists()
-    fetch(server, tmp_path / "f", sha256=SHA256)
+    fetch(server, tmp_path / "f", checksum=SHA256)
     assert int(server.ranges[-1][6:-1]) > len(CONTENT) / 3
 
 
@@ -40,7 +40,7 @@ def test_a_file_that_changed_midway_is_fetched_afresh(server, tmp_path):
 
 @pytest.mark.parametrize(
     ("content", "options", "cause"),
-    [(b"<html>Moved</html>", {}, "web page"), (b"", {}, "no sequences"), (CONTENT, {"sha256": "0" * 64}, SHA256)],
+    [(b"<html>Moved</html>", {}, "web page"), (b"", {}, "no sequences"), (CONTENT, {"checksum": "0" * 64}, SHA256)],
     ids=["html", "empty", "checksum"],
 )
 def test_the_wrong_content_leaves_nothing(server, tmp_path, content, options, cause):

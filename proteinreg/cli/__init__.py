@@ -56,7 +56,10 @@ def run(
     """
     from proteinreg.cli.launch import launch
 
-    launch(preset, context.args)
+    given = list(context.args)
+    if "--" in sys.argv:  # Typer drops it, and Snakemake needs it to tell targets from an option's values.
+        given.insert(len(given) - (len(sys.argv) - sys.argv.index("--") - 1), "--")
+    launch(preset, given)
 
 
 @app.command()

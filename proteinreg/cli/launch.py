@@ -8,6 +8,7 @@ from typing import NoReturn
 
 from proteinreg.bundled import WORKFLOW
 from proteinreg.config.loading import read_yaml
+from proteinreg.errors import InputError
 from proteinreg.files import digest, write_text
 
 _CONFIG = ("--config", "-C")
@@ -31,6 +32,8 @@ def snakemake_arguments(preset: str | None, given: list[str]) -> list[str]:
             option = word
             arguments += [word] * (word not in _CONFIG)
         elif option in _CONFIG:
+            if "=" not in word:
+                raise InputError(f"--config takes KEY=VALUE, not {word!r}. Put -- before the names of targets.")
             # Snakemake would keep only the last --config.
             entries.append(word)
         elif option in _CONFIG_FILES:
@@ -42,7 +45,7 @@ def snakemake_arguments(preset: str | None, given: list[str]) -> list[str]:
     if not any(word.startswith(_SETS_CORES) for word in arguments) and "SNAKEMAKE_PROFILE" not in os.environ:
         arguments += ["--cores", "all"]
     # A killed run leaves only whole files, but Snakemake still marks its jobs as incomplete.
-    return [*arguments, "--rerun-incomplete", *(["--config", *entries] if entries else []), *words[end:]]
+    return [*arguments, *(["--config", *entries] if entries else []), "--rerun-incomplete", *words[end:]]
 
 
 def _as_json(path: Path) -> str:

@@ -100,6 +100,10 @@ class Benchmark(Workflow):
     @abstractmethod
     def defaults(self, method: str) -> Section: ...
 
+    @abstractmethod
+    def workload(self, role: str) -> float:
+        """How many times one method's unit of cost, at one setting, the tasks of a role come to."""
+
     def default_grid(self, method: str) -> Grid:
         """Each part's strength and then, as in the paper, weight decay."""
         grid: Grid = {PARTS[part].setting: list(PARTS[part].grid) for part in parts_of(method)}

@@ -11,6 +11,7 @@ from pydantic_core import ErrorDetails
 from proteinreg.bundled import ROOT, WORKFLOW
 from proteinreg.config.benchmark import Workflow
 from proteinreg.config.families import FamilyWorkflow
+from proteinreg.config.images import GanBenchmark, ImageBenchmark
 from proteinreg.config.methods import suggestion
 from proteinreg.config.proteins import ProteinBenchmark
 from proteinreg.errors import InputError
@@ -19,7 +20,7 @@ from proteinreg.text import read_lines
 
 PRESETS = WORKFLOW / "presets"
 # The section that makes a config one of each kind.
-_KINDS: dict[str, type[Workflow]] = {"families": FamilyWorkflow}
+_KINDS: dict[str, type[Workflow]] = {"families": FamilyWorkflow, "gan": GanBenchmark, "images": ImageBenchmark}
 
 
 class _Loader(yaml.SafeLoader):
@@ -107,7 +108,7 @@ def _without_blanks(config: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _explained(details: ErrorDetails, schema: type[BaseModel]) -> str:
-    path = [key for key in details["loc"] if isinstance(key, str) and key != "[key]"]
+    path = [key for key in details["loc"] if isinstance(key, str) and "[" not in key]
     where = f"{'.'.join(path)}: " if path else ""
     if details["type"] == "extra_forbidden":
         for key in path[:-1]:

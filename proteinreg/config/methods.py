@@ -7,8 +7,9 @@ from typing import Any, Literal, NamedTuple
 from proteinreg.config import settings
 
 Grid = dict[str, list[Any]]
-Family = Literal["cnn", "head", "probe", "svm", "search"]
+Family = Literal["cnn", "head", "probe", "svm", "search", "image", "gan"]
 NETWORKS = ("cnn", "head")
+ON_IMAGES = ("image", "gan")
 
 HEAD_PREFIX = "esm2:"
 
@@ -17,6 +18,7 @@ class Part(NamedTuple):
     kind: Literal["inputs", "penalty", "projection", "optimizer"]
     setting: str
     grid: tuple[float, ...]
+    images_only: bool = False
 
 
 # Each name but the first is a function in `training.parts`.
@@ -32,6 +34,8 @@ PARTS = {
     "vat": Part("penalty", "vat_epsilon", (0.03, 0.1, 0.3, 1.0, 3.0)),
     "adv_penalty": Part("penalty", "adv_epsilon", (0.03, 0.1, 0.3, 0.6, 1.0, 2.0)),
     "grad_penalty": Part("penalty", "grad_lambda", (3e-3, 0.03, 0.1, 0.3, 1.0, 3.0)),
+    "deform_penalty": Part("penalty", "deform_lambda", (3e-3, 0.01, 0.03, 0.1, 0.3), images_only=True),
+    "tangent_penalty": Part("penalty", "tangent_lambda", (3e-4, 1e-3, 3e-3, 0.01, 0.03), images_only=True),
 }
 STRENGTHS = frozenset(part.setting for part in PARTS.values())
 

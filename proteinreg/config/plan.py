@@ -9,7 +9,9 @@ Variant = Literal["plain", "augmented"]
 
 
 class Tuning(Section):
-    strategy: Literal["staged", "full"] = "staged"
+    """A sweep chooses nothing: every point of the grid goes on to the test tasks."""
+
+    strategy: Literal["staged", "full", "sweep"] = "staged"
     first_rung: Count = 13
 
 
@@ -24,6 +26,10 @@ class Plan(Section):
 
     @property
     def needs_tuning(self) -> bool:
+        return self.uses_grid and self.tuning.strategy != "sweep"
+
+    @property
+    def uses_grid(self) -> bool:
         return any(variant not in self.fixed for variant in self.variants)
 
     @property
@@ -36,5 +42,5 @@ class Plan(Section):
         if setting not in self.defaults:
             return []
         given = [chosen.get(setting, self.defaults[setting]) for chosen in self.fixed.values()]
-        tuned = self.grid.get(setting, [self.defaults[setting]]) if self.needs_tuning else []
+        tuned = self.grid.get(setting, [self.defaults[setting]]) if self.uses_grid else []
         return list(dict.fromkeys(given + tuned))

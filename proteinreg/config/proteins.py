@@ -1,11 +1,11 @@
 """The config of a protein benchmark."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from proteinreg.config.benchmark import Benchmark
-from proteinreg.config.methods import RIVALS, Family, Grid, family_of
+from proteinreg.config.methods import PARTS, RIVALS, Family, Grid, family_of, parts_of
 from proteinreg.config.plan import Variant
 from proteinreg.config.settings import CnnSettings, Count, HeadSettings, Positive, ProbeSettings, Section
 from proteinreg.config.sources import TASK_RULES, Source, source
@@ -77,6 +77,9 @@ class ProteinBenchmark(Benchmark):
             found["database"] = source(extension.database, "extension.database", extension.sha256)
         return found
 
+    def workload(self, role: str) -> float:
+        return 51 * self.data.per_class / 50
+
     def family(self, method: str) -> Family:
         return family_of(method)
 
@@ -98,3 +101,11 @@ class ProteinBenchmark(Benchmark):
     def variants(self, method: str) -> list[Variant]:
         """Only the one-hot network is augmented."""
         return super().variants(method) if family_of(method) == "cnn" else ["plain"]
+
+    @model_validator(mode="after")
+    def _fits_proteins(self) -> Self:
+        if part := next((part for name in self.methods for part in parts_of(name) if PARTS[part].images_only), None):
+            raise ValueError(f"methods: {part} is for images")
+        if self.tuning.strategy == "sweep":
+            raise ValueError("tuning.strategy: sweep is for images. Protein test tasks are scored at one setting")
+        return self

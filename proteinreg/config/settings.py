@@ -38,10 +38,51 @@ class Schedule(Section):
     continuation_epochs: Positive = 2.0
     searched_examples: Count = 128
 
+    def rate_at(self, epoch: int) -> float:
+        return self.learning_rate * 0.5 ** (epoch // self.halve_every if self.halve_every else 0)
+
 
 class CnnSettings(Schedule):
     channels: Annotated[Count, Field(le=1024)] = 32
     substitution_rate: Annotated[Positive, Field(le=1)] = 0.1
+
+
+class Deformations(Section):
+    deformation_amplitude: Positive = 1.5
+    deformation_spacing: Annotated[Positive, Field(ge=1, le=28)] = 9.0
+    deformed_examples: Count = 32
+    deformations: Count = 32
+    tangents: Count = 30
+
+
+class ImageSettings(Deformations, Schedule):
+    network: Literal["mnist_cnn", "vgg11", "resnet18"] = "mnist_cnn"
+    width: Annotated[Positive, Field(le=8)] = 1.0
+    epochs: Count = 500
+    batch_size: Count = 128
+    optimizer: Literal["adam", "sgd"] = "sgd"
+    learning_rate: Positive = 0.05
+    learning_rates: list[Positive] = []
+    halve_every: Natural = 40
+    bounded_images: Count = 1000
+    l2_attacks: list[Positive] = []
+    linf_attacks: list[Positive] = []
+    attack_steps: Count = 40
+    attack_restarts: Natural = 1
+
+
+def attack_name(norm: str, epsilon: float) -> str:
+    """The column of accuracy under that attack."""
+    return f"{norm}_{epsilon:.4g}"
+
+
+class GanSettings(Deformations, Schedule):
+    objective: Literal["minimax", "non_saturating", "mmd"] = "non_saturating"
+    channels: Annotated[Count, Field(le=1024)] = 32
+    epochs: Count = 10
+    batch_size: Count = 64
+    learning_rate: Positive = 1e-3
+    continuation_factor: NonNegative = 0.0
 
 
 class LanguageModelSettings(Section):

@@ -39,22 +39,22 @@ _ADVICE = {
 class Source(NamedTuple):
     path: str
     url: str | None = None
-    sha256: str | None = None
+    checksum: str | None = None
     cost: str = ""
     advice: str = ""
 
 
-def source(given: str, key: str, sha256: str | None = None, folder: Path = Path()) -> Source:
+def source(given: str, key: str, checksum: str | None = None, folder: Path = Path()) -> Source:
     """`key` says where `given` came from, and a relative path starts at `folder`. Each URL has a place of its own."""
     address = NAMED.get(given, given)
     parts = urlsplit(address)
     if parts.scheme in ("http", "https"):
         name = "".join(c if c.isalnum() or c in "._-" else "_" for c in unquote(Path(parts.path).name)) or "download"
-        path = f"resources/downloads/{digest(address, sha256)[:8]}/{name}"
-        return Source(path, address, sha256, _EXPECTED_COST.get(given, ""), _ADVICE.get(given, ""))
+        path = f"resources/downloads/{digest(address, checksum)[:8]}/{name}"
+        return Source(path, address, checksum, _EXPECTED_COST.get(given, ""), _ADVICE.get(given, ""))
     if parts.scheme != "file" and "://" in address:
         raise InputError(f"{key}: cannot fetch {address}: only http, https and file addresses work.")
     local = folder / Path(unquote(parts.path) if parts.scheme == "file" else address).expanduser()
     if not local.exists():
         raise InputError(f"{key}: {given} is no file, URL or known name. Looked for {local.resolve()}.")
-    return Source(str(local), sha256=sha256)
+    return Source(str(local), checksum=checksum)

@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 
 from proteinreg.config.loading import load_config
-from proteinreg.config.methods import HEAD_PREFIX, RIVALS, parts_of
+from proteinreg.config.methods import HEAD_PREFIX, PARTS, RIVALS, parts_of
 from proteinreg.config.proteins import ProteinBenchmark
 from proteinreg.detector.background import negative_segments
 from proteinreg.detector.embeddings import RowSource
@@ -42,7 +42,8 @@ class Recipe:
             raise InputError(f"{name} is not a way to train on {features} features. Choose one such as sn_proj.")
         name = (HEAD_PREFIX if features == "esm2" else "") + name.removeprefix(HEAD_PREFIX)
         try:
-            parts_of(name)
+            if any(PARTS[part].images_only for part in parts_of(name)):
+                raise InputError(f"{method} is for images. Choose a method such as sn_proj.")
         except ValueError as error:
             raise InputError(str(error)) from None
         benchmark = load_config({"preset": "scop167-tuned", "esm2": {"model": esm2}})

@@ -14,7 +14,8 @@ from tqdm import tqdm
 
 from proteinreg.errors import InputError
 
-Item, Result = TypeVar("Item"), TypeVar("Result")
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 MOST_THREADS = 1024
 
 

@@ -32,7 +32,7 @@ class Esm2:
             self._heads, self._epsilon = config["num_attention_heads"], config["layer_norm_eps"]
             self._tokens = {token: i for i, token in enumerate((folder / "vocab.txt").read_text().split())}
             with safe_open(folder / WEIGHTS, "pt") as file:
-                names = {name.removeprefix("esm."): name for name in file.keys()}  # noqa: SIM118
+                names = {_usual(name): name for name in file.keys()}  # noqa: SIM118
 
                 def read(name: str) -> Tensor:
                     return file.get_tensor(names[name]).to(device, torch.float32)
@@ -79,6 +79,11 @@ class Esm2:
             x = _affine(F.layer_norm(h, h.shape[1:], *block["second_norm"], self._epsilon), *block["widen"])
             h = _affine(F.gelu(x), *block["narrow"]).add_(h)
             yield h[1:-1]
+
+
+def _usual(name: str) -> str:
+    """Some versions of `transformers` save a normalization's parameters under older names."""
+    return name.removeprefix("esm.").replace(".gamma", ".weight").replace(".beta", ".bias")
 
 
 def _affine(x: Tensor, weight: Tensor, bias: Tensor) -> Tensor:

@@ -74,7 +74,7 @@ class HomologSearch:
         return [Domain(f"{row.subject}/{row.start}-{row.end}", "", row.segment) for row in rows]
 
     def _jackhmmer(self, query: str) -> list[Domain]:
-        digital = pyhmmer.easel.TextSequence(name="query", sequence=standardized(query)).digitize(AMINO)
+        digital: Any = pyhmmer.easel.TextSequence(name="query", sequence=standardized(query)).digitize(AMINO)
         (last,) = pyhmmer.hmmer.jackhmmer(
             digital, self._block, max_iterations=self._rounds, cpus=1, incE=self._evalue, incdomE=self._evalue
         )

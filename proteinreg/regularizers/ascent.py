@@ -1,7 +1,8 @@
 """Projected gradient ascent on each example's ball of perturbations."""
 
 import math
-from collections.abc import Callable
+from collections import deque
+from collections.abc import Callable, Iterator
 
 import torch
 from torch import Tensor
@@ -23,29 +24,50 @@ def ascend(
     steps: int = STEPS,
     keys: Tensor | None = None,
 ) -> ForwardPass:
-    """Take steps of length 1.5 epsilon / steps along the normalized gradient, or its sign for the l-infinity norm.
+    """The end of the path that training takes."""
+    return deque(ascent_path(start, objective, epsilon, norm=norm, steps=steps, keys=keys), maxlen=1).pop()
 
-    `epsilon` has one value a run. The ascent begins at zero or, given `keys`, at random in the l-infinity ball.
+
+def ascent_path(
+    start: ForwardPass,
+    objective: Objective,
+    epsilon: Tensor,
+    *,
+    norm: float,
+    steps: int,
+    keys: Tensor | None,
+    reach: float = 1.5,
+    bounds: tuple[float, float] | None = None,
+) -> Iterator[ForwardPass]:
+    """Take steps of length reach * epsilon / steps along the normalized gradient, or its sign for l-infinity.
+
+    `epsilon` has one value a run. The ascent begins at zero or, given `keys`, at random in the ball.
     """
     x, radius = start.x, epsilon[:, None]
-    length = 1.5 * radius / steps
-    delta, current = None, start
-    if keys is not None:
-        delta = x.restrict((2 * x.uniform(keys) - 1) * x.spread(radius))
-        current = start.shifted(delta)
-    for _ in range(steps):
-        gradient = ascent_direction(current, objective)
-        if norm == math.inf:
-            direction, factor = gradient.sign(), x.spread(length)
-        else:
-            direction, factor = gradient, x.spread(safe_ratio(length, x.norms(gradient)))
-        delta = direction * factor if delta is None else delta.addcmul_(direction, factor)
+    length = reach * radius / steps
+
+    def projected(delta: Tensor) -> Tensor:
         if norm == math.inf:
             delta.clamp_(-x.spread(radius), x.spread(radius))
         else:
             delta.mul_(x.spread(safe_ratio(radius, x.norms(delta)).clamp_(max=1)))
+        return delta.clamp_(*(bound - x.values.detach() for bound in bounds)) if bounds else delta
+
+    delta, current = None, start
+    if keys is not None:
+        delta = projected(x.restrict((2 * x.uniform(keys) - 1) * x.spread(radius)))
         current = start.shifted(delta)
-    return current
+    for _ in range(steps):
+        gradient = ascent_direction(current, objective)
+        if bounds:
+            # Pushing against a bound would use up the step's length.
+            gradient *= torch.where(gradient > 0, current.x.values < bounds[1], current.x.values > bounds[0])
+        if norm == math.inf:
+            direction, factor = gradient.sign(), x.spread(length)
+        else:
+            direction, factor = gradient, x.spread(safe_ratio(length, x.norms(gradient)))
+        delta = projected(direction * factor if delta is None else delta.addcmul_(direction, factor))
+        yield (current := start.shifted(delta))
 
 
 def ascent_direction(at: ForwardPass, objective: Objective) -> Tensor:

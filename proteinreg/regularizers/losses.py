@@ -21,6 +21,11 @@ def default_loss(scores: Tensor, labels: Tensor) -> Tensor:
     return -scores.log_softmax(-1).gather(-1, labels[..., None].long())[..., 0]
 
 
+def linear_loss(scores: Tensor, labels: Tensor) -> Tensor:
+    """Over a balanced batch, its mean is the negatives' mean score less the positives' (equation 12)."""
+    return 2 * torch.where(labels > 0, -scores[..., 0], scores[..., 0])
+
+
 def divergence(reference: Tensor, scores: Tensor) -> Tensor:
     """KL(reference || scores) between the predicted distributions."""
     if scores.shape[-1] == 1:

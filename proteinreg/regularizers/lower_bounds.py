@@ -4,7 +4,7 @@ Each searches the batch for a maximizer without parameter gradients, then differ
 """
 
 import math
-from operator import itemgetter
+from collections.abc import Callable, Iterator
 
 import torch
 from torch import Tensor
@@ -12,16 +12,19 @@ from torch import Tensor
 from proteinreg.regularizers.ascent import STEPS, ascend
 from proteinreg.regularizers.examples import ForwardPass
 
+# A small batch is searched for several outputs in one pass, up to this many examples in all.
+_AT_ONCE = 256
+
 
 def adversarial_penalty(at: ForwardPass, epsilon: Tensor, *, norm: float = 2, steps: int = STEPS) -> Tensor:
     """Equation 5, squared and summed over outputs: the largest rise of f_k within epsilon of an example."""
     squares = []
-    for k in range(at.scores.shape[-1]):
-        output = itemgetter((..., k))
-        moved = ascend(at, output, epsilon, norm=norm, steps=steps)
-        best = output(moved.scores - at.scores).argmax(1, keepdim=True)
-        squares.append((output(moved.take(best).scores) - output(at.scores).gather(1, best)).square())
-    return torch.cat(squares, 1).sum(1)
+    for copies, own in _by_outputs(at):
+        moved = ascend(copies, own, epsilon, norm=norm, steps=steps)
+        best = own(moved.scores - copies.scores).argmax(2)
+        before = at.scores.take_along_dim(best[..., None], 1)
+        squares.append(own(moved.take(_among_copies(best, at)).scores - before).square())
+    return torch.cat(squares, 1).sum((1, 2))
 
 
 def gradient_penalty(at: ForwardPass, *, norm: float = 2) -> Tensor:
@@ -30,14 +33,66 @@ def gradient_penalty(at: ForwardPass, *, norm: float = 2) -> Tensor:
     `norm` names the geometry of the inputs, so for l-infinity the gradient is measured in l1 (equation 16).
     """
     order = 1 if norm in (1, math.inf) else 2
-    squares = []
-    for k in range(at.scores.shape[-1]):
-        steepest = at.take(_gradient_norms(at, k, order, differentiable=False).argmax(1, keepdim=True))
-        squares.append(_gradient_norms(steepest, k, order, differentiable=True).square())
-    return torch.cat(squares, 1).sum(1)
+    return _largest_gradients(at, lambda where, gradient, _: where.x.norms(gradient, order).square())
 
 
-def _gradient_norms(at: ForwardPass, output: int, order: int, *, differentiable: bool) -> Tensor:
-    selector = torch.zeros_like(at.scores)
-    selector[..., output] = 1
-    return at.x.norms(at.input_gradient(selector, differentiable=differentiable), order)
+def tangent_penalty(at: ForwardPass, tangents: Tensor) -> Tensor:
+    """Appendix B, summed over outputs: the largest sum of squared derivatives along an example's tangent vectors.
+
+    The examples are dense, and `tangents` has shape (runs, examples, vectors, ...).
+    """
+
+    def energy(_: ForwardPass, gradient: Tensor, examples: Tensor) -> Tensor:
+        along = tangents.flatten(3).take_along_dim(examples[..., None, None], 1)
+        return (along @ gradient.flatten(2)[..., None]).square().sum((2, 3))
+
+    return _largest_gradients(at, energy)
+
+
+def transformation_penalty(at: ForwardPass, transformed: Tensor) -> Tensor:
+    """Equation 14, squared and summed over outputs: the largest change of f_k from an example to one of its copies.
+
+    The examples are dense, and `transformed` has shape (runs, examples, copies, ...).
+    """
+    candidates, copies = at.x.with_values(transformed.flatten(1, 2)), transformed.shape[2]
+    with torch.no_grad():
+        moved = at.model(candidates)
+    best = (moved - at.scores.repeat_interleave(copies, 1)).abs().argmax(1)
+    change = at.model(candidates.take(best)) - at.scores.take_along_dim((best // copies)[..., None], 1)
+    return change.diagonal(dim1=1, dim2=2).square().sum(1)
+
+
+def _largest_gradients(at: ForwardPass, measure: Callable[[ForwardPass, Tensor, Tensor], Tensor]) -> Tensor:
+    """`measure` takes a pass, its input gradient, and which of the examples of `at` it is over."""
+
+    def measured(where: ForwardPass, own: Callable[[Tensor], Tensor], examples: Tensor, differentiable: bool) -> Tensor:
+        own(selector := torch.zeros_like(where.scores)).fill_(1)
+        return measure(where, where.input_gradient(selector, differentiable=differentiable), examples)
+
+    largest = []
+    for copies, own in _by_outputs(at):
+        runs, outputs, count = own(copies.scores).shape
+        best = measured(copies, own, _repeated(at, outputs), False).view(runs, outputs, count).argmax(2)
+        largest.append(measured(at.take(best), own, best, True))
+    return torch.cat(largest, 1).sum(1)
+
+
+def _by_outputs(at: ForwardPass) -> Iterator[tuple[ForwardPass, Callable[[Tensor], Tensor]]]:
+    """A copy of the batch for each of a few outputs, and a view of each copy's output as (runs, copies, examples)."""
+    _, count, outputs = at.scores.shape
+    for first in range(0, outputs, together := max(1, _AT_ONCE // count)):
+        size = min(together, outputs - first)
+
+        def own(scores: Tensor, first: int = first, size: int = size) -> Tensor:
+            return scores[..., first : first + size].unflatten(1, (size, -1)).diagonal(dim1=1, dim2=3).mT
+
+        yield at if size == 1 else at.take(_repeated(at, size)), own
+
+
+def _repeated(at: ForwardPass, times: int) -> Tensor:
+    runs, count, _ = at.scores.shape
+    return torch.arange(count, device=at.scores.device).repeat(runs, times)
+
+
+def _among_copies(examples: Tensor, at: ForwardPass) -> Tensor:
+    return examples + at.scores.shape[1] * torch.arange(examples.shape[1], device=examples.device)

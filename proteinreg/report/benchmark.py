@@ -13,12 +13,15 @@ import yaml
 
 from proteinreg.evaluation import tables
 from proteinreg.files import read_table, write_text
-from proteinreg.proteins.tasks import read_provenance, read_tasks
+from proteinreg.metrics import LOWER_IS_BETTER
+from proteinreg.proteins.tasks import read_provenance
 from proteinreg.records import by_task, read_record
 from proteinreg.report import figures
 from proteinreg.report.drawing import as_svg
+from proteinreg.report.image_sections import image_sections
 from proteinreg.report.pages import render
 from proteinreg.report.task_page import task_page
+from proteinreg.tasks import read_tasks
 
 _LIBRARIES = ["torch", "numba", "numpy", "scipy", "scikit-learn", "pyhmmer", "snakemake"]
 
@@ -32,12 +35,15 @@ def write_report(
     summary["settings"] = summary.settings.map(json.loads)
     metrics, results, provenance = tables.metrics_of(scores), by_task(records), read_provenance(task_files[0])
     tested = tables.by_task(scores, "test")
+    tests = tests[tests.tasks > 1]
     against_decay = tests[tests.comparison == "weight_decay"]
-    tuning = figures.tuning(records, metrics[0])
+    tuning = figures.tuning(records, "−" * (metrics[0] in LOWER_IS_BETTER) + metrics[0])
     shared = {"config": config, "provenance": provenance, "metrics": metrics}
     page = render(
         "index.html",
         tasks=tasks,
+        lower_is_better=metrics[0] in LOWER_IS_BETTER,
+        sections=image_sections(tasks, records),
         summary=summary.to_dict("records"),
         table=_side_by_side(summary),
         tests={name: rows.to_dict("records") for name, rows in tests.groupby("comparison")},

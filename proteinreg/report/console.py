@@ -7,8 +7,7 @@ from pathlib import Path
 def summary_text(kind: str, results: Path) -> str:
     if kind == "families":
         return f"\nModels: {(results / 'models').resolve()}\nHits and their reports: {(results / 'hits').resolve()}"
-    report = f"\nReport: {(results / 'report' / 'index.html').resolve()}"
-    return report if kind == "gan" else "\n".join([*_table(results), report])
+    return "\n".join([*_table(results), f"\nReport: {(results / 'report' / 'index.html').resolve()}"])
 
 
 def _table(results: Path) -> list[str]:

@@ -4,6 +4,7 @@ import io
 from collections.abc import Sequence
 
 import matplotlib
+import numpy as np
 from markupsafe import Markup
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -31,6 +32,12 @@ def panels(count: int, columns: int, height: float = 2.1) -> tuple[Figure, Seque
     total = figure.get_figheight()
     figure.subplots_adjust(0.065, 0.5 / total, 0.985, 1 - 0.3 / total, wspace=0.27, hspace=0.85 / height)
     return figure, [figure.add_subplot(rows, columns, place + 1) for place in range(count)]
+
+
+def cumulative(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The points of a distribution function."""
+    shares = np.linspace(0, 1, min(len(values), 101))
+    return np.quantile(values, shares), shares
 
 
 def as_svg(figure: Figure) -> Markup:

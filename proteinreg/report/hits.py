@@ -26,7 +26,7 @@ def write_hits(scan: Scan, table: Path | None, fasta: Path | None = None, page: 
     """No file is touched unless all can be written. Without `table`, it goes to standard output."""
     with ExitStack() as opened:
         # All are opened before the scan, so that a bad path fails at once.
-        rows, sequences, html = (path and opened.enter_context(writing(path)) for path in (table, fasta, page))
+        rows, sequences, html = (opened.enter_context(writing(path)) if path else None for path in (table, fasta, page))
         rows = rows or sys.stdout
         counts: Counter[str] = Counter()
         shown: dict[str, list[Hit]] = defaultdict(list)

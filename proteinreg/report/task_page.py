@@ -7,73 +7,104 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from proteinreg.metrics import FALSE_POSITIVES, roc_counts
+from proteinreg.images.datasets import CLASSES
+from proteinreg.images.tasks import ImageTask, accuracy
+from proteinreg.metrics import FALSE_POSITIVES, merit, roc_counts
 from proteinreg.proteins.tasks import Task
 from proteinreg.records import Result
-from proteinreg.report.drawing import GREY, as_svg, panels
+from proteinreg.report.drawing import GREY, as_svg, cumulative, panels
 from proteinreg.report.pages import render
 from proteinreg.runs import Outcome
+from proteinreg.tasks import AnyTask
 
 _ERRORS_SHOWN = 10
 
 
-def task_page(task: Task, results: Sequence[Result], **shared: Any) -> str:
+def task_page(task: AnyTask, results: Sequence[Result], **shared: Any) -> str:
     """Metrics are means over seeds. Curves and ranks are the first seed's."""
     seeds: dict[tuple[str, bool], list[Result]] = {}
     for result in results:
         seeds.setdefault((result.method, result.augment), []).append(result)
     rows = [_row(task, runs) for runs in seeds.values()]
     figure = as_svg(_curves(task, [runs[0].outcome for runs in seeds.values()])) if rows else None
-    best = max(range(len(rows)), key=lambda index: next(iter(rows[index]["metrics"].values())), default=0)
-    return render("task.html", task=task, rows=rows, figure=figure, best=best, **shared)
+    best = max(range(len(rows)), key=lambda index: merit(rows[index]["metrics"]), default=0)
+    template = "protein_task.html" if isinstance(task, Task) else "image_task.html"
+    return render(template, task=task, rows=rows, figure=figure, best=best, **shared)
 
 
-def _row(task: Task, runs: list[Result]) -> dict[str, Any]:
+def _row(task: AnyTask, runs: list[Result]) -> dict[str, Any]:
     metrics, first = [task.metrics(run.outcome.scores) for run in runs], runs[0]
-    scores, labels, domains = first.outcome.scores, task.test_labels, task.test_domains
+    return first._asdict() | {
+        "metrics": {name: np.mean([values[name] for values in metrics]) for name in metrics[0]},
+        "seeds": len(runs),
+        "diverged": sum(run.outcome.diverged for run in runs),
+        "details": first.outcome.details,
+        **(_errors(task, first.outcome) if isinstance(task, Task) else {}),
+    }
+
+
+def _errors(task: Task, outcome: Outcome) -> dict[str, Any]:
+    scores, labels, domains = outcome.scores, task.test_labels, task.test_domains
     # Among ties, negatives come first: a tied positive has not been found.
     order = np.lexsort((labels, -scores))
     false_above = np.cumsum(labels[order] == 0)
     ranked = [(rank + 1, domains[i], scores[i], false_above[rank]) for rank, i in enumerate(order)]
     missed = [ranked[rank] for rank in np.flatnonzero((labels[order] == 1) & (false_above > 0))]
     training = task.train_positives + task.train_negatives
-    return first._asdict() | {
-        "metrics": {name: np.mean([values[name] for values in metrics]) for name in metrics[0]},
-        "seeds": len(runs),
-        "diverged": sum(run.outcome.diverged for run in runs),
-        "details": first.outcome.details,
+    return {
         "false_positives": [ranked[rank] for rank in np.flatnonzero(labels[order] == 0)[:_ERRORS_SHOWN]],
         "missed": missed[::-1][:_ERRORS_SHOWN],
         "missed_count": len(missed),
-        "support": [
-            (training[i], i < len(task.train_positives)) for i in first.outcome.details.get("support_vectors", [])
-        ],
+        "support": [(training[i], i < len(task.train_positives)) for i in outcome.details.get("support_vectors", [])],
     }
 
 
-def _curves(task: Task, outcomes: Sequence[Outcome]) -> Figure:
+def _curves(task: AnyTask, outcomes: Sequence[Outcome]) -> Figure:
     """The page's script colours the lines whose id ends in the chosen row's number."""
-    figure, (early, whole, losses, margins) = panels(4, 4, 2.2)
+    count = 4 if isinstance(task, Task) else 3
+    figure, (*own, losses, margins) = panels(count, count, 2.2)
+    if isinstance(task, Task):
+        _roc_panels(task, outcomes, *own)
+    else:
+        _image_panel(task, outcomes, *own)
+    for index, outcome in enumerate(outcomes):
+        if "loss" in outcome.curves:
+            objective = (outcome.curves["loss"] + outcome.curves["penalty"]).clip(-1e6, 1e6)
+            _line(losses, np.arange(1, len(objective) + 1), objective, f"loss-{index}")
+        if outcome.details.get("lower_bound"):
+            _line(margins, *cumulative(outcome.curves["margins"] / outcome.details["lower_bound"]), f"margin-{index}")
+    losses.set(title="Training loss plus penalty", xlabel="epoch", visible=bool(losses.lines))
+    if not any("mmd" in outcome.curves for outcome in outcomes):
+        losses.set_yscale("log")
+        losses.set_ylim(bottom=max(losses.get_ylim()[0], 1e-6))
+    losses.minorticks_off()
+    losses.yaxis.set_major_formatter("{x:g}")
+    margins.set(title="Training margins, cumulative", xlabel="margin / lower bound", visible=bool(margins.lines))
+    return figure
+
+
+def _roc_panels(task: Task, outcomes: Sequence[Outcome], early: Axes, whole: Axes) -> None:
     for index, outcome in enumerate(outcomes):
         false, true = _corners(*roc_counts(task.test_labels, outcome.scores))
         shown = np.searchsorted(false, FALSE_POSITIVES) + 1
         _line(early, false[:shown], true[:shown] / true[-1], f"early-{index}")
         _line(whole, false / false[-1], true / true[-1], f"whole-{index}")
-        if "loss" in outcome.curves:
-            objective = (outcome.curves["loss"] + outcome.curves["penalty"]).clip(1e-6, 1e6)
-            _line(losses, np.arange(1, len(objective) + 1), objective, f"loss-{index}")
-        if outcome.details.get("lower_bound"):
-            normalized = np.sort(outcome.curves["margins"]) / outcome.details["lower_bound"]
-            _line(margins, normalized, np.linspace(0, 1, len(normalized)), f"margin-{index}")
     limit = min(FALSE_POSITIVES, len(task.test_negatives))
     early.set(title=f"ROC to {limit} false positives", xlabel="false positives", xlim=(-1, limit), ylim=(-0.02, 1.02))
     early.set_ylabel("true positive rate")
     whole.set(title="ROC", xlabel="false positive rate", ylim=(-0.02, 1.02))
-    losses.set(title="Training loss plus penalty", xlabel="epoch", yscale="log", visible=bool(losses.lines))
-    losses.minorticks_off()
-    losses.yaxis.set_major_formatter("{x:g}")
-    margins.set(title="Training margins, cumulative", xlabel="margin / lower bound", visible=bool(margins.lines))
-    return figure
+
+
+def _image_panel(task: ImageTask, outcomes: Sequence[Outcome], axes: Axes) -> None:
+    if task.goal == "generate":
+        for index, distances in enumerate(outcome.curves["mmd"] for outcome in outcomes):
+            _line(axes, np.arange(1, len(distances) + 1), distances, f"mmd-{index}")
+        axes.set(title="Distance from held-out images", xlabel="epoch", ylabel="mmd")
+        return
+    classes = np.unique(labels := task.evaluation.load().labels)
+    for index, outcome in enumerate(outcomes):
+        _line(axes, classes, np.array([accuracy(outcome.scores[labels == k]) for k in classes]), f"class-{index}")
+    axes.set(title="Accuracy on each class", xlabel="class", xticks=range(CLASSES))
 
 
 def _corners(false: np.ndarray, true: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

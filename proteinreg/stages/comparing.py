@@ -8,13 +8,14 @@ import pandas as pd
 
 from proteinreg.evaluation import tables
 from proteinreg.files import write_table
-from proteinreg.proteins.tasks import Task, read_tasks
 from proteinreg.records import Result, by_task, read_record
+from proteinreg.tasks import AnyTask, read_tasks
 
 
 def compare(task_files: Sequence[Path], records: Sequence[Path], experiment: str, folder: Path) -> None:
     tasks, results = read_tasks(*task_files), by_task([read_record(path) for path in records])
     scores = pd.DataFrame([_row(task, result) for task in tasks for result in results[task.name]])
+    scores = scores[[*tables.KEYS, *tables.metrics_of(scores), *tables.COSTS]]
     write_table(folder / "scores.tsv", scores)
     write_table(folder / "summary.tsv", tables.summarize(scores, experiment))
     write_table(folder / "ttests.tsv", tables.compare(scores, {task.name: task.group for task in tasks}, experiment))
@@ -23,13 +24,14 @@ def compare(task_files: Sequence[Path], records: Sequence[Path], experiment: str
         write_table(folder / "predictions" / f"{task.name}.tsv", pd.DataFrame(task.test_table | columns))
 
 
-def _row(task: Task, result: Result) -> dict[str, object]:
+def _row(task: AnyTask, result: Result) -> dict[str, object]:
     keys = task.name, task.role, result.method, result.augment, result.seed, json.dumps(result.settings)
     details = result.outcome.details
     costs = result.outcome.diverged, round(details["seconds"], 3), details["device"]
     return (
         dict(zip(tables.KEYS, keys, strict=True))
         | task.metrics(result.outcome.scores)
+        | details.get("metrics", {})
         | dict(zip(tables.COSTS, costs, strict=True))
     )
 

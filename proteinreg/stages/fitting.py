@@ -9,11 +9,12 @@ import yaml
 
 from proteinreg.config.plan import Plan, Variant
 from proteinreg.files import seed_from, write_text
-from proteinreg.proteins.tasks import Task, read_tasks
+from proteinreg.metrics import merit
 from proteinreg.records import Record, as_results, read_record, write_record
-from proteinreg.runs import Outcome, Run, Settings
+from proteinreg.runs import Run, Settings
 from proteinreg.stages.runner import Runner
-from proteinreg.training.tuning import Tuner
+from proteinreg.tasks import AnyTask, read_tasks
+from proteinreg.training.tuning import Tuner, points
 
 log = logging.getLogger(__name__)
 
@@ -26,13 +27,13 @@ def tune(tasks: Path, parts: Sequence[Path], plan: Plan, seed: int, runner: Runn
     of_parts = [read_record(path).chosen for path in parts]
     chosen, trials = dict(plan.fixed), {}
     for variant in plan.variants:
-        if variant in chosen:
+        if variant in chosen or not plan.needs_tuning:
             continue
 
         def evaluate(candidates: Sequence[Settings], count: int, variant: Variant = variant) -> tuple[np.ndarray, ...]:
             runs = [_run(plan, task, variant, seed, settings) for settings in candidates for task in order[:count]]
             outcomes = runner.outcomes(runs)
-            metrics = [_main_metric(run, outcome) for run, outcome in zip(runs, outcomes, strict=True)]
+            metrics = [merit(run.task.metrics(outcome.scores)) for run, outcome in zip(runs, outcomes, strict=True)]
             return tuple(np.reshape([metrics, [outcome.diverged for outcome in outcomes]], (2, len(candidates), -1)))
 
         tuner = Tuner(evaluate, len(order), plan.tuning.first_rung)
@@ -57,7 +58,7 @@ def select(tuned: Sequence[Path], output: Path) -> None:
 def train(tasks: Path, tuned: Path, plan: Plan, seeds: Sequence[int], runner: Runner, output: Path) -> None:
     chosen = read_record(tuned).chosen
     runs = final_runs(tasks, chosen, plan, seeds)
-    results = as_results(runs, runner.outcomes(runs), chosen)
+    results = as_results(runs, runner.outcomes(runs), chosen, plan.grid)
     if diverged := sum(result.outcome.diverged for result in results):
         log.warning("%s: %d of %d runs diverged. They count at chance level.", plan.method, diverged, len(runs))
     write_record(output, Record(plan.method, plan.defaults, chosen, {}, results))
@@ -65,16 +66,13 @@ def train(tasks: Path, tuned: Path, plan: Plan, seeds: Sequence[int], runner: Ru
 
 def final_runs(tasks: Path, chosen: dict[Variant, Settings], plan: Plan, seeds: Sequence[int]) -> list[Run]:
     return [
-        _run(plan, task, variant, seed, chosen[variant])
+        _run(plan, task, variant, seed, settings)
         for task in read_tasks(tasks)
         for variant in plan.variants
+        for settings in ([chosen[variant]] if variant in chosen else points(plan.grid))
         for seed in seeds
     ]
 
 
-def _main_metric(run: Run, outcome: Outcome) -> float:
-    return next(iter(run.task.metrics(outcome.scores).values()))
-
-
-def _run(plan: Plan, task: Task, variant: Variant, seed: int, settings: Settings) -> Run:
+def _run(plan: Plan, task: AnyTask, variant: Variant, seed: int, settings: Settings) -> Run:
     return Run(task, plan.method, plan.family, variant == "augmented", seed, plan.defaults | settings)

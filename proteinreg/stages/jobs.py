@@ -25,10 +25,10 @@ def run_job(job: Job) -> None:
 
 
 def fetch(job: Job) -> None:
-    from proteinreg.stages import protein_data
+    from proteinreg.stages import fetching
 
     role, source = job.params.download
-    protein_data.fetch(source, role, Path(job.output[0]))
+    fetching.fetch(source, role, Path(job.output[0]))
 
 
 def split(job: Job) -> None:
@@ -52,6 +52,20 @@ def extend(job: Job) -> None:
     tasks, database = Path(job.input.tasks), _optional(job.input.database)
     settings = Extension(**job.params.extension), job.params.max_length, job.params.seed
     protein_data.extend(tasks, database, *settings, Path(job.config["cache"]), job.threads, Path(job.output[0]))
+
+
+def decode(job: Job) -> None:
+    from proteinreg.stages import image_data
+
+    image_data.decode(job.params.dataset, _paths(job.input), _paths(job.output))
+
+
+def split_images(job: Job) -> None:
+    from proteinreg.config.images import Images
+    from proteinreg.stages import image_data
+
+    settings = Images(**job.params.images), job.params.goal, job.params.seed
+    image_data.split(_paths(job.input), *settings, _paths(job.output))
 
 
 def fetch_model(job: Job) -> None:
@@ -119,7 +133,7 @@ def report(job: Job) -> None:
 def train_family(job: Job) -> None:
     from proteinreg import detector
 
-    files = {"negatives": next(iter(job.input.negatives), None), "database": job.input.database or None}
+    files: dict[str, Any] = {"negatives": next(iter(job.input.negatives), None), "database": job.input.database or None}
     where = {"cache": job.config["cache"], "device": job.config["device"], "threads": job.threads}
     detector.train(job.input.sequences, **files, **where, **job.params.options, progress=True).save(job.output[0])
 

@@ -1,18 +1,16 @@
 """From SCOP's files to balanced, audited tasks."""
 
 import logging
-from collections import deque
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from proteinreg.cache import ArrayCache
 from proteinreg.config.proteins import Data, Extension
-from proteinreg.config.sources import TASK_RULES, Source
-from proteinreg.download import download, require_sha256
+from proteinreg.config.sources import TASK_RULES
+from proteinreg.download import require_checksum
 from proteinreg.errors import InputError
 from proteinreg.proteins import extension, scop
-from proteinreg.proteins.fasta import read_fasta
 from proteinreg.proteins.homologs import HomologSearch, build_database
 from proteinreg.proteins.presplit import is_presplit, read_presplit
 from proteinreg.proteins.splits import Split, draw_task, find_tasks, split_domains
@@ -23,24 +21,11 @@ log = logging.getLogger(__name__)
 _MOST_QUERIES_A_TASK = 10
 
 
-def fetch(source: Source, role: str, output: Path) -> None:
-    """`role` says what the file is for, and so how its content is checked."""
-    checks = {
-        "scop": lambda path: read_presplit(path) if is_presplit(path) else scop.read_astral(path),
-        "database": lambda path: deque(read_fasta(path), maxlen=0),
-        "sequences": lambda path: deque(read_fasta(path, skip_invalid=True, assume_protein=True, quiet=True), 0),
-        "task_list": scop.read_task_list,
-        "names": scop.read_names,
-    }
-    assert source.url
-    download(source.url, output, check=checks[role.split()[0]], sha256=source.sha256, advice=source.advice)
-
-
 def split(
     source: Path, task_list: Path | None, names: Path | None, data: Data, seed: int, outputs: Sequence[Path]
 ) -> None:
     """Write the tuning tasks and the test tasks to a file each."""
-    provenance = {"file": source.name, "sha256": require_sha256(source, data.sha256) if source.is_file() else None}
+    provenance = {"file": source.name, "sha256": require_checksum(source, data.sha256) if source.is_file() else None}
     presplit = is_presplit(source)
     listed = scop.read_task_list(task_list) if task_list else None
     splits = _presplit(source, listed, data) if presplit else _from_astral(source, listed, data, seed)
@@ -90,7 +75,7 @@ def _presplit(source: Path, listed: list[str] | None, data: Data) -> dict[str, S
 
 def index(source: Path, engine: str, sha256: str | None, output: Path) -> None:
     log.info("Indexing %s (%.0f MB) for %s", source, source.stat().st_size / 1e6, engine)
-    build_database(source, output, engine, require_sha256(source, sha256))
+    build_database(source, output, engine, require_checksum(source, sha256))
 
 
 def extend(

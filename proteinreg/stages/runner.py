@@ -12,7 +12,7 @@ from joblib import Parallel, delayed
 
 from proteinreg import __version__
 from proteinreg.cache import ArrayCache
-from proteinreg.config.methods import NETWORKS, STRENGTHS
+from proteinreg.config.methods import NETWORKS, ON_IMAGES, STRENGTHS
 from proteinreg.files import digest
 from proteinreg.process import prepare_process
 from proteinreg.runs import Outcome, Run
@@ -21,7 +21,7 @@ log = logging.getLogger(__name__)
 
 _PROGRESS_SECONDS = 30
 _SHARE_OF_FREE_MEMORY = 0.6
-# Each module has `carry_out(runs, cache, device)`, and a network's has `bytes_per_run(run)` too.
+# Each module has `carry_out(runs, cache, device)`, and a protein network's has `bytes_per_run(run)` too.
 # They are imported on demand, so that a job without a network does not pay for torch.
 _BACKENDS = {
     "cnn": "proteinreg.training.cnn",
@@ -29,6 +29,8 @@ _BACKENDS = {
     "probe": "proteinreg.baselines.probe",
     "svm": "proteinreg.baselines.svm",
     "search": "proteinreg.baselines.profile_search",
+    "image": "proteinreg.training.images",
+    "gan": "proteinreg.training.gan",
 }
 Finished = list[tuple[str, Outcome]]
 
@@ -53,13 +55,15 @@ class Runner:
         return [known[run.cache_key] for run in runs]
 
     def _carry_out(self, runs: list[Run]) -> Iterable[Finished]:
-        if runs[0].family in NETWORKS:
+        on_images = runs[0].family in ON_IMAGES
+        if on_images or runs[0].family in NETWORKS:
             from proteinreg.devices import resolve_device
 
             if (device := resolve_device(self._device)).type == "cuda":
-                return self._in_stacks(runs, str(device))
-        # Runs on one task share its features, its kernel or its search.
-        batches = _grouped(runs, lambda run: run.task.name)
+                one_by_one = (_finish([run], self._folder, str(device)) for run in runs)
+                return one_by_one if on_images else self._in_stacks(runs, str(device))
+        # Runs on one protein task share its features, its kernel or its search.
+        batches = _grouped(runs, lambda run: run.cache_key if on_images else run.task.name)
         jobs = (delayed(_one_by_one)(batch, self._folder) for batch in batches)
         return Parallel(self._threads, return_as="generator_unordered", batch_size=1)(jobs)
 

@@ -11,7 +11,7 @@ from proteinreg.config.methods import PARTS
 from proteinreg.config.settings import Schedule
 from proteinreg.models.stacked import StackedNetwork
 from proteinreg.regularizers.examples import Examples, ForwardPass
-from proteinreg.regularizers.losses import default_loss
+from proteinreg.regularizers.losses import Loss, default_loss
 from proteinreg.regularizers.randomness import derive
 from proteinreg.training import parts as actions
 from proteinreg.training.optimizers import Optimizer
@@ -29,12 +29,19 @@ class TrainingSet:
 
 class Trainer:
     def __init__(
-        self, network: StackedNetwork, parts: Sequence[str], settings: Sequence[Mapping[str, Any]], schedule: Schedule
+        self,
+        network: StackedNetwork,
+        parts: Sequence[str],
+        settings: Sequence[Mapping[str, Any]],
+        schedule: Schedule,
+        *,
+        loss: Loss = default_loss,
+        momentum: float = 0.9,
     ) -> None:
         """`settings` holds each run's strengths and weight decay."""
-        self._network, self._schedule = network, schedule
+        self._network, self._schedule, self._loss = network, schedule, loss
         self._parameters = list(network.parameters())
-        self._memory: dict[str, list[Tensor]] = {}
+        self._singular_vectors: list[Tensor] = []
 
         def by_run(name: str) -> Tensor:
             return self._parameters[0].new_tensor([run[name] for run in settings])
@@ -44,29 +51,39 @@ class Trainer:
             for kind in ("inputs", "penalty", "projection")
         }
         decay = by_run("weight_decay") if any(run.get("weight_decay") for run in settings) else None
-        self._optimizer = Optimizer(schedule.optimizer, self._parameters, decay)
+        self._optimizer = Optimizer(schedule.optimizer, self._parameters, decay, momentum)
+
+    def state_dict(self) -> dict[str, Tensor]:
+        vectors = {f"vector{i}": vector for i, vector in enumerate(self._singular_vectors)}
+        return self._network.state_dict() | self._optimizer.state_dict() | vectors
+
+    def load_state_dict(self, state: Mapping[str, Tensor]) -> None:
+        self._network.load_state_dict({name: state[name] for name in self._network.state_dict()})
+        self._optimizer.load_state_dict(state)
+        device = self._parameters[0].device
+        self._singular_vectors[:] = [vector.to(device) for name, vector in state.items() if name.startswith("vector")]
 
     def step(self, x: Examples, labels: Tensor, keys: Tensor, epoch: int) -> Tensor:
         """One update. Returns each run's loss and penalty before it, as (2, runs)."""
         fitted = ForwardPass(self._network, x)
-        step = actions.Step(fitted, labels, keys, self._network.weights, epoch, self._schedule, self._memory)
+        lasting = self._loss, self._network.weights, self._singular_vectors, self._schedule
+        step = actions.Step(fitted, labels, keys, epoch, *lasting)
         for perturb, strength in self._parts["inputs"]:
             fitted = perturb(step, strength)
-        loss = default_loss(fitted.scores, labels).mean(1)
+        loss = self._loss(fitted.scores, labels).mean(1)
         penalty = sum((term(step, strength) for term, strength in self._parts["penalty"]), torch.zeros_like(loss))
         gradients = torch.autograd.grad((loss + penalty).sum(), self._parameters)
-        halvings = epoch // self._schedule.halve_every if self._schedule.halve_every else 0
-        self._optimizer.update(gradients, self._schedule.learning_rate / 2**halvings)
+        self._optimizer.update(gradients, self._schedule.rate_at(epoch))
         for project, strength in self._parts["projection"]:
             project(step, strength)
         return torch.stack([loss.detach(), penalty.detach()])
 
-    def epochs(self, data: TrainingSet, run_keys: Tensor) -> Iterator[Tensor]:
+    def epochs(self, data: TrainingSet, run_keys: Tensor, first: int = 0) -> Iterator[Tensor]:
         """Train, yielding each epoch's mean loss and penalty. `run_keys` seeds each run's own random stream."""
         count, size, device = data.labels.shape[1], self._schedule.batch_size, run_keys.device
         streams = derive(run_keys[:, None], torch.arange(3, device=device)[:, None, None])
         examples = torch.arange(count, device=device)
-        for epoch in range(self._schedule.epochs):
+        for epoch in range(first, self._schedule.epochs):
             keys = derive(streams, examples + epoch * count)
             if size >= count:
                 batches = [(data.examples, data.labels, keys)]
@@ -82,7 +99,10 @@ class Trainer:
             yield torch.stack(totals).sum(0)
 
     def fit(self, data: TrainingSet, run_keys: Tensor) -> tuple[Tensor, Tensor]:
-        """Each run's curves as (runs, 2, epochs), and whether it diverged."""
-        curves = torch.stack(list(self.epochs(data, run_keys))).permute(2, 1, 0)
+        return self.judged(torch.stack(list(self.epochs(data, run_keys))))
+
+    def judged(self, epochs: Tensor) -> tuple[Tensor, Tensor]:
+        """From what each epoch yielded: each run's curves as (runs, 2, epochs), and whether it diverged."""
+        curves = epochs.permute(2, 1, 0)
         finite = [tensor.isfinite().flatten(1).all(1) for tensor in (curves, *self._parameters)]
         return curves, ~torch.stack(finite).all(0)

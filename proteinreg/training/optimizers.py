@@ -3,7 +3,7 @@
 These call torch's functional forms. Its optimizer classes import the compiler, which adds seconds to every job.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import torch
 from torch import Tensor
@@ -12,12 +12,19 @@ from torch.optim.sgd import sgd
 
 
 class Optimizer:
-    def __init__(self, name: str, parameters: Sequence[Tensor], weight_decay: Tensor | None) -> None:
-        self._name, self._parameters = name, list(parameters)
+    def __init__(self, name: str, parameters: Sequence[Tensor], weight_decay: Tensor | None, momentum: float) -> None:
+        self._name, self._parameters, self._momentum = name, list(parameters), momentum
         self._decays = [] if weight_decay is None else [weight_decay.view(-1, *[1] * (p.ndim - 1)) for p in parameters]
         self._means = [torch.zeros_like(p) for p in parameters]
         self._squares = [torch.zeros_like(p) for p in parameters]
         self._counts = [torch.zeros((), device=p.device) for p in parameters]
+
+    def state_dict(self) -> dict[str, Tensor]:
+        return {f"moment{i}": tensor for i, tensor in enumerate(self._means + self._squares + self._counts)}
+
+    def load_state_dict(self, state: Mapping[str, Tensor]) -> None:
+        for name, tensor in self.state_dict().items():
+            tensor.copy_(state[name])
 
     @torch.no_grad()
     def update(self, gradients: Sequence[Tensor], learning_rate: float) -> None:
@@ -26,7 +33,8 @@ class Optimizer:
         # The fused kernel walks memory in order, and a convolution may return its gradient channels-last.
         state = self._parameters, [gradient.contiguous() for gradient in gradients], self._means
         if self._name == "sgd":
-            sgd(*state, lr=learning_rate, momentum=0.9, weight_decay=0, dampening=0, nesterov=False, maximize=False)  # type: ignore[arg-type]
+            plain = {"weight_decay": 0, "dampening": 0, "nesterov": False, "maximize": False}
+            sgd(*state, lr=learning_rate, momentum=self._momentum, **plain)  # type: ignore[arg-type]
         else:
             adam(
                 *state,
@@ -35,7 +43,7 @@ class Optimizer:
                 self._counts,
                 fused=True,
                 lr=learning_rate,
-                beta1=0.9,
+                beta1=self._momentum,
                 beta2=0.999,
                 eps=1e-8,
                 weight_decay=0,

@@ -9,9 +9,11 @@ from dataclasses import dataclass
 
 from torch import Tensor
 
-from proteinreg.config.settings import Schedule
+from proteinreg.config.settings import Deformations, Schedule
+from proteinreg.images import transforms
 from proteinreg.regularizers import lower_bounds, robust, spectral
 from proteinreg.regularizers.examples import ForwardPass
+from proteinreg.regularizers.losses import Loss
 
 
 @dataclass(frozen=True)
@@ -19,10 +21,11 @@ class Step:
     clean: ForwardPass
     labels: Tensor
     keys: Tensor  # a random key for each example
-    weights: list[Tensor]
     epoch: int
+    loss: Loss
+    weights: list[Tensor]
+    singular_vectors: list[Tensor]  # power iteration carries them from step to step
     schedule: Schedule
-    memory: dict[str, list[Tensor]]  # lasts from step to step
 
     def searched(self, most: int | None = None) -> tuple[ForwardPass, Tensor]:
         """The random few examples among which a penalty seeks its maximizer, and their keys."""
@@ -34,11 +37,11 @@ class Step:
 
 
 def pgd_l2(step: Step, epsilon: Tensor) -> ForwardPass:
-    return robust.pgd(step.clean, step.labels, epsilon)
+    return robust.pgd(step.clean, step.labels, epsilon, loss=step.loss)
 
 
 def pgd_linf(step: Step, epsilon: Tensor) -> ForwardPass:
-    return robust.pgd(step.clean, step.labels, epsilon, norm=math.inf, keys=step.keys)
+    return robust.pgd(step.clean, step.labels, epsilon, norm=math.inf, loss=step.loss, keys=step.keys)
 
 
 def adv_penalty(step: Step, epsilon: Tensor) -> Tensor:
@@ -49,12 +52,28 @@ def grad_penalty(step: Step, weight: Tensor) -> Tensor:
     return weight * lower_bounds.gradient_penalty(step.searched()[0])
 
 
+def deform_penalty(step: Step, weight: Tensor) -> Tensor:
+    settings = step.schedule
+    assert isinstance(settings, Deformations)
+    at, keys = step.searched(settings.deformed_examples)
+    copies = transforms.copies(at.x.values.detach(), keys, settings.deformations)
+    return weight * lower_bounds.transformation_penalty(at, transforms.deformed(*copies, settings))
+
+
+def tangent_penalty(step: Step, weight: Tensor) -> Tensor:
+    settings = step.schedule
+    assert isinstance(settings, Deformations)
+    at, keys = step.searched()
+    copies = transforms.copies(at.x.values.detach(), keys, settings.tangents)
+    return weight * lower_bounds.tangent_penalty(at, transforms.tangents(*copies, settings))
+
+
 def grad_l2(step: Step, weight: Tensor) -> Tensor:
-    return weight * robust.loss_gradient_penalty(step.clean, step.labels)
+    return weight * robust.loss_gradient_penalty(step.clean, step.labels, loss=step.loss)
 
 
 def grad_l1(step: Step, weight: Tensor) -> Tensor:
-    return weight * robust.loss_gradient_penalty(step.clean, step.labels, norm=1)
+    return weight * robust.loss_gradient_penalty(step.clean, step.labels, norm=1, loss=step.loss)
 
 
 def vat(step: Step, epsilon: Tensor) -> Tensor:
@@ -62,7 +81,7 @@ def vat(step: Step, epsilon: Tensor) -> Tensor:
 
 
 def sn_penalty_pi(step: Step, weight: Tensor) -> Tensor:
-    return weight * spectral.power_iteration_penalty(step.weights, step.memory.setdefault("singular_vectors", []))
+    return weight * spectral.power_iteration_penalty(step.weights, step.singular_vectors)
 
 
 def sn_penalty_svd(step: Step, weight: Tensor) -> Tensor:

@@ -24,8 +24,7 @@ class Tuner:
 
     def full(self, grid: Grid) -> Settings:
         """Every point of the grid on every task."""
-        candidates = [dict(zip(grid, values, strict=True)) for values in product(*grid.values())]
-        return self._ranked(candidates, self.tasks, "")[0]
+        return self._ranked(points(grid), self.tasks, "")[0]
 
     def staged(self, grid: Grid, defaults: Settings, inherited: Settings) -> Settings:
         """One setting at a time, in the grid's order.
@@ -65,6 +64,10 @@ class Tuner:
             for settings, mean, failures in zip(candidates, means, diverged.sum(1), strict=True)
         ]
         return [candidates[i] for i in np.argsort(-means, kind="stable")]
+
+
+def points(grid: Grid) -> list[Settings]:
+    return [dict(zip(grid, values, strict=True)) for values in product(*grid.values())]
 
 
 def _starting_value(values: Sequence[Any], *preferred: Any) -> Any:

@@ -31,9 +31,9 @@ def test_one_window_is_the_trained_network(length, channels):
 
 def test_calibration_recovers_a_known_tail_at_any_length_despite_a_few_homologs():
     rng = np.random.default_rng(0)
-    lengths = rng.integers(100, 700, 1200)
+    lengths = rng.integers(100, 700, 20_000)
     best = rng.gumbel(np.log(lengths))
-    best[:4] = 80
+    best[:20] = 80
     calibration = Calibration.fit(best, lengths, 100)
     for length, score in [(100, 5), (100, 9), (600, 12), (30_000, 12)]:
         assert calibration.log_expected(score, length, 100)[0] == pytest.approx(np.log(length) - score, abs=0.6)

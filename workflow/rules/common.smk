@@ -8,7 +8,7 @@ sys.path.insert(0, str(Path(workflow.current_basedir.get_path_or_uri(secret_free
 
 from proteinreg.config.costs import job_megabytes, job_minutes, scan_minutes
 from proteinreg.config.loading import workflow_config
-from proteinreg.config.methods import NETWORKS
+from proteinreg.config.methods import NETWORKS, ON_IMAGES
 from proteinreg.errors import explained
 from proteinreg.files import digest
 from proteinreg.report.console import summary_text

@@ -12,7 +12,7 @@ def plan_of(wildcards):
 
 
 def gpus(wildcards):
-    return int(WANTS_GPU and PLANS[wildcards.method].family in NETWORKS)
+    return int(WANTS_GPU and PLANS[wildcards.method].family in NETWORKS + ON_IMAGES)
 
 
 def memory(wildcards, attempt, threads):
@@ -21,7 +21,7 @@ def memory(wildcards, attempt, threads):
 
 def minutes(role):
     def estimate(wildcards, attempt, threads):
-        plan, seeds = PLANS[wildcards.method], len(CONFIG.seeds_of(wildcards.method))
-        return job_minutes(plan, role, seeds, threads, gpus(wildcards)) * 2 ** (attempt - 1)
+        plan, seeds = PLANS[wildcards.method], len(CONFIG.seeds_of(wildcards.method)) if role == "test" else 1
+        return job_minutes(plan, role, seeds * CONFIG.workload(role), threads, gpus(wildcards)) * 2 ** (attempt - 1)
 
     return estimate

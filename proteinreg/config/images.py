@@ -1,0 +1,126 @@
+"""The config of a benchmark on images: classifiers, or GANs."""
+
+from typing import Literal, Self
+
+from pydantic import model_validator
+
+from proteinreg.config.benchmark import Benchmark, FolderName
+from proteinreg.config.image_sources import Dataset, image_sources
+from proteinreg.config.methods import PARTS, Family, Grid, family_of, parts_of
+from proteinreg.config.plan import Variant
+from proteinreg.config.settings import Count, GanSettings, ImageSettings, Natural, Section
+from proteinreg.config.sources import Source
+
+# Digits stand larger perturbations than photographs do. Any other strength has the proteins' grid.
+_DIGIT_GRIDS: Grid = {
+    "weight_decay": [1e-4, 3e-4, 1e-3, 3e-3, 1e-2, 3e-2],
+    "tau": [1.0, 1.4, 1.8, 2.5, 4.0],
+    "grad_l2_lambda": [0.1, 0.3, 1.0, 3.0, 10.0],
+    "adv_epsilon": [0.03, 0.1, 0.3, 1.0, 3.0],
+    "grad_lambda": [1e-3, 3e-3, 1e-2, 3e-2, 0.1],
+    "pgd_linf_epsilon": [0.01, 0.03, 0.1, 0.3],
+}
+_PHOTOGRAPH_GRIDS: Grid = {
+    "weight_decay": [1e-4, 2e-4, 5e-4, 1e-3, 2e-3],
+    "tau": [0.6, 0.8, 1.0, 1.2, 1.5, 2.0],
+    "grad_l2_lambda": [0.003, 0.01, 0.03, 0.1, 0.3, 1.0],
+    "grad_l1_lambda": [1e-4, 3e-4, 1e-3, 3e-3, 1e-2],
+    "adv_epsilon": [0.003, 0.01, 0.03, 0.1, 0.3],
+    "grad_lambda": [1e-4, 3e-4, 1e-3, 3e-3, 1e-2],
+    "pgd_l2_epsilon": [0.01, 0.03, 0.1, 0.3, 1.0],
+}
+_POOL = {"mnist": 60_000, "cifar10": 50_000, "digits": 1_297}
+# The cost of an image, where the MNIST network's is 1.
+_COSTS = {"mnist_cnn": 1, "vgg11": 4, "resnet18": 14}
+
+
+class Images(Section):
+    dataset: Dataset = "mnist"
+    source: str | None = None
+    train_size: Count | Literal["all"] = 300
+    validation_size: Natural = 10_000
+    test_size: Count = 10_000
+    subsets: Count = 10
+
+
+class _OnImages(Benchmark):
+    benchmark: FolderName = "images"
+    images: Images = Images()
+
+    @property
+    def kind(self) -> str:
+        return "images"
+
+    @property
+    def _train_size(self) -> int:
+        return _POOL[self.images.dataset] if self.images.train_size == "all" else self.images.train_size
+
+    def sources(self) -> dict[str, Source]:
+        found = image_sources(self.images.dataset, self.images.source)
+        return {f"images {index}": source for index, source in enumerate(found)}
+
+    def workload(self, role: str) -> float:
+        return self._train_size * (self.images.subsets if role == "test" else 1)
+
+    @model_validator(mode="after")
+    def _fits_images(self) -> Self:
+        for method in self.methods:
+            if family_of(method) != "cnn":
+                raise ValueError(f"methods: {method} is for proteins")
+            if not self.images.validation_size and self.plan(method).needs_tuning:
+                raise ValueError(f"images.validation_size is 0, so {method} cannot be tuned")
+        return self
+
+
+class ImageBenchmark(_OnImages):
+    training: ImageSettings = ImageSettings()
+
+    @property
+    def experiment(self) -> str:
+        size = {1000: "1k", 5000: "5k"}.get(self._train_size, self._train_size)
+        if self.images.dataset == "cifar10":
+            return f"cifar{size}_{self.training.network}"
+        return f"{self.images.dataset}{size}" if self.training.network == "mnist_cnn" else ""
+
+    def family(self, method: str) -> Family:
+        return "image"
+
+    def defaults(self, method: str) -> Section:
+        return self.training
+
+    def default_grid(self, method: str) -> Grid:
+        """Each part's strength and then the learning rate. Weight decay is a part like any other."""
+        own = _PHOTOGRAPH_GRIDS if self.images.dataset == "cifar10" else _DIGIT_GRIDS
+        grid = {PARTS[part].setting: own.get(PARTS[part].setting, list(PARTS[part].grid)) for part in parts_of(method)}
+        rates = self.training.learning_rates
+        return grid | ({"learning_rate": list(rates)} if rates and self.tuning.strategy != "sweep" else {})
+
+    def workload(self, role: str) -> float:
+        repeats = max(1, len(self.training.learning_rates)) if role == "test" else 1
+        return super().workload(role) * repeats * _COSTS[self.training.network] * self.training.width**2
+
+    @model_validator(mode="after")
+    def _can_choose_a_rate(self) -> Self:
+        if self.training.learning_rates and not self.images.validation_size:
+            raise ValueError("training.learning_rates are chosen on validation images, but images.validation_size is 0")
+        return self
+
+
+class GanBenchmark(_OnImages):
+    gan: GanSettings = GanSettings()
+
+    @property
+    def experiment(self) -> str:
+        return ""
+
+    def family(self, method: str) -> Family:
+        return "gan"
+
+    def defaults(self, method: str) -> Section:
+        return self.gan
+
+    def variants(self, method: str) -> list[Variant]:
+        return ["plain"]
+
+    def default_grid(self, method: str) -> Grid:
+        return {PARTS[part].setting: list(PARTS[part].grid) for part in parts_of(method)}

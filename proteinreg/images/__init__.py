@@ -1,0 +1,1 @@
+"""Image data: readers, subsets, augmentation and deformations."""

@@ -1,0 +1,50 @@
+"""What the first page of an image benchmark adds: sample deformations, robustness, or a GAN's samples."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from proteinreg.config.settings import Deformations
+from proteinreg.images.pictures import as_picture
+from proteinreg.images.tasks import ImageTask
+from proteinreg.records import Record, by_task
+from proteinreg.report.drawing import as_svg, panels
+from proteinreg.report.robustness import robustness_section
+from proteinreg.tasks import AnyTask
+
+_ROWS, _COPIES = 5, 15
+
+
+def image_sections(tasks: Sequence[AnyTask], records: Sequence[Record]) -> dict[str, Any]:
+    sections: dict[str, Any] = dict.fromkeys(["deformations", "robustness", "gan"])
+    task = next(task for task in tasks if task.role == "test")
+    if not isinstance(task, ImageTask):
+        return sections
+    if task.goal == "generate":
+        return sections | {"gan": _gan(task, records)}
+    deformations = task.dataset != "cifar10" and _deformations(task, Deformations.among(records[0].defaults))
+    return sections | {"deformations": deformations, "robustness": robustness_section(tasks, records)}
+
+
+def _deformations(task: ImageTask, settings: Deformations) -> str:
+    # Imported here, so that a report on proteins does not wait for torch.
+    import torch
+
+    from proteinreg.images.transforms import copies, deformed
+
+    images = torch.from_numpy(task.train.load().pixels[:_ROWS]) / 255
+    moved = deformed(*copies(images, torch.arange(len(images)), _COPIES), settings)
+    return as_picture(torch.cat([images[:, None], moved], 1).numpy())
+
+
+def _gan(task: ImageTask, records: Sequence[Record]) -> dict[str, Any]:
+    outcomes: dict[str, Any] = {}
+    for result in by_task(records)[task.name]:
+        outcomes.setdefault(result.method, result.outcome)
+    figure, (axes,) = panels(1, 1, 2.6)
+    for name, outcome in outcomes.items():
+        axes.plot(np.arange(len(outcome.curves["mmd"])) + 1, outcome.curves["mmd"], marker=".", label=name)
+    axes.set(xlabel="epoch", ylabel="mmd", ylim=(0, None))
+    axes.legend()
+    return {"distances": as_svg(figure), "samples": {name: o.details["samples"] for name, o in outcomes.items()}}

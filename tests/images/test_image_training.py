@@ -1,0 +1,105 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import torch
+
+from proteinreg.config.images import Images
+from proteinreg.config.methods import PARTS
+from proteinreg.config.settings import GanSettings, ImageSettings
+from proteinreg.models.image_networks import image_network
+from proteinreg.regularizers.examples import DenseExamples
+from proteinreg.runs import Run
+from proteinreg.stages import image_data
+from proteinreg.tasks import read_tasks
+from proteinreg.training import checkpoints, gan, images
+from proteinreg.training.loop import Trainer
+
+STRENGTHS = {part.setting: part.grid[0] for part in PARTS.values()} | {"tau": 3.0}
+SMALL = {"width": 0.125, "batch_size": 20, "searched_examples": 3, "deformations": 4, "bounded_images": 5}
+
+
+@pytest.fixture(scope="module")
+def task(tmp_path_factory):
+    paths = [tmp_path_factory.mktemp("digits") / name for name in ("train.npz", "test.npz", "tune", "test")]
+    image_data.decode("digits", [], paths[:2])
+    sizes = Images(dataset="digits", train_size=100, validation_size=100, test_size=200, subsets=1)
+    image_data.split(paths[:2], sizes, "classify", 0, paths[2:])
+    return read_tasks(paths[3])[0]
+
+
+def classifier(task, method, **settings):
+    return Run(task, method, "image", True, 0, ImageSettings(**SMALL | settings).model_dump() | STRENGTHS)
+
+
+def generative(task, method, **settings):
+    chosen = GanSettings(channels=8, batch_size=20, **settings).model_dump() | STRENGTHS | {"tau": 1.0}
+    return Run(replace(task, goal="generate"), method, "gan", False, 0, chosen)
+
+
+@pytest.mark.parametrize(
+    ("name", "shape", "parameters"),
+    [("mnist_cnn", (1, 28, 28), 1_553_984), ("vgg11", (3, 32, 32), 9_750_922), ("resnet18", (3, 32, 32), 11_169_162)],
+)
+def test_the_networks_have_the_papers_sizes(name, shape, parameters):
+    network = image_network(name, 1, sample := torch.rand(2, *shape), 0)
+    assert sum(tensor.numel() for tensor in network.parameters()) == parameters
+    assert network(DenseExamples(sample[None])).shape == (1, 2, 10)
+
+
+@pytest.mark.parametrize("part", [part for part in PARTS if part != "weight_decay"])
+def test_each_part_changes_a_classifier(task, tmp_path, device, part):
+    runs = [classifier(task, method, epochs=1, continuation_factor=0) for method in (part, "none")]
+    regularized, plain = images.carry_out(
+        [replace(r, settings=r.settings | {"tau": 1}) for r in runs], tmp_path, device
+    )
+    assert not regularized.diverged
+    assert not np.array_equal(regularized.scores, plain.scores)
+
+
+def test_a_classifier_learns_at_the_rate_that_validation_picks_and_an_attack_hurts_it(task, tmp_path, device):
+    run = classifier(task, "none", epochs=30, learning_rates=[1e-6, 0.1, 1e30], l2_attacks=[1e-4, 6], attack_steps=5)
+    (outcome,) = images.carry_out([run], tmp_path, device)
+    attacked, accuracy = outcome.details["metrics"], task.metrics(outcome.scores)["accuracy"]
+    assert outcome.details["learning_rate"] == 0.1
+    assert accuracy > 0.6
+    assert attacked == pytest.approx({"l2_0.0001": accuracy, "l2_6": 0}, abs=0.02)
+
+
+def test_a_diverged_classifier_counts_as_guessing(task, tmp_path):
+    (outcome,) = images.carry_out([classifier(task, "none", learning_rate=1e30, l2_attacks=[1])], tmp_path, "cpu")
+    assert outcome.diverged
+    assert task.metrics(outcome.scores)["accuracy"] == outcome.details["metrics"]["l2_1"] == pytest.approx(0.1)
+
+
+@pytest.mark.parametrize("damaged", [False, True])
+@pytest.mark.parametrize(("backend", "make"), [(images, classifier), (gan, generative)])
+def test_a_stopped_run_resumes_to_the_same_result(task, tmp_path, monkeypatch, backend, make, damaged):
+    run, step, epochs = make(task, "sn_penalty_pi", epochs=4), Trainer.step, []
+    (whole,) = backend.carry_out([run], tmp_path, "cpu")
+
+    def stopping_once(*arguments):
+        epochs.append(arguments[-1])
+        if epochs.count(2) == 2 and epochs[-1] == 2:
+            raise KeyboardInterrupt
+        return step(*arguments)
+
+    monkeypatch.setattr(checkpoints, "SECONDS_BETWEEN", 0)
+    monkeypatch.setattr(Trainer, "step", stopping_once)
+    with pytest.raises(KeyboardInterrupt):
+        backend.carry_out([run], tmp_path, "cpu")
+    (saved,), before = tmp_path.rglob("*.npz"), len(epochs)
+    if damaged:
+        saved.write_bytes(saved.read_bytes()[:-100])
+    (resumed,) = backend.carry_out([run], tmp_path, "cpu")
+    assert epochs[before] == (0 if damaged else 2)
+    assert np.array_equal(resumed.scores, whole.scores)
+    assert np.array_equal(resumed.curves["loss"], whole.curves["loss"])
+    assert not saved.exists()
+
+
+@pytest.mark.parametrize("objective", gan.OBJECTIVES)
+def test_a_gan_nears_the_held_out_images(task, tmp_path, device, objective):
+    run = generative(task, "sn_proj", epochs=25, objective=objective, learning_rate=0.005)
+    (outcome,) = gan.carry_out([run], tmp_path, device)
+    assert run.task.metrics(outcome.scores)["mmd"] < 0.5 * outcome.curves["mmd"][0]

@@ -1,0 +1,44 @@
+"""From a dataset's files to subsets. Test images stay in a file of their own, which no tuning task names."""
+
+IMAGE_FILES = [source.path for source in SOURCES.values()]
+DECODED = digest(CONFIG.images.dataset, IMAGE_FILES)[:8]
+
+
+rule decode:
+    input:
+        IMAGE_FILES,
+    output:
+        expand(f"resources/images/{DECODED}/{{part}}.npz", part=["train", "test"]),
+    log:
+        f"resources/logs/decode/{DECODED}.log",
+    params:
+        stage="decode",
+        dataset=CONFIG.images.dataset,
+    resources:
+        mem_mb=growing(1500),
+        runtime=growing(10),
+    conda:
+        ENVIRONMENT
+    script:
+        JOB
+
+
+rule split:
+    input:
+        rules.decode.output,
+    output:
+        expand(f"{RESULTS}/tasks/{{role}}.json", role=ROLES),
+    log:
+        f"{LOGS}/split.log",
+    params:
+        stage="split_images",
+        images=CONFIG.images.model_dump(),
+        goal="generate" if hasattr(CONFIG, "gan") else "classify",
+        seed=CONFIG.seed,
+    resources:
+        mem_mb=growing(1000),
+        runtime=growing(10),
+    conda:
+        ENVIRONMENT
+    script:
+        JOB
