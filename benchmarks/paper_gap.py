@@ -18,7 +18,7 @@ from proteinreg.runs import Run
 from proteinreg.stages.runner import Runner
 
 PROJECTED = {"tau": 1.0, "weight_decay": 0.001}
-METHODS = [("none", False, {}), ("sn_proj", False, PROJECTED), ("sn_proj", True, PROJECTED)]
+METHODS = [("sn_proj", False, PROJECTED), ("sn_proj", True, PROJECTED)]
 CHANGES = [
     ("reference", "tasks", {}),
     ("learning rate halved every 60 epochs", "tasks", {"halve_every": 60}),

@@ -38,7 +38,7 @@ def test_the_tangent_penalty_is_equation_15(seed):
 @pytest.mark.parametrize("at_once", [1, 15])
 def test_how_many_outputs_share_a_pass_changes_nothing(monkeypatch, at_once):
     def penalties():
-        model, _, tangents, at = problem(0)
+        _, _, tangents, at = problem(0)
         found = lower_bounds.gradient_penalty(at), lower_bounds.tangent_penalty(at, tangents)
         return torch.stack([lower_bounds.adversarial_penalty(at, torch.tensor([0.1, 1.0]).double()), *found])
 
