@@ -38,4 +38,5 @@ grids:
   adv_penalty+sn_proj: {tau: [1.0], weight_decay: [0.001]}
   grad_penalty+sn_proj: {tau: [1.0], weight_decay: [0.001]}
   esm2:adv_penalty+sn_proj: {tau: [1.0], weight_decay: [0.01]}
+  phmmer: {filters: [loose]}
   jackhmmer: {inclusion: [0.001]}
