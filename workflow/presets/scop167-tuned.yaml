@@ -46,6 +46,10 @@ settings:
     plain: {k: 5, C: 10.0}
   svm_sw:
     plain: {gamma: 1.0, C: 1.0}
+  phmmer:
+    plain: {filters: loose, rank_by: bits, matrix: BLOSUM62}
+  hmmsearch:
+    plain: {filters: 'off', rank_by: bits, cluster_evalue: 1.0e-06}
   jackhmmer:
     plain: {rounds: 5, inclusion: 0.001}
   psiblast:
