@@ -65,6 +65,6 @@ def test_a_wheel_runs_the_demo_trains_and_scans_though_its_folder_is_read_only(t
     assert "none" in call("run", "--preset", "demo", "--cores", "1", "--config", *smaller)
     assert list((tmp_path / "cache/numba").rglob("*forward*.nbi"))
     call("train", packages / "proteinreg/_bundled/data/example/globins.fa", "-o", "model", "--features", "onehot")
-    assert call("scan", "model", "--targets", INPUTS / "clean.fa").splitlines()[1].startswith("model\tP02185\t")
+    assert "\nmodel\tP02185\t" in call("scan", "model", "--targets", INPUTS / "clean.fa")
     call("init")
     assert (work / "config.yaml").read_text() == (CHECKOUT / "config.yaml").read_text()

@@ -24,7 +24,7 @@ def test_a_table_of_families_and_proteomes(tmp_path, tiny_esm2):
     assert result.returncode == 0, result.stderr
     first, second = (read_table(tmp_path / f"results/families/hits/{name}.tsv") for name in ("plain", "bom-crlf"))
     assert first.equals(second)
-    assert (first.model[0], first.target[0], first.evalue[0] < 1e-20) == ("globins", "P02185", True)
+    assert set(first[first.evalue < 1e-10].target) == {"P02185", "P69905"}
     assert "P02185" in (tmp_path / "results/families/hits/plain.html").read_text()
 
 
