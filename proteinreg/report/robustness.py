@@ -79,7 +79,6 @@ def _norms(points: pd.DataFrame, radii: Sequence[float]) -> Figure:
     figure, (bounds, *grid) = panels(1 + points.curve.nunique(), 3, 2.2)
     _curves(bounds, points, points.bounds.str[0], points.bounds.str[1])
     bounds.set(xlabel="lower bound", ylabel="product of spectral norms", xscale="log", yscale="log")
-    bounds.tick_params(which="minor", labelbottom=False, labelleft=False)
     for axes, (name, rows) in zip(grid, points.groupby("curve", sort=False), strict=True):
         shades = np.linspace(1, 0.35, len(rows))[::-1]
         for shade, row in zip(shades, rows.sort_values("strength").to_dict("records"), strict=True):
