@@ -76,7 +76,7 @@ def stepper(method, sequences, channels, device, *, plain, runs=1):
     else:
         network = ProteinCNN(channels, range(runs))
         x = one_hot(as_letters([sequences] * runs, device, packed=device.type == "cpu"))
-    trainer = Trainer(network.to(device), parts_of(method), [STRENGTHS] * runs, Schedule())
+    trainer = Trainer(network.to(device), parts_of(method), [STRENGTHS] * runs, Schedule(searched_examples=10 * BATCH))
     keys = torch.arange(len(sequences), device=device).expand(runs, -1)
 
     def step():
@@ -99,8 +99,9 @@ def interleaved(first, second, seconds):
 
 
 def matrix_product_peak():
-    a, times = torch.rand(1024, 1024), []
-    for _ in range(10):
+    """The better of torch's and numpy's libraries, since each is slow on some processors."""
+    square, times = torch.rand(1024, 1024), []
+    for a in [square, square.numpy()] * 10:
         start = time.perf_counter()
         a @ a
         times.append(time.perf_counter() - start)
