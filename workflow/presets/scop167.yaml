@@ -24,19 +24,16 @@ methods:
   - esm2_probe
   - esm2:none
   - esm2:sn_proj
-  - esm2:adv_penalty+sn_proj
 seeds_by_method:
   weight_decay: 3
   sn_proj: 3
   esm2:none: 3
   esm2:sn_proj: 3
-  esm2:adv_penalty+sn_proj: 3
 # To save time, a combination keeps what sn_proj chose alone and tunes only its other part.
 grids:
   pgd_l2+sn_proj: {tau: [1.0], weight_decay: [0.001]}
   grad_l2+sn_proj: {tau: [1.0], weight_decay: [0.001]}
   adv_penalty+sn_proj: {tau: [1.0], weight_decay: [0.001]}
   grad_penalty+sn_proj: {tau: [1.0], weight_decay: [0.001]}
-  esm2:adv_penalty+sn_proj: {tau: [1.0], weight_decay: [0.01]}
   phmmer: {filters: [loose]}
   jackhmmer: {inclusion: [0.001]}
