@@ -1,7 +1,7 @@
 import pytest
 from support import CHECKOUT
 
-from proteinreg.config.loading import PRESETS, load_config, read_yaml
+from proteinreg.config.loading import PRESETS, load_config, read_yaml, workflow_config
 from proteinreg.config.sources import source
 from proteinreg.errors import InputError
 
@@ -64,6 +64,15 @@ def test_a_config_lies_over_its_preset():
     config = load_config({"preset": "demo", "training": {"epochs": 2}, "data": None})
     assert (config.benchmark, config.training.epochs, config.training.channels) == ("demo", 2, 16)
     assert config.data.source == "starter"
+
+
+def test_the_folders_config_lies_under_changes_but_not_under_another_kind(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    changes = {"images": {"subsets": 2}}
+    (tmp_path / "config.yaml").write_text("gan: {epochs: 3}")
+    assert workflow_config(changes, own_folder=True).gan.epochs == 3
+    (tmp_path / "config.yaml").write_text("training: {channels: 8}")
+    assert workflow_config(changes, own_folder=True).kind == "images"
 
 
 def test_a_combination_takes_its_parts_grids_and_starts_from_their_results():

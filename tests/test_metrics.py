@@ -74,3 +74,8 @@ def test_a_bad_table_is_explained(tmp_path, text, words):
     (tmp_path / "s").write_text(text)
     with pytest.raises(InputError, match=words):
         read_scored(tmp_path / "s", "score")
+
+
+def test_titles_above_the_header_are_skipped(tmp_path):
+    (tmp_path / "t.csv").write_text("The label and score of each\n# label, then\n;;\nLabel;Score\n1;0,9\0\n0;0,1\n")
+    assert [array.tolist() for array in read_scored(tmp_path / "t.csv", "score")] == [[1, 0], [0.9, 0.1]]

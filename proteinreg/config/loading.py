@@ -75,9 +75,8 @@ def workflow_config(given: Mapping[str, Any], *, own_folder: bool) -> Workflow:
     file = Path("config.yaml")
     base = read_yaml(file) if own_folder and "preset" not in given and file.exists() else {}
     # A checkout's config.yaml is for proteins, and must not leak into a config file of another kind.
-    return load_config(
-        merged(base, given) if _schema(given) in (ProteinBenchmark, _schema(base)) or "preset" in base else given
-    )
+    of_proteins = _schema(base) is ProteinBenchmark and "preset" not in base
+    return load_config(given if of_proteins and _schema(given) is not ProteinBenchmark else merged(base, given))
 
 
 def load_config(given: Mapping[str, Any]) -> Workflow:
