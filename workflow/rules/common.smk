@@ -25,7 +25,7 @@ DOWNLOADS = {found.path: (role, found) for role, found in SOURCES.items() if fou
 # `device: auto` asks a scheduler for a GPU only if Snakemake was told that there are some, as the GPU profiles do.
 # A cluster job reads this file again without the profile, and must come to the same conda environment.
 if "gpu" in workflow.global_resources and workflow.is_main_process:
-    os.environ["PROTEINREG_HAS_GPUS"] = "1"
+    os.environ.update(PROTEINREG_HAS_GPUS="1")
 WANTS_GPU = CONFIG.device.startswith("cuda") or (CONFIG.device == "auto" and "PROTEINREG_HAS_GPUS" in os.environ)
 ENVIRONMENT = "../../envs/cuda.yaml" if WANTS_GPU else "../../envs/cpu.yaml"
 TARGETS = []
