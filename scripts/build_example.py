@@ -6,7 +6,7 @@ from pathlib import Path
 from proteinreg.proteins.scop import read_astral, read_names
 
 DATA = Path(__file__).parents[1] / "data"
-TRAINED_ON = ("Vertebrate globins", "Leghaemoglobins")
+TRAINED_ON = "Vertebrate globins"
 TARGETS_A_FAMILY = 4
 
 
@@ -15,8 +15,8 @@ def main():
     with (DATA / "example/globins.fa").open("w") as family, (DATA / "example/proteins.fa").open("w") as targets:
         for domain in read_astral(DATA / "starter" / "domains.fa"):
             seen[name := names[domain.family]] += 1
-            if name in TRAINED_ON or seen[name] <= TARGETS_A_FAMILY:
-                print(f">{domain.id} {name}\n{domain.sequence}", file=family if name in TRAINED_ON else targets)
+            if name == TRAINED_ON or seen[name] <= TARGETS_A_FAMILY:
+                print(f">{domain.id} {name}\n{domain.sequence}", file=family if name == TRAINED_ON else targets)
 
 
 if __name__ == "__main__":
