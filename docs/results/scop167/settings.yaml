@@ -3,6 +3,9 @@ settings:
   none:
     plain: {}
     augmented: {}
+  weight_decay:
+    plain: {weight_decay: 0.0001}
+    augmented: {weight_decay: 0.001}
   sn_proj:
     plain: {tau: 1.0, weight_decay: 0.001}
     augmented: {tau: 1.0, weight_decay: 0.001}
@@ -12,12 +15,21 @@ settings:
   grad_l2:
     plain: {grad_l2_lambda: 0.1, weight_decay: 0.001}
     augmented: {grad_l2_lambda: 0.1, weight_decay: 0.001}
+  adv_penalty:
+    plain: {adv_epsilon: 0.6, weight_decay: 0.0001}
+    augmented: {adv_epsilon: 0.3, weight_decay: 0.0001}
   grad_penalty:
     plain: {grad_lambda: 0.1, weight_decay: 0.001}
     augmented: {grad_lambda: 0.1, weight_decay: 0.001}
+  pgd_l2+sn_proj:
+    plain: {pgd_l2_epsilon: 0.1, tau: 1.0, weight_decay: 0.001}
+    augmented: {pgd_l2_epsilon: 0.03, tau: 1.0, weight_decay: 0.001}
   grad_l2+sn_proj:
     plain: {grad_l2_lambda: 1.0, tau: 1.0, weight_decay: 0.001}
     augmented: {grad_l2_lambda: 0.1, tau: 1.0, weight_decay: 0.001}
+  adv_penalty+sn_proj:
+    plain: {adv_epsilon: 0.6, tau: 1.0, weight_decay: 0.001}
+    augmented: {adv_epsilon: 0.3, tau: 1.0, weight_decay: 0.001}
   grad_penalty+sn_proj:
     plain: {grad_lambda: 0.03, tau: 1.0, weight_decay: 0.001}
     augmented: {grad_lambda: 0.03, tau: 1.0, weight_decay: 0.001}
@@ -45,3 +57,5 @@ settings:
     plain: {layer: 6, C: 0.1}
   esm2:none:
     plain: {}
+  esm2:sn_proj:
+    plain: {tau: 1.0, weight_decay: 0.01}
