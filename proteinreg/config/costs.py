@@ -18,7 +18,7 @@ _GPU_IN_CORES = 30
 # Longer than many queues allow. A job that runs out of time keeps its finished runs and its checkpoints.
 _MOST_MINUTES = 24 * 60
 # Residues a second on a core.
-_EMBEDDED, _EMBEDDED_ON_GPU, _SCANNED = 2_000, 30_000, {"esm2": 40_000, "onehot": 1_500_000}
+_EMBEDDED, _EMBEDDED_ON_GPU, _SCANNED = 1_600, 30_000, {"esm2": 60_000, "onehot": 3_000_000}
 _MEGABYTES = {"svm": 500, "search": 500, "probe": 1000, "cnn": 1000, "head": 1500, "image": 3000, "gan": 4000}
 
 
