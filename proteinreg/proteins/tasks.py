@@ -13,7 +13,7 @@ from proteinreg.metrics import ranking_metrics
 
 Role = Literal["tune", "test"]
 _SETS = ("train_positives", "train_negatives", "test_positives", "test_negatives")
-_FORMAT = ("proteinreg tasks", 1)
+TASKS_FORMAT = ("proteinreg tasks", 1)
 
 
 class Domain(NamedTuple):
@@ -81,13 +81,13 @@ def write_tasks(path: Path, tasks: Sequence[Task], provenance: dict[str, Any]) -
         | {part: [index.setdefault(domain, len(index)) for domain in getattr(task, part)] for part in _SETS}
         for task in tasks
     ]
-    write_document(path, *_FORMAT, {"provenance": provenance, "tasks": entries, "domains": list(index)})
+    write_document(path, *TASKS_FORMAT, {"provenance": provenance, "tasks": entries, "domains": list(index)})
 
 
 def read_tasks(*paths: Path) -> list[Task]:
     tasks = []
     for path in paths:
-        document = read_document(path, *_FORMAT)
+        document = read_document(path, *TASKS_FORMAT)
         domains = [Domain(*fields) for fields in document["domains"]]
         for entry in document["tasks"]:
             tasks.append(Task(**entry | {part: [domains[i] for i in entry[part]] for part in _SETS}))
@@ -95,4 +95,4 @@ def read_tasks(*paths: Path) -> list[Task]:
 
 
 def read_provenance(path: Path) -> dict[str, Any]:
-    return dict(read_document(path, *_FORMAT)["provenance"])
+    return dict(read_document(path, *TASKS_FORMAT)["provenance"])
