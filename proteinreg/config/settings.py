@@ -58,6 +58,7 @@ class Deformations(Section):
 class ImageSettings(Deformations, Schedule):
     network: Literal["mnist_cnn", "vgg11", "resnet18"] = "mnist_cnn"
     width: Annotated[Positive, Field(le=8)] = 1.0
+    precision: Literal["float32", "bfloat16"] = "float32"
     epochs: Count = 500
     batch_size: Count = 128
     optimizer: Literal["adam", "sgd"] = "sgd"

@@ -20,6 +20,7 @@ class ImageNetwork(StackedNetwork):
 
     centre: Tensor
     spread: Tensor
+    in_bfloat16 = False
 
     def __init__(self, shapes: Sequence[tuple[int, ...]], sample: Tensor, seed: int, *, biased: bool = True) -> None:
         super().__init__(shapes, [seed], biased=biased)
@@ -33,6 +34,16 @@ class ImageNetwork(StackedNetwork):
 
     def logits(self, h: Tensor, layers: Layers) -> Tensor:
         raise NotImplementedError
+
+    def convolved(self, h: Tensor, layers: Layers, stride: int = 1) -> Tensor:
+        """By the next layer. The first keeps its precision, or a small perturbation would be rounded away."""
+        weight, bias = next(layers)
+        if self.in_bfloat16 and weight.shape != self.weights[0].shape[1:]:
+            h, weight, bias = h.bfloat16(), weight.bfloat16(), None if bias is None else bias.bfloat16()
+        return F.conv2d(h.contiguous(memory_format=torch.channels_last), weight, bias, stride, weight.shape[2] // 2)
+
+    def averaged(self, h: Tensor) -> Tensor:
+        return h.mean((2, 3), dtype=self.centre.dtype)
 
 
 class Vgg(ImageNetwork):
@@ -55,9 +66,9 @@ class Vgg(ImageNetwork):
     def logits(self, h: Tensor, layers: Layers) -> Tensor:
         for depth in self._depths:
             for _ in range(depth):
-                h = F.conv2d(h, *next(layers), padding=1).relu_()
+                h = self.convolved(h, layers).relu_()
             h = self._pool(h, 2) if min(h.shape[2:]) > 1 else h
-        h = F.linear(h.mean((2, 3)), *next(layers))
+        h = F.linear(self.averaged(h), *next(layers))
         for layer in layers:
             h = F.linear(h.relu(), *layer)
         return h
@@ -74,11 +85,11 @@ class ResNet18(ImageNetwork):
         super().__init__([*shapes, (CLASSES, width)], sample, seed)
 
     def logits(self, h: Tensor, layers: Layers) -> Tensor:
-        h = F.conv2d(h, *next(layers), padding=1).relu_()
+        h = self.convolved(h, layers).relu_()
         for stride in self._STRIDES:
-            inner = F.conv2d(F.conv2d(h, *next(layers), stride, padding=1).relu_(), *next(layers), padding=1)
-            h = (inner + (F.conv2d(h, *next(layers), stride) if stride > 1 else h)).relu_()
-        return F.linear(h.mean((2, 3)), *next(layers))
+            inner = self.convolved(self.convolved(h, layers, stride).relu_(), layers)
+            h = (inner + (self.convolved(h, layers, stride) if stride > 1 else h)).relu_()
+        return F.linear(self.averaged(h), *next(layers))
 
 
 def image_network(name: str, width: float, sample: Tensor, seed: int) -> ImageNetwork:

@@ -82,7 +82,11 @@ def _trained(
             if not curves.isfinite().all():
                 return
 
-    return network, trainer.judged(checkpoint.finish(epochs_from, trainer=trainer)["curves"].to(device))
+    network.in_bfloat16 = settings.precision == "bfloat16"
+    curves = checkpoint.finish(epochs_from, trainer=trainer)["curves"]
+    # Rounding would blunt the attacks and the norm bounds.
+    network.in_bfloat16 = False
+    return network, trainer.judged(curves.to(device))
 
 
 def _batches(
