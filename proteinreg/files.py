@@ -7,7 +7,7 @@ import json
 import sys
 import uuid
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TextIO
 
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 _STANDARD = (Path("/dev/stdout"), Path("/dev/stderr"))
+_unfinished: set[Path] = set()
 
 
 @contextmanager
@@ -25,6 +26,7 @@ def replacing(path: Path) -> Iterator[Path]:
     """Yield a scratch path that becomes `path` only if the block succeeds. Concurrent writers are safe."""
     path.parent.mkdir(parents=True, exist_ok=True)
     scratch = path.with_name(f".{uuid.uuid4().hex}.{path.name[-50:]}")
+    _unfinished.add(scratch)
     try:
         yield scratch
         scratch.replace(path)
@@ -34,6 +36,14 @@ def replacing(path: Path) -> Iterator[Path]:
         raise
     finally:
         scratch.unlink(missing_ok=True)
+        _unfinished.discard(scratch)
+
+
+def discard_unfinished() -> None:
+    """Remove what `replacing` is writing, for a process that is about to end without unwinding."""
+    for scratch in _unfinished.copy():
+        with suppress(OSError):
+            scratch.unlink()
 
 
 @contextmanager

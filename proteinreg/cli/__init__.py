@@ -2,16 +2,18 @@
 
 import io
 import logging
+import os
 import signal
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, NoReturn
 
 import typer
 
 from proteinreg import __version__
 from proteinreg.cli import families
 from proteinreg.errors import explained
+from proteinreg.files import discard_unfinished
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
 
@@ -76,12 +78,19 @@ def evaluate(
     print(json.dumps(ranking_metrics(*read_scored(scores, column))))
 
 
+def _stop(number: int, _: object) -> NoReturn:
+    """An exception raised from here could land inside a thread pool's lock, and end in a traceback or a hang."""
+    discard_unfinished()
+    os._exit(128 + number)
+
+
 def main() -> None:
     logging.basicConfig(format="proteinreg: %(message)s")
     logging.getLogger("proteinreg").setLevel(logging.INFO)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
-    # A scheduler stops a job with this signal. It must clean up as Ctrl-C does.
-    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    for stop in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(stop) != signal.SIG_IGN:  # as under nohup
+            signal.signal(stop, _stop)
     with explained():
         app(prog_name="proteinreg")

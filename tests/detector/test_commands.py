@@ -122,6 +122,23 @@ def test_an_interrupted_scan_keeps_the_old_file(many, tmp_path, stop):
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
 
 
+def test_a_signal_inside_a_lock_ends_cleanly(many, tmp_path):
+    script = """
+import signal, threading
+from proteinreg.cli import main
+restore = threading.Condition._acquire_restore
+def interrupted(self, state):
+    if threading.current_thread() is threading.main_thread():
+        signal.raise_signal(signal.SIGTERM)
+    restore(self, state)
+threading.Condition._acquire_restore = interrupted
+main()
+"""
+    arguments = ["scan", MODEL, "--targets", many, "-o", tmp_path / "hits.tsv"]
+    result = subprocess.run([sys.executable, "-c", script, *arguments], capture_output=True, check=False, timeout=120)
+    assert (result.returncode, b"Traceback" in result.stderr, list(tmp_path.iterdir())) == (143, False, [])
+
+
 def test_a_full_disk_keeps_the_old_file(many, tmp_path):
     (tmp_path / "hits.tsv").write_text("old")
     small = {"preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, 100_000))}
