@@ -83,6 +83,7 @@ class Benchmark(Workflow):
     seed: Natural = 0
     methods: Annotated[list[Method], *_LIST] = TABLE_3
     augment: Annotated[list[bool], *_LIST] = [False, True]
+    augment_by_method: dict[Method, Annotated[list[bool], *_LIST]] = {}
     seeds: Count = 1
     seeds_by_method: dict[Method, Count] = {}
     tuning: Tuning = Tuning()
@@ -110,7 +111,8 @@ class Benchmark(Workflow):
         return grid if not grid or "weight_decay" in grid else grid | {"weight_decay": _WEIGHT_DECAY_BESIDE_OTHERS}
 
     def variants(self, method: str) -> list[Variant]:
-        return ["augmented" if augment else "plain" for augment in sorted(self.augment)]
+        wanted = self.augment_by_method.get(method, self.augment)
+        return ["augmented" if augment else "plain" for augment in sorted(wanted)]
 
     def plan(self, method: str) -> Plan:
         grid = self.default_grid(method)
