@@ -37,6 +37,7 @@ methods:
   - adv_penalty+sn_proj
   - grad_penalty+sn_proj
 augment: [false, true]
+# augment_by_method: {pgd_l2: [false]}
 seeds: 1                      # runs on each test task
 # seeds_by_method: {sn_proj: 3}
 keep_models: false            # write the test tasks' networks as models that `proteinreg scan` reads

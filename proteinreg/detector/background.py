@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from functools import cache
 from itertools import cycle, islice
+from random import Random
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -12,10 +13,13 @@ from proteinreg.bundled import DATA
 from proteinreg.detector.profiles import Profiles
 from proteinreg.detector.windows import GRID, Segment
 from proteinreg.errors import InputError
+from proteinreg.files import seed_from
 from proteinreg.proteins.fasta import read_fasta
 
 _LIKELY_HOMOLOG = math.log(1e-4)
 _FEWEST = 100
+# The lengths of most domains, and the least that cutting one out takes from its protein.
+_SHORTEST_FRAGMENT, _LONGEST_FRAGMENT, _LEAST_CUT = 60, 260, 40
 
 
 @cache
@@ -36,6 +40,18 @@ class Background(NamedTuple):
         if len(background.negatives) < _FEWEST:
             raise InputError("these sequences match most of the background, so they are not one family.")
         return background
+
+    @property
+    def fragments(self) -> list[str]:
+        """A domain-sized piece of about every third protein. It depends on the protein alone, so it is cached."""
+        pieces = []
+        for protein in self.calibration:
+            draws = Random(seed_from("fragment", protein))
+            length = int(_SHORTEST_FRAGMENT * (_LONGEST_FRAGMENT / _SHORTEST_FRAGMENT) ** draws.random())
+            if len(protein) > length + _LEAST_CUT and draws.random() < 0.5:
+                start = int(draws.random() * (len(protein) - length))
+                pieces.append(protein[start : start + length])
+        return pieces
 
 
 def negative_segments(proteins: Sequence[str], lengths: Sequence[int], rng: np.random.Generator) -> list[Segment]:

@@ -12,6 +12,7 @@ _TAIL_SHARE = 0.1
 # The highest few may be homologs that the profiles missed. They count as lying in the tail, but not by how far.
 _DISTRUSTED_SHARE = 0.01
 _KNOTS = 64
+_SHORT_TO_LONG = 200, 400
 
 
 class Calibration(NamedTuple):
@@ -33,3 +34,11 @@ class Calibration(NamedTuple):
         """The log of how many windows of an unrelated protein score as high. Where small, it is a log p-value."""
         above = np.maximum(scores - self.scores[-1], 0) / self.scale
         return np.asarray(np.interp(scores, self.scores, self.log_rates) - above + np.log(max(length, window)))
+
+
+def allowing_for_fragments(as_whole: np.ndarray, as_fragment: np.ndarray, length: int) -> np.ndarray:
+    """A short target may have been cut from a protein, so it takes the more cautious of two logs of expected counts.
+
+    ESM-2's features show that a sequence was cut out, and a network trained on domains learns to reward it.
+    """
+    return np.asarray(as_whole + np.interp(length, _SHORT_TO_LONG, (1, 0)) * np.maximum(as_fragment - as_whole, 0))

@@ -12,7 +12,7 @@ import numpy as np
 import safetensors.numpy
 from safetensors import SafetensorError, safe_open
 
-from proteinreg.detector.calibration import Calibration
+from proteinreg.detector.calibration import Calibration, allowing_for_fragments
 from proteinreg.detector.embeddings import Layer, RowSource
 from proteinreg.detector.language import LanguageScorer
 from proteinreg.detector.onehot import OneHotScorer
@@ -24,16 +24,21 @@ from proteinreg.files import replacing
 
 _FORMAT, _VERSION = "proteinreg model", 1
 _LARGEST_FILE = 1 << 30
+_CALIBRATIONS = "calibration", "on_fragments"
 
 
 class Network(NamedTuple):
     scorer: Scorer
     calibration: Calibration
+    on_fragments: Calibration | None = None
 
     def matches(self, protein: str, source: RowSource, cutoff: float = np.inf) -> list[Match]:
         """The windows that stand out from their neighbours, or none if no log p-value is within `cutoff`."""
         spans, scores = self.scorer.along(protein, source)
         log_p = self.calibration.log_expected(scores, len(protein), self.scorer.window)
+        if self.on_fragments:
+            as_fragment = self.on_fragments.log_expected(scores, len(protein), self.scorer.window)
+            log_p = allowing_for_fragments(log_p, as_fragment, len(protein))
         if log_p.min() > cutoff:
             return []
         return [Match(float(log_p[i]), int(spans[i, 0]), int(spans[i, 1]), "network") for i in peaks(scores)]
@@ -80,8 +85,10 @@ class Model:
     def _as_bytes(self) -> bytes:
         arrays = {"profiles": np.frombuffer(self._profiles.text, np.uint8)}
         networks: dict[str, Any] = {}
-        for kind, (scorer, calibration) in self._networks.items():
-            parts = scorer.arrays | {f"calibration.{name}": array for name, array in calibration._asdict().items()}
+        for kind, (scorer, *calibrations) in self._networks.items():
+            parts = dict(scorer.arrays)
+            for table, calibration in zip(_CALIBRATIONS, filter(None, calibrations), strict=False):
+                parts |= {f"{table}.{name}": array for name, array in calibration._asdict().items()}
             arrays |= {f"{kind}.{name}": np.ascontiguousarray(array) for name, array in parts.items()}
             networks[kind] = {"window": scorer.window}
             if isinstance(scorer, LanguageScorer):
@@ -93,8 +100,12 @@ class Model:
 
 def _network(kind: str, arrays: Mapping[str, np.ndarray], window: int, layer: dict[str, Any] | None = None) -> Network:
     own = {name.removeprefix(f"{kind}."): array for name, array in arrays.items() if name.startswith(f"{kind}.")}
-    calibration = Calibration(*(own.pop(f"calibration.{name}") for name in Calibration._fields))
-    return Network(LanguageScorer(own, window, Layer(**layer)) if layer else OneHotScorer(own, window), calibration)
+    calibrations = [
+        Calibration(*(own.pop(f"{table}.{name}") for name in Calibration._fields))
+        for table in _CALIBRATIONS
+        if f"{table}.scores" in own
+    ]
+    return Network(LanguageScorer(own, window, Layer(**layer)) if layer else OneHotScorer(own, window), *calibrations)
 
 
 def _checksum(document: dict[str, Any], arrays: Mapping[str, np.ndarray]) -> str:

@@ -14,6 +14,7 @@ from proteinreg.detector.background import Background, background_proteins
 from proteinreg.detector.calibration import Calibration
 from proteinreg.detector.embeddings import Embeddings, Layer, RowSource, user_cache
 from proteinreg.detector.family import Family, sampled_sequences
+from proteinreg.detector.language import LanguageScorer
 from proteinreg.detector.model import Model, Network
 from proteinreg.detector.profiles import Profiles
 from proteinreg.detector.recipe import PER_CLASS, Recipe
@@ -61,7 +62,7 @@ def train(
     background = background._replace(negatives=(own_negatives + background.negatives)[:PER_CLASS])
     recipes = [recipe, *([Recipe.of("onehot", None, seed)] if features == "esm2" else [])]
     with workers(threads) as pool:
-        proteins = [*members.members, *background.negatives, *background.calibration]
+        proteins = [*members.members, *background.negatives, *background.calibration, *background.fragments]
         source = _embedded(proteins, recipe, embeddings, pool, progress) if features == "esm2" else embeddings.rows
         scorers = list(pool.map(lambda each: each.fit(members, background.negatives, source), recipes))
         networks = {r.features: calibrated(s, background, source, pool) for r, s in zip(recipes, scorers, strict=True)}
@@ -82,10 +83,13 @@ def train(
 
 
 def calibrated(scorer: Scorer, background: Background, source: RowSource, pool: Workers) -> Network:
-    proteins = background.calibration
-    batches = (proteins[at : at + _CALIBRATED_AT_ONCE] for at in range(0, len(proteins), _CALIBRATED_AT_ONCE))
-    best = np.concatenate(list(pool.map(lambda batch: scorer.best(batch, source), batches)))
-    return Network(scorer, Calibration.fit(best, np.array([len(protein) for protein in proteins]), scorer.window))
+    def on(proteins: Sequence[str]) -> Calibration:
+        batches = (proteins[at : at + _CALIBRATED_AT_ONCE] for at in range(0, len(proteins), _CALIBRATED_AT_ONCE))
+        best = np.concatenate(list(pool.map(lambda batch: scorer.best(batch, source), batches)))
+        return Calibration.fit(best, np.array([len(protein) for protein in proteins]), scorer.window)
+
+    sees_context = isinstance(scorer, LanguageScorer)
+    return Network(scorer, on(background.calibration), on(background.fragments) if sees_context else None)
 
 
 def _other_than(family: Sequence[str], sequences: Sequence[str], quiet: bool = False) -> list[str]:

@@ -30,7 +30,9 @@ def cross_validate(
     if similarity is None:
         log.info("There is no cross-validated estimate: it needs two members that differ.")
         return None
-    groups, decoys = family.groups(similarity), background.calibration[:_DECOYS]
+    # Against whole proteins alone, a member would stand out merely as a cut-out domain.
+    decoys = background.calibration[: _DECOYS // 2] + background.fragments[: _DECOYS // 2]
+    groups = family.groups(similarity)
     folds = np.zeros(len(groups), int) - 1
     for group in np.argsort(-np.bincount(groups), kind="stable"):
         folds[groups == group] = np.bincount(folds[folds >= 0], minlength=_FOLDS).argmin()
@@ -47,8 +49,8 @@ def cross_validate(
     count, identity = int(folds.max()) + 1, _SIMILARITIES[similarity]
     auroc50 = sum(each(held_out, range(count))) / len(folds)
     log.info(
-        "Cross-validated auROC50: %.3f against %d background proteins (%d folds; members above about %d%% identity "
-        "share a fold).",
+        "Cross-validated auROC50: %.3f against %d background proteins and fragments (%d folds; members above about "
+        "%d%% identity share a fold).",
         *(auroc50, len(decoys), count, identity),
     )
     return {"auroc50": round(auroc50, 4), "decoys": len(decoys), "folds": count, "identity": identity}

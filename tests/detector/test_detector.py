@@ -13,8 +13,12 @@ from support import FIXTURES, INPUTS, mutated, random_protein, write_fasta
 from proteinreg.detector import Model, scan, train
 from proteinreg.detector.background import Background, background_proteins
 from proteinreg.detector.embeddings import Embeddings
+from proteinreg.detector.language import LanguageScorer
 from proteinreg.detector.profiles import Profiles
+from proteinreg.detector.training import calibrated
+from proteinreg.detector.workers import workers
 from proteinreg.errors import InputError, ProteinregError
+from proteinreg.files import seed_from
 
 RNG = np.random.default_rng(0)
 DOMAIN = random_protein(RNG, 72)
@@ -165,6 +169,26 @@ def test_homologs_leave_the_background():
     assert member not in background.negatives + background.calibration
     assert not set(background.negatives) & set(background.calibration)
     assert len(background.calibration) > 1190
+    assert len(background.fragments) > 400
+    assert set(background.fragments) <= set(Background([], background_proteins()[::-1]).fragments)
+
+
+def test_a_network_that_rewards_being_cut_out_stays_calibrated_on_short_targets():
+    class CutOutIsBetter(LanguageScorer):
+        def __init__(self):
+            self.window = 120
+
+        def along(self, protein, source):
+            chance = np.random.default_rng(seed_from(protein)).gumbel(np.log(max(len(protein), self.window)))
+            return np.array([[0, len(protein)]]), np.array([chance + 3 * (protein not in whole)])
+
+    whole, rng = set(background_proteins()), np.random.default_rng(0)
+    with workers(1) as pool:
+        network = calibrated(CutOutIsBetter(), Background([], background_proteins()), None, pool)
+    domains, long = [random_protein(rng, 150) for _ in range(1000)], [p for p in whole if len(p) > 400]
+    for targets in (domains, long):
+        passed = np.mean([network.matches(target, None)[0].log_p < np.log(0.05) for target in targets])
+        assert passed == pytest.approx(0.05, abs=0.025)
 
 
 def test_the_residues_that_drive_a_hit_lie_in_the_domain(model):
