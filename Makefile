@@ -9,7 +9,7 @@ demo: $(READY)
 	@$(VENV)/bin/proteinreg run --preset demo --cores $(CORES) --quiet rules host reason
 
 test: $(READY)
-	$(VENV)/bin/pytest -n 2 --dist loadfile
+	$(VENV)/bin/pytest -n 3 --dist loadfile
 
 lint: $(READY)
 	$(VENV)/bin/ruff check .
