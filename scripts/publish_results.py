@@ -12,7 +12,7 @@ from proteinreg.files import read_table, write_table
 from proteinreg.report import figures
 
 source = Path(sys.argv[1])
-target = Path(__file__).parents[1] / "docs" / "results" / source.name
+target = Path(__file__).parents[1] / "docs" / "results" / source.name.removesuffix("-cpu")
 tables = {name: read_table(source / f"{name}.tsv") for name in ("scores", "summary", "ttests")}
 for name, table in tables.items():
     write_table(target / f"{name}.tsv", table if name == "ttests" else table.round(5))

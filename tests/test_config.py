@@ -15,6 +15,12 @@ def test_presets_are_valid(name):
     assert load_config({"preset": name}).preset == name
 
 
+def test_one_method_can_have_its_own_augmentation():
+    config = load_config({"augment": False, "augment_by_method": {"sn_proj": True, "pgd_l2": [True, False]}})
+    variants = [config.plan(method).variants for method in ("none", "sn_proj", "pgd_l2")]
+    assert variants == [["plain"], ["augmented"], ["plain", "augmented"]]
+
+
 @pytest.mark.parametrize(
     ("config", "words"),
     [

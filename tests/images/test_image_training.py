@@ -47,6 +47,24 @@ def test_the_networks_have_the_papers_sizes(name, shape, parameters):
     assert network(DenseExamples(sample[None])).shape == (1, 2, 10)
 
 
+@pytest.mark.parametrize("name", ["mnist_cnn", "vgg11", "resnet18"])
+def test_bfloat16_keeps_a_gradients_direction(name, device):
+    sample = torch.rand(4, 3, 32, 32, generator=torch.Generator().manual_seed(0))
+    network, found = image_network(name, 0.125, sample, 0).to(device), []
+    for network.in_bfloat16 in (False, True):
+        scores = network(DenseExamples(sample[None].to(device)))
+        assert scores.dtype == torch.float32
+        found.append(torch.cat([g.flatten() for g in torch.autograd.grad(scores.square().sum(), [*network.weights])]))
+    assert not torch.equal(*found)
+    assert torch.cosine_similarity(*found, dim=0) > 0.98
+
+
+def test_the_precision_is_a_setting_of_the_run(task, tmp_path):
+    runs = [classifier(task, "grad_l2", epochs=1, precision=name) for name in ("float32", "bfloat16")]
+    full, half = (outcome.scores for outcome in images.carry_out(runs, tmp_path, "cpu"))
+    assert 0 < np.abs(full - half).max() < 0.1 * np.abs(full).max()
+
+
 @pytest.mark.parametrize("part", [part for part in PARTS if part != "weight_decay"])
 def test_each_part_changes_a_classifier(task, tmp_path, device, part):
     runs = [classifier(task, method, epochs=1, continuation_factor=0) for method in (part, "none")]
