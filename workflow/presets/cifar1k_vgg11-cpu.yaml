@@ -1,0 +1,23 @@
+# Part of the paper's Table 4, in about 1.5 core-hours. docs/images.md has its results.
+preset: cifar1k_vgg11
+benchmark: cifar1k_vgg11-cpu
+note: >-
+  This is a shortened protocol: VGG-11 at half width, 60 epochs of Adam, and three strengths a method. The paper trains
+  the full width for 500 epochs with SGD.
+images: {subsets: 3}
+methods: [weight_decay, sn_proj, grad_l2+sn_proj]
+augment: false
+training:
+  width: 0.5
+  precision: bfloat16
+  epochs: 60
+  halve_every: 15
+  batch_size: 125
+  optimizer: adam
+  learning_rate: 0.0005
+  learning_rates: []
+  bounded_images: 16
+grids:
+  weight_decay: {weight_decay: [0.0001, 0.0005, 0.002]}
+  sn_proj: {tau: [0.9, 1.2, 1.6]}
+  grad_l2+sn_proj: {tau: [1.2], grad_l2_lambda: [0.01, 0.03, 0.1]}
