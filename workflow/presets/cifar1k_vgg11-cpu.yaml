@@ -19,5 +19,5 @@ training:
   bounded_images: 16
 grids:
   weight_decay: {weight_decay: [0.0001, 0.0005, 0.002]}
-  sn_proj: {tau: [0.9, 1.2, 1.6]}
+  sn_proj: {tau: [0.7, 0.9, 1.2]}
   grad_l2+sn_proj: {tau: [0.9], grad_l2_lambda: [0.01, 0.03, 0.1]}

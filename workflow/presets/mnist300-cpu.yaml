@@ -19,9 +19,9 @@ training:
   searched_examples: 8
   bounded_images: 16
 grids:
-  weight_decay: {weight_decay: [0.0003, 0.001, 0.003]}
-  sn_proj: {tau: [1.4, 1.8, 2.5]}
+  weight_decay: {weight_decay: [0.0001, 0.0003, 0.001]}
+  sn_proj: {tau: [1.8, 2.5, 3.5]}
   grad_l2: {grad_l2_lambda: [0.3, 1.0, 3.0]}
   adv_penalty: {adv_epsilon: [0.05, 0.1, 0.3]}
-  deform_penalty: {deform_lambda: [0.003, 0.01, 0.03]}
+  deform_penalty: {deform_lambda: [0.01, 0.03, 0.1]}
   deform_penalty+adv_penalty: {adv_epsilon: [0.1]}
