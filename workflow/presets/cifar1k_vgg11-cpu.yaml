@@ -1,14 +1,13 @@
-# Part of the paper's Table 4, in about 1.5 core-hours. docs/images.md has its results.
+# Part of the paper's Table 4, in about 3 core-hours. docs/images.md has its results.
 preset: cifar1k_vgg11
 benchmark: cifar1k_vgg11-cpu
 note: >-
-  This is a shortened protocol: VGG-11 at half width, 60 epochs of Adam, and three strengths a method. The paper trains
-  the full width for 500 epochs with SGD.
-images: {subsets: 3}
+  This is a shortened protocol: 60 epochs of Adam, three strengths a method, and one test subset. The paper trains for
+  500 epochs with SGD.
+images: {subsets: 1}
 methods: [weight_decay, sn_proj, grad_l2+sn_proj]
 augment: false
 training:
-  width: 0.5
   precision: bfloat16
   epochs: 60
   halve_every: 15
