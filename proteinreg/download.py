@@ -112,9 +112,10 @@ def require_checksum(path: Path, expected: str | None) -> str:
     """The file's sha256. `expected` is a sha256 or, where only that was published, an md5."""
     sha256 = sha256_of(path)
     if expected not in (None, sha256):
-        kind = "md5" if len(expected or "") == _MD5_LENGTH else "sha256"
-        with path.open("rb") as stream:
-            found = hashlib.file_digest(stream, kind).hexdigest()
+        kind, found = "sha256", sha256
+        if len(expected or "") == _MD5_LENGTH:
+            with path.open("rb") as stream:
+                kind, found = "md5", hashlib.file_digest(stream, "md5").hexdigest()
         if found != expected:
             raise InputError(f"{path}: its {kind} is {found}, not {expected}")
     return sha256

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, TypeAdapter, ValidationError, model_validator
 
-from proteinreg.config.methods import PARTS, TABLE_3, Family, Grid, parts_of, single_parts, suggestion
+from proteinreg.config.methods import TABLE_3, Family, Grid, parts_of, single_parts, strength_grid, suggestion
 from proteinreg.config.plan import Plan, Tuning, Variant
 from proteinreg.config.settings import Count, Natural, NonNegative, Positive, Section
 from proteinreg.config.sources import Source
@@ -107,7 +107,7 @@ class Benchmark(Workflow):
 
     def default_grid(self, method: str) -> Grid:
         """Each part's strength and then, as in the paper, weight decay."""
-        grid: Grid = {PARTS[part].setting: list(PARTS[part].grid) for part in parts_of(method)}
+        grid = strength_grid(method)
         return grid if not grid or "weight_decay" in grid else grid | {"weight_decay": _WEIGHT_DECAY_BESIDE_OTHERS}
 
     def variants(self, method: str) -> list[Variant]:
@@ -150,13 +150,13 @@ class Benchmark(Workflow):
 
     def _fixed(self, method: str, chosen: dict[str, Any], where: str) -> dict[str, Any]:
         checked = {name: self._checked(method, name, value, where) for name, value in chosen.items()}
-        if missing := [PARTS[part].setting for part in parts_of(method) if PARTS[part].setting not in checked]:
+        if missing := [name for name in strength_grid(method) if name not in checked]:
             raise ValueError(f"{where}: needs a value for {' and '.join(missing)}")
         return checked
 
     def _checked(self, method: str, name: str, value: Any, where: str) -> Any:
         defaults = self.defaults(method)
-        strengths = [PARTS[part].setting for part in parts_of(method)]
+        strengths = list(strength_grid(method))
         if strengths and "weight_decay" not in strengths:
             strengths.append("weight_decay")
         if name not in (known := [*strengths, *type(defaults).model_fields]):

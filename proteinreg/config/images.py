@@ -6,7 +6,7 @@ from pydantic import model_validator
 
 from proteinreg.config.benchmark import Benchmark, FolderName
 from proteinreg.config.image_sources import Dataset, image_sources
-from proteinreg.config.methods import PARTS, Family, Grid, family_of, parts_of
+from proteinreg.config.methods import Family, Grid, family_of, strength_grid
 from proteinreg.config.plan import Variant
 from proteinreg.config.settings import Count, GanSettings, ImageSettings, Natural, Section
 from proteinreg.config.sources import Source
@@ -91,7 +91,7 @@ class ImageBenchmark(_OnImages):
     def default_grid(self, method: str) -> Grid:
         """Each part's strength and then the learning rate. Weight decay is a part like any other."""
         own = _PHOTOGRAPH_GRIDS if self.images.dataset == "cifar10" else _DIGIT_GRIDS
-        grid = {PARTS[part].setting: own.get(PARTS[part].setting, list(PARTS[part].grid)) for part in parts_of(method)}
+        grid = {name: own.get(name, values) for name, values in strength_grid(method).items()}
         rates = self.training.learning_rates
         return grid | ({"learning_rate": list(rates)} if rates and self.tuning.strategy != "sweep" else {})
 
@@ -123,4 +123,4 @@ class GanBenchmark(_OnImages):
         return ["plain"]
 
     def default_grid(self, method: str) -> Grid:
-        return {PARTS[part].setting: list(PARTS[part].grid) for part in parts_of(method)}
+        return strength_grid(method)

@@ -104,6 +104,11 @@ def parts_of(method: str) -> list[str]:
     return parts
 
 
+def strength_grid(method: str) -> Grid:
+    """The strength of each of a method's parts, with its default values."""
+    return {PARTS[part].setting: list(PARTS[part].grid) for part in parts_of(method)}
+
+
 def single_parts(method: str) -> list[str]:
     """The methods that a combination is made of."""
     parts, prefix = parts_of(method), HEAD_PREFIX if method.startswith(HEAD_PREFIX) else ""

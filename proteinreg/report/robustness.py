@@ -9,7 +9,7 @@ from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from proteinreg.config.methods import PARTS, parts_of
+from proteinreg.config.methods import strength_grid
 from proteinreg.config.settings import attack_name
 from proteinreg.records import Record
 from proteinreg.report.drawing import INK, as_svg, cumulative, panels
@@ -39,7 +39,7 @@ def _points(tasks: dict[str, AnyTask], records: Sequence[Record]) -> pd.DataFram
     """A row for each attacked network, on the first task and seed. A curve varies a method's first strength."""
     rows: dict[str, dict[str, Any]] = {}
     for record in records:
-        strength = next((PARTS[part].setting for part in parts_of(record.method)), "")
+        strength = next(iter(strength_grid(record.method)), "")
         for result in record.results:
             details, name = result.outcome.details, label(result.method, result.augment)
             if "metrics" not in details or not details.get("lower_bound") or name in rows:
