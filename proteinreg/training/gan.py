@@ -1,5 +1,6 @@
 """Runs of a GAN. The critic takes the training step of any other network, with any of its regularizers."""
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
@@ -43,6 +44,8 @@ class _Gan:
         self._settings = settings = GanSettings.among(run.settings)
         self._real = torch.from_numpy(run.task.train.load().pixels).to(device)
         self._held_out = as_pixels(torch.from_numpy(run.task.evaluation.load().pixels)).to(device)
+        # Evenly spread, since a dataset's first images need not be typical of it. MNIST's are not.
+        self._tracked = self._held_out[:: math.ceil(len(self._held_out) / _TRACKED)]
         self._streams = derive(torch.tensor(run.random_key, device=device), torch.arange(3, device=device))
         self._critic = Critic(settings.channels, as_pixels(self._real[:_TRACKED].cpu()), run.random_key).to(device)
         self._generator = generator(settings.channels, self._real.shape[1:], run.random_key).to(device)
@@ -71,7 +74,7 @@ class _Gan:
             samples = self._samples(_TRACKED)
             yield {
                 "losses": torch.stack(losses).mean(0),
-                "mmd": discrepancy_terms(self._held_out[:_TRACKED], samples).mean().clamp(min=0).sqrt().float(),
+                "mmd": discrepancy_terms(self._tracked, samples).mean().clamp(min=0).sqrt().float(),
                 "samples": samples[: _GRID**2].unflatten(0, (_GRID, _GRID)),
             }
 

@@ -116,6 +116,15 @@ def test_a_stopped_run_resumes_to_the_same_result(task, tmp_path, monkeypatch, b
     assert not saved.exists()
 
 
+def test_a_gans_curve_follows_its_metric_on_images_sorted_by_class(task, tmp_path, monkeypatch):
+    monkeypatch.setattr(gan, "_TRACKED", 64)
+    order = np.argsort(task.evaluation.load().labels, kind="stable")
+    evaluation = replace(task.evaluation, indices=[task.evaluation.indices[i] for i in order])
+    run = generative(replace(task, evaluation=evaluation), "sn_proj", epochs=40, learning_rate=0.005)
+    (outcome,) = gan.carry_out([run], tmp_path, "cpu")
+    assert outcome.curves["mmd"][-1] == pytest.approx(run.task.metrics(outcome.scores)["mmd"], abs=0.04)
+
+
 @pytest.mark.parametrize("objective", gan.OBJECTIVES)
 def test_a_gan_nears_the_held_out_images(task, tmp_path, device, objective):
     run = generative(task, "sn_proj", epochs=25, objective=objective, learning_rate=0.005)
