@@ -19,7 +19,8 @@ def _table(results: Path) -> list[str]:
     }
     methods = list(dict.fromkeys(row["method"] for row in rows))
     width = max(map(len, [*methods, "method"]))
-    lines = [f"\nMean {metric} over {rows[0]['tasks']} test tasks\n", f"{'method':<{width}}  plain   augmented"]
+    tasks = "one test task" if rows[0]["tasks"] == "1" else f"{rows[0]['tasks']} test tasks"
+    lines = [f"\nMean {metric} over {tasks}\n", f"{'method':<{width}}  plain   augmented"]
     for method in methods:
         lines.append(f"{method:<{width}}  {cells.get((method, 'false'), '-'):<8}{cells.get((method, 'true'), '-')}")
     if any(cell.endswith("*") for cell in cells.values()):
