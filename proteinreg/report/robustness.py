@@ -18,26 +18,26 @@ from proteinreg.tasks import AnyTask
 
 
 def robustness_section(tasks: Sequence[AnyTask], records: Sequence[Record]) -> dict[str, Any] | None:
-    points = _points({task.name: task for task in tasks}, records)
+    points = attacked_networks(tasks, records)
     if points.empty:
         return None
-    attacks = [name for name in points.columns if name.startswith(("l2_", "linf_"))]
     radii = records[0].defaults["l2_attacks"]
     terms = {
         point["name"]: [((point["margins"] < 2 * r).mean(), 1 - point[attack_name("l2", r)]) for r in radii]
         for point in points.to_dict("records")
     }
     return {
-        "trade_offs": as_svg(_trade_offs(points, attacks)),
+        "trade_offs": as_svg(trade_offs(points)),
         "norms": as_svg(_norms(points, radii)),
         "terms": terms,
         "blind": list(points[points.blind].name),
     }
 
 
-def _points(tasks: dict[str, AnyTask], records: Sequence[Record]) -> pd.DataFrame:
+def attacked_networks(tasks: Sequence[AnyTask], records: Sequence[Record]) -> pd.DataFrame:
     """A row for each attacked network, on the first task and seed. A curve varies a method's first strength."""
     rows: dict[str, dict[str, Any]] = {}
+    task_named = {task.name: task for task in tasks}
     for record in records:
         strength = next(iter(strength_grid(record.method)), "")
         for result in record.results:
@@ -52,7 +52,7 @@ def _points(tasks: dict[str, AnyTask], records: Sequence[Record]) -> pd.DataFram
                 "margins": result.outcome.curves["margins"] / details["lower_bound"],
                 "bounds": (details["lower_bound"], details["spectral_product"]),
                 "blind": details["gradients_vanish"],
-                **tasks[result.task].metrics(result.outcome.scores),
+                **task_named[result.task].metrics(result.outcome.scores),
                 **details["metrics"],
             }
     return pd.DataFrame(rows.values())
@@ -65,7 +65,8 @@ def _curves(axes: Axes, points: pd.DataFrame, x: pd.Series, y: pd.Series) -> Non
         axes.plot(x[order[-1]], y[order[-1]], "o", ms=6, color=colour)
 
 
-def _trade_offs(points: pd.DataFrame, attacks: list[str]) -> Figure:
+def trade_offs(points: pd.DataFrame) -> Figure:
+    attacks = [name for name in points.columns if name.startswith(("l2_", "linf_"))]
     figure, (*grid, key) = panels(len(attacks) + 1, 3, 2.4)
     for axes, attack in zip(grid, attacks, strict=True):
         _curves(axes, points, points.accuracy, points[attack])
