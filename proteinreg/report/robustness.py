@@ -26,7 +26,11 @@ def robustness_section(tasks: Sequence[AnyTask], records: Sequence[Record]) -> d
         point["name"]: [((point["margins"] < 2 * r).mean(), 1 - point[attack_name("l2", r)]) for r in radii]
         for point in points.to_dict("records")
     }
+    attacked = (
+        label(r.method, r.augment) for record in records for r in record.results if "metrics" in r.outcome.details
+    )
     return {
+        "left_out": sorted(set(attacked) - set(points.name)),
         "trade_offs": as_svg(trade_offs(points)),
         "norms": as_svg(_norms(points, radii)),
         "terms": terms,
@@ -67,12 +71,13 @@ def _curves(axes: Axes, points: pd.DataFrame, x: pd.Series, y: pd.Series) -> Non
 
 def trade_offs(points: pd.DataFrame) -> Figure:
     attacks = [name for name in points.columns if name.startswith(("l2_", "linf_"))]
-    figure, (*grid, key) = panels(len(attacks) + 1, 3, 2.4)
+    figure, grid = panels(len(attacks), 3, 2.4)
     for axes, attack in zip(grid, attacks, strict=True):
         _curves(axes, points, points.accuracy, points[attack])
         axes.set(title=attack.replace("_", ", ε = "), xlabel="accuracy", ylabel="accuracy under attack")
-    key.axis("off")
-    key.legend(*grid[0].get_legend_handles_labels(), loc="center left", fontsize=8)
+        axes.locator_params(axis="x", nbins=4)
+    figure.subplots_adjust(right=0.77)
+    figure.legend(*grid[0].get_legend_handles_labels(), loc="upper left", bbox_to_anchor=(0.77, 0.97), fontsize=7.5)
     return figure
 
 

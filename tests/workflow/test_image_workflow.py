@@ -7,6 +7,9 @@ from support import assert_clear_error, proteinreg
 from proteinreg.config.loading import PRESETS, load_config
 from proteinreg.evaluation.paper import paper_scores
 from proteinreg.files import read_table
+from proteinreg.records import read_record
+from proteinreg.report.robustness import robustness_section
+from proteinreg.tasks import read_tasks
 
 DIGITS = {"dataset": "digits", "train_size": 60, "validation_size": 50, "test_size": 50, "subsets": 1}
 TRAINING = {"width": 0.1, "epochs": 2, "batch_size": 30, "searched_examples": 2, "deformations": 2, "bounded_images": 4}
@@ -46,6 +49,14 @@ def test_a_sweep_attacks_every_strength(folder):
     assert scores.method.tolist() == ["pgd_l2@0.1", "pgd_l2@0.5"]
     assert (scores[["l2_0.5", "linf_0.1"]].max(axis=1) <= scores.accuracy).all()
     assert "certifies nothing" in page
+    assert "leave out" not in page
+
+    results = folder / "results" / "robust"
+    record = read_record(results / "runs" / "pgd_l2.test.json")
+    for result in record.results:
+        if result.method == "pgd_l2@0.5":
+            result.outcome.details["lower_bound"] = 0.0
+    assert robustness_section(read_tasks(results / "tasks" / "test.json"), [record])["left_out"] == ["pgd_l2@0.5"]
 
 
 def test_a_gan_is_tuned_towards_the_lower_distance(folder):
