@@ -1,4 +1,4 @@
-# Part of the paper's Table 4, in about 3 core-hours. docs/images.md has its results.
+# Part of the paper's Table 4, in about 3 core-hours. docs/image-results.md has its results.
 preset: cifar1k_vgg11
 benchmark: cifar1k_vgg11-cpu
 note: >-

@@ -1,4 +1,4 @@
-# Part of the paper's Table 6, in about 1.5 core-hours. docs/images.md has its results.
+# Part of the paper's Table 6, in about 1.5 core-hours. docs/image-results.md has its results.
 preset: mnist300
 benchmark: mnist300-cpu
 note: >-
