@@ -8,7 +8,6 @@ images: {subsets: 1}
 methods: [weight_decay, sn_proj, grad_l2+sn_proj]
 augment: false
 training:
-  precision: bfloat16
   epochs: 60
   halve_every: 15
   batch_size: 125
@@ -18,5 +17,9 @@ training:
   bounded_images: 16
 grids:
   weight_decay: {weight_decay: [0.0001, 0.0005, 0.002]}
-  sn_proj: {tau: [0.7, 0.9, 1.2]}
-  grad_l2+sn_proj: {tau: [0.9], grad_l2_lambda: [0.01, 0.03, 0.1]}
+# Chosen on the validation images, in bfloat16: tau among 0.7, 0.9 and 1.2, then lambda among 0.01, 0.03 and 0.1.
+settings:
+  sn_proj:
+    plain: {tau: 0.9}
+  grad_l2+sn_proj:
+    plain: {tau: 0.9, grad_l2_lambda: 0.1}
