@@ -1,4 +1,4 @@
-# Part of the paper's Table 4, in about 1 core-hour. docs/image-results.md has its results.
+# Part of the paper's Table 4, in about 1.5 core-hours.
 preset: cifar1k_vgg11
 benchmark: cifar1k_vgg11-cpu
 note: >-
@@ -15,11 +15,11 @@ training:
   learning_rate: 0.0005
   learning_rates: []
   bounded_images: 16
-  precision: bfloat16
-grids:
-  weight_decay: {weight_decay: [0.0001, 0.0005, 0.002]}
-# Chosen on the validation images: tau among 0.7, 0.9 and 1.2, then lambda among 0.01, 0.03 and 0.1.
+# Chosen on the validation images, in bfloat16: the decay among 0.0001, 0.0005 and 0.002, tau among 0.7, 0.9 and 1.2,
+# then lambda among 0.01, 0.03 and 0.1.
 settings:
+  weight_decay:
+    plain: {weight_decay: 0.0001}
   sn_proj:
     plain: {tau: 0.9}
   grad_l2+sn_proj:
