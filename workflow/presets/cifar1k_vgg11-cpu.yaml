@@ -1,4 +1,4 @@
-# Part of the paper's Table 4, in about 1.5 core-hours.
+# Part of the paper's Table 4, in about 40 core-minutes. docs/image-results.md has its results.
 preset: cifar1k_vgg11
 benchmark: cifar1k_vgg11-cpu
 note: >-
