@@ -17,14 +17,14 @@ import pandas as pd
 from family_data import cases, decoys, parents
 
 from proteinreg import detector
-from proteinreg.baselines import profile_search
+from proteinreg.benchmark.methods import profile_search
+from proteinreg.benchmark.runs import Run
 from proteinreg.config.loading import load_config
 from proteinreg.detector.embeddings import user_cache
-from proteinreg.files import write_table, write_text
+from proteinreg.io.files import write_table, write_text
 from proteinreg.metrics import ranking_metrics
 from proteinreg.proteins.scop import lineage, read_astral
 from proteinreg.proteins.tasks import Task
-from proteinreg.runs import Run
 
 SEARCHES = ["phmmer", "hmmsearch", "jackhmmer", "psiblast"]
 THRESHOLDS = [0.01, 0.1, 1, 10]

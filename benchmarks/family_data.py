@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from proteinreg.compiled import kernel
 from proteinreg.config.sources import NAMED
-from proteinreg.files import digest
+from proteinreg.io.files import digest
 from proteinreg.proteins.alignment import Targets
 from proteinreg.proteins.alphabet import encode
 from proteinreg.proteins.fasta import read_fasta
 from proteinreg.proteins.scop import lineage, read_task_list
+from proteinreg.runtime.compiled import kernel
 
 WORD, WORDS_A_DOMAIN, PARENT_IDENTITY = 12, 8, 0.95
 

@@ -11,11 +11,11 @@ from pathlib import Path
 
 import pandas as pd
 
-from proteinreg.config.settings import CnnSettings
-from proteinreg.files import write_table
+from proteinreg.benchmark.runner import Runner
+from proteinreg.benchmark.runs import Run
+from proteinreg.io.files import write_table
 from proteinreg.proteins.tasks import read_tasks
-from proteinreg.runs import Run
-from proteinreg.stages.runner import Runner
+from proteinreg.training.settings import CnnSettings
 
 PROJECTED = {"tau": 1.0, "weight_decay": 0.001}
 METHODS = [("sn_proj", False, PROJECTED), ("sn_proj", True, PROJECTED)]

@@ -18,12 +18,12 @@ import torch
 from transformers import AutoTokenizer, EsmModel
 
 from proteinreg import detector
-from proteinreg.config.settings import LanguageModelSettings
-from proteinreg.models.language_model import embed
-from proteinreg.process import prepare_process
+from proteinreg.embedding.language_model import embed
+from proteinreg.embedding.model_files import model_folder
 from proteinreg.proteins import hmmer
 from proteinreg.proteins.fasta import read_fasta
-from proteinreg.proteins.model_files import model_folder
+from proteinreg.runtime.process import prepare_process
+from proteinreg.training.settings import LanguageModelSettings
 
 
 def written(path, records):

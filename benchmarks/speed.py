@@ -20,18 +20,19 @@ import torch
 import torch.nn.functional as F
 from torch import nn
 
-from proteinreg.config.methods import PARTS, parts_of
-from proteinreg.config.settings import Schedule
+from proteinreg.config.methods import parts_of
 from proteinreg.config.sources import NAMED
-from proteinreg.devices import resolve_device
 from proteinreg.errors import explained
-from proteinreg.models.encoding import as_letters, one_hot
-from proteinreg.models.protein_cnn import ProteinCNN
-from proteinreg.process import prepare_process
+from proteinreg.networks.encoding import as_letters, one_hot
+from proteinreg.networks.protein_cnn import ProteinCNN
 from proteinreg.proteins.alphabet import encode
 from proteinreg.proteins.fasta import read_fasta
 from proteinreg.regularizers.examples import DenseExamples
+from proteinreg.runtime.devices import resolve_device
+from proteinreg.runtime.process import prepare_process
 from proteinreg.training.loop import Trainer
+from proteinreg.training.registry import PARTS
+from proteinreg.training.settings import Schedule
 
 BATCH, PADDED, GPU_STACK = 100, 400, 102
 STRENGTHS = {part.setting: 1.0 for part in PARTS.values()} | {"weight_decay": 0.0}

@@ -2,8 +2,9 @@
 
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from difflib import get_close_matches
 
 
 class ProteinregError(Exception):
@@ -16,6 +17,13 @@ class InputError(ProteinregError):
     """A file, setting or argument given by the user is wrong."""
 
     exit_status = 2
+
+
+def suggestion(word: str, choices: Iterable[str]) -> str:
+    """A sentence that names the nearest choice to a misspelt word, or else all of them."""
+    known = list(choices)
+    close = get_close_matches(word, known, n=1)
+    return f"Did you mean {close[0]!r}?" if close else f"Choose from: {', '.join(known)}."
 
 
 @contextmanager

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 from swissprot import read_swissprot
 
-from proteinreg.files import digest
+from proteinreg.io.files import digest
 from proteinreg.proteins.alignment import Targets
 
 BACKGROUND = Path(__file__).parents[1] / "data" / "background.fa.gz"

@@ -7,7 +7,7 @@ import pandas as pd
 import pyhmmer
 from swissprot import read_swissprot
 
-from proteinreg.files import digest, write_text
+from proteinreg.io.files import digest, write_text
 from proteinreg.proteins import hmmer
 from proteinreg.proteins.alignment import Targets
 

@@ -8,11 +8,11 @@ import sys
 from pathlib import Path
 from urllib.request import urlopen
 
-from proteinreg.evaluation.tables import metrics_of
-from proteinreg.files import read_table, write_table
-from proteinreg.records import read_record
+from proteinreg.benchmark.evaluation.tables import metrics_of
+from proteinreg.benchmark.records import read_record
+from proteinreg.benchmark.tasks import read_tasks
+from proteinreg.io.files import read_table, write_table
 from proteinreg.report import figures, robustness
-from proteinreg.tasks import read_tasks
 
 source = Path(sys.argv[1])
 target = Path(__file__).parents[1] / "docs" / "results" / source.name.removesuffix("-cpu")

@@ -3,8 +3,8 @@ import hashlib
 import pytest
 from loopback import serving
 
-from proteinreg.download import download
 from proteinreg.errors import ProteinregError
+from proteinreg.io.download import download
 from proteinreg.proteins.fasta import read_fasta
 
 CONTENT = b">p\nMKVLEEFHW\n" * 30_000

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from sklearn.metrics import average_precision_score, roc_auc_score
 from support import FIXTURES, assert_clear_error, proteinreg
 
+from proteinreg.benchmark.evaluation.scored_table import read_scored
 from proteinreg.errors import InputError
-from proteinreg.evaluation.scored_table import read_scored
 from proteinreg.metrics import ranking_metrics
 
 

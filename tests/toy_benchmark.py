@@ -4,7 +4,7 @@ import numpy as np
 import yaml
 from support import mutated, proteinreg, toy_scop, write_astral, write_fasta
 
-from proteinreg.files import read_table
+from proteinreg.io.files import read_table
 
 DOMAINS = toy_scop()
 TASKS = ["a.1.1.1", "a.2.1.1", "a.3.1.1", "a.4.1.1"]

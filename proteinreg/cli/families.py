@@ -3,16 +3,22 @@
 from pathlib import Path
 from typing import Annotated, Literal
 
-from typer import Argument, Option
+from typer import Argument, Option, Typer
 
 from proteinreg.errors import InputError
-from proteinreg.files import require_distinct, writing
+from proteinreg.io.files import require_distinct, writing
 
 Esm2 = Annotated[str | None, Option(metavar="NAME|FOLDER", help="The ESM-2 model, by Hugging Face name or folder.")]
 Device = Annotated[str, Option(metavar="NAME", help="Where ESM-2 runs: auto, cpu, cuda or cuda:N.")]
 Threads = Annotated[int | None, Option(metavar="N", help="By default, all cores.")]
 SkipInvalid = Annotated[bool, Option("--skip-invalid", help="Leave out records with stray characters.")]
 AssumeProtein = Annotated[bool, Option("--assume-protein", help="Read sequences that look like nucleotides.")]
+
+
+def register(app: Typer) -> None:
+    """Add these commands to `app`."""
+    app.command()(train)
+    app.command()(scan)
 
 
 def train(

@@ -9,7 +9,7 @@ from typing import NoReturn
 from proteinreg.bundled import WORKFLOW
 from proteinreg.config.loading import read_yaml
 from proteinreg.errors import InputError
-from proteinreg.files import digest, write_text
+from proteinreg.io.files import digest, write_text
 
 _CONFIG = ("--config", "-C")
 _CONFIG_FILES = ("--configfile", "--configfiles")

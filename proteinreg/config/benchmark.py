@@ -6,12 +6,13 @@ from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, TypeAdapter, ValidationError, model_validator
 
-from proteinreg.config.methods import TABLE_3, Family, Grid, parts_of, single_parts, strength_grid, suggestion
+from proteinreg.config.methods import TABLE_3, Family, Grid, parts_of, single_parts, strength_grid
 from proteinreg.config.plan import Plan, Tuning, Variant
-from proteinreg.config.settings import Count, Natural, NonNegative, Positive, Section
 from proteinreg.config.sources import Source
+from proteinreg.errors import suggestion
+from proteinreg.io.schema import Count, Natural, NonNegative, Positive, Section
+from proteinreg.runtime.devices import DEVICE_NAMES
 
-DEVICE_NAMES = r"auto|cpu|cuda(:(0|[1-9][0-9]?))?"
 _WEIGHT_DECAY_BESIDE_OTHERS = [0.0, 1e-4, 1e-3, 1e-2]
 
 

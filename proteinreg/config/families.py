@@ -6,10 +6,11 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from proteinreg.config.benchmark import FolderName, Method, Workflow
-from proteinreg.config.settings import LanguageModelSettings, Natural, Positive, Section
 from proteinreg.config.sources import Source, source
-from proteinreg.delimited import read_rows
 from proteinreg.errors import InputError
+from proteinreg.io.delimited import read_rows
+from proteinreg.io.schema import Natural, Positive, Section
+from proteinreg.training.settings import LanguageModelSettings
 
 _MOST_ROWS = 100_000
 _SUFFIXES = re.compile(r"(\.(fa|faa|fas|fasta|pep|txt|gz|bz2|xz|zst|zip))+$", re.IGNORECASE)

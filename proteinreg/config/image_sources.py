@@ -1,12 +1,10 @@
 """Where the files of each image dataset come from."""
 
 from pathlib import Path
-from typing import Literal
 
 from proteinreg.config.sources import Source, source
 from proteinreg.errors import InputError
-
-Dataset = Literal["mnist", "cifar10", "digits"]
+from proteinreg.images.settings import CIFAR_BATCHES, Dataset
 
 _KEY = "images.source"
 _MNIST_FOLDER = "https://ossci-datasets.s3.amazonaws.com/mnist"
@@ -18,7 +16,6 @@ _MNIST = {
 }
 _CIFAR_ARCHIVE = "https://www.cs.toronto.edu/~kriz/cifar-10-binary.tar.gz"
 _CIFAR_MD5 = "c32a1d4ab5d03f1284b67883e8d87530"
-CIFAR_BATCHES = [*(f"data_batch_{number}.bin" for number in range(1, 6)), "test_batch.bin"]
 
 
 def image_sources(dataset: Dataset, given: str | None) -> list[Source]:

@@ -5,11 +5,13 @@ from typing import Literal, Self
 from pydantic import model_validator
 
 from proteinreg.config.benchmark import Benchmark, FolderName
-from proteinreg.config.image_sources import Dataset, image_sources
+from proteinreg.config.image_sources import image_sources
 from proteinreg.config.methods import Family, Grid, family_of, strength_grid
 from proteinreg.config.plan import Variant
-from proteinreg.config.settings import Count, GanSettings, ImageSettings, Natural, Section
 from proteinreg.config.sources import Source
+from proteinreg.images.settings import Dataset
+from proteinreg.io.schema import Count, Natural, Section
+from proteinreg.training.settings import GanSettings, ImageSettings
 
 # Digits stand larger perturbations than photographs do. Any other strength has the proteins' grid.
 _DIGIT_GRIDS: Grid = {

@@ -12,11 +12,10 @@ from proteinreg.bundled import ROOT, WORKFLOW
 from proteinreg.config.benchmark import Workflow
 from proteinreg.config.families import FamilyWorkflow
 from proteinreg.config.images import GanBenchmark, ImageBenchmark
-from proteinreg.config.methods import suggestion
 from proteinreg.config.proteins import ProteinBenchmark
-from proteinreg.errors import InputError
-from proteinreg.files import write_text
-from proteinreg.text import read_lines
+from proteinreg.errors import InputError, suggestion
+from proteinreg.io.files import write_text
+from proteinreg.io.text import read_lines
 
 PRESETS = WORKFLOW / "presets"
 # The section that makes a config one of each kind.

@@ -1,43 +1,16 @@
 """The methods by name, with their default grids."""
 
-from collections.abc import Iterable
-from difflib import get_close_matches
 from typing import Any, Literal, NamedTuple
 
 from proteinreg.config import settings
+from proteinreg.io.schema import Section
+from proteinreg.training.registry import HEAD_PREFIX, PARTS, network_parts
 
 Grid = dict[str, list[Any]]
 Family = Literal["cnn", "head", "probe", "svm", "search", "image", "gan"]
 NETWORKS = ("cnn", "head")
 ON_IMAGES = ("image", "gan")
 
-HEAD_PREFIX = "esm2:"
-
-
-class Part(NamedTuple):
-    kind: Literal["inputs", "penalty", "projection", "optimizer"]
-    setting: str
-    grid: tuple[float, ...]
-    images_only: bool = False
-
-
-# Each name but the first is a function in `training.parts`.
-PARTS = {
-    "weight_decay": Part("optimizer", "weight_decay", (1e-4, 1e-3, 3e-3, 1e-2, 3e-2)),
-    "sn_proj": Part("projection", "tau", (0.3, 0.5, 0.7, 1.0, 1.5, 2.5)),
-    "sn_penalty_pi": Part("penalty", "sn_pi_lambda", (1e-3, 3e-3, 1e-2, 3e-2, 0.1)),
-    "sn_penalty_svd": Part("penalty", "sn_svd_lambda", (1e-3, 3e-3, 1e-2, 3e-2, 0.1)),
-    "pgd_l2": Part("inputs", "pgd_l2_epsilon", (0.03, 0.1, 0.3, 0.6, 1.0, 2.0)),
-    "pgd_linf": Part("inputs", "pgd_linf_epsilon", (1e-3, 3e-3, 1e-2, 3e-2, 0.1)),
-    "grad_l2": Part("penalty", "grad_l2_lambda", (0.1, 1.0, 3.0, 10.0, 30.0, 100.0)),
-    "grad_l1": Part("penalty", "grad_l1_lambda", (1e-3, 3e-3, 1e-2, 3e-2, 0.1)),
-    "vat": Part("penalty", "vat_epsilon", (0.03, 0.1, 0.3, 1.0, 3.0)),
-    "adv_penalty": Part("penalty", "adv_epsilon", (0.03, 0.1, 0.3, 0.6, 1.0, 2.0)),
-    "grad_penalty": Part("penalty", "grad_lambda", (3e-3, 0.03, 0.1, 0.3, 1.0, 3.0)),
-    "deform_penalty": Part("penalty", "deform_lambda", (3e-3, 0.01, 0.03, 0.1, 0.3), images_only=True),
-    "tangent_penalty": Part("penalty", "tangent_lambda", (3e-4, 1e-3, 3e-3, 0.01, 0.03), images_only=True),
-}
-STRENGTHS = frozenset(part.setting for part in PARTS.values())
 
 TABLE_3 = [
     "none",
@@ -56,7 +29,7 @@ TABLE_3 = [
 
 class Rival(NamedTuple):
     family: Family
-    settings: type[settings.Section]
+    settings: type[Section]
     grid: Grid
 
 
@@ -89,19 +62,7 @@ def family_of(method: str) -> Family:
 
 def parts_of(method: str) -> list[str]:
     """A network's parts. Raises ValueError, with a message for the user, if the name is no method."""
-    if method in RIVALS or (joined := method.removeprefix(HEAD_PREFIX)) == "none":
-        return []
-    parts = joined.split("+")
-    for part in parts:
-        if part == "none" or part in RIVALS:
-            raise ValueError(f"{method!r}: {part} cannot be combined with anything")
-        if part not in PARTS:
-            raise ValueError(f"unknown method {part!r}. {suggestion(part, ['none', *PARTS, *RIVALS])}")
-        if parts.count(part) > 1:
-            raise ValueError(f"{method!r} names {part} twice")
-    if sum(PARTS[part].kind == "inputs" for part in parts) > 1:
-        raise ValueError(f"{method!r}: only one part may replace the inputs")
-    return parts
+    return [] if method in RIVALS else network_parts(method, RIVALS)
 
 
 def strength_grid(method: str) -> Grid:
@@ -113,9 +74,3 @@ def single_parts(method: str) -> list[str]:
     """The methods that a combination is made of."""
     parts, prefix = parts_of(method), HEAD_PREFIX if method.startswith(HEAD_PREFIX) else ""
     return [prefix + part for part in parts] if len(parts) > 1 else []
-
-
-def suggestion(word: str, choices: Iterable[str]) -> str:
-    known = list(choices)
-    close = get_close_matches(word, known, n=1)
-    return f"Did you mean {close[0]!r}?" if close else f"Choose from: {', '.join(known)}."

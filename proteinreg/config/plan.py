@@ -3,7 +3,7 @@
 from typing import Any, Literal
 
 from proteinreg.config.methods import Family, Grid
-from proteinreg.config.settings import Count, Section
+from proteinreg.io.schema import Count, Section
 
 Variant = Literal["plain", "augmented"]
 

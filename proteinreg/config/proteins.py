@@ -5,10 +5,13 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, model_validator
 
 from proteinreg.config.benchmark import Benchmark
-from proteinreg.config.methods import PARTS, RIVALS, Family, Grid, family_of, parts_of
+from proteinreg.config.methods import RIVALS, Family, Grid, family_of, parts_of
 from proteinreg.config.plan import Variant
-from proteinreg.config.settings import CnnSettings, Count, HeadSettings, Positive, ProbeSettings, Section
+from proteinreg.config.settings import ProbeSettings
 from proteinreg.config.sources import TASK_RULES, Source, source
+from proteinreg.io.schema import Count, Positive, Section
+from proteinreg.training.registry import PARTS
+from proteinreg.training.settings import CnnSettings, HeadSettings
 
 Sha256 = Annotated[str, Field(pattern="^[0-9a-f]{64}$")]
 

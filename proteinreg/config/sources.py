@@ -6,7 +6,7 @@ from urllib.parse import unquote, urlsplit
 
 from proteinreg.bundled import DATA
 from proteinreg.errors import InputError
-from proteinreg.files import digest
+from proteinreg.io.files import digest
 
 _ARCHIVES = "http://www.bioinf.jku.at/software/LSTM_protein/jLSTM_protein/datasets"
 _UNIPROT = "https://ftp.uniprot.org/pub/databases/uniprot"

@@ -13,7 +13,7 @@ from proteinreg.bundled import DATA
 from proteinreg.detector.profiles import Profiles
 from proteinreg.detector.windows import GRID, Segment
 from proteinreg.errors import InputError
-from proteinreg.files import seed_from
+from proteinreg.io.files import seed_from
 from proteinreg.proteins.fasta import read_fasta
 
 _LIKELY_HOMOLOG = math.log(1e-4)

@@ -8,12 +8,12 @@ from typing import NamedTuple, Self
 import numpy as np
 import torch
 
-from proteinreg.cache import ArrayCache
+from proteinreg.embedding.language_model import embed
+from proteinreg.embedding.model_files import model_revision
+from proteinreg.embedding.whitening import coarse
 from proteinreg.errors import InputError
-from proteinreg.files import digest
-from proteinreg.models.language_model import embed
-from proteinreg.models.whitening import coarse
-from proteinreg.proteins.model_files import model_revision
+from proteinreg.io.cache import ArrayCache
+from proteinreg.io.files import digest
 
 
 class Layer(NamedTuple):

@@ -13,7 +13,7 @@ from scipy.sparse.csgraph import connected_components
 from proteinreg.detector.profiles import Profiles
 from proteinreg.detector.windows import Segment, equal_parts
 from proteinreg.errors import InputError
-from proteinreg.files import digest
+from proteinreg.io.files import digest
 from proteinreg.proteins.alignment import score_matrix
 from proteinreg.proteins.fasta import Record, with_unique_ids
 

@@ -6,16 +6,15 @@ from typing import Self
 import numpy as np
 import torch
 
-from proteinreg.config.methods import parts_of
-from proteinreg.config.settings import HeadSettings
 from proteinreg.detector.embeddings import Layer, RowSource
 from proteinreg.detector.scorer import Scorer, require_convergence
 from proteinreg.detector.windows import Segment
-from proteinreg.models.feature_alignment import References, evidence_weights
-from proteinreg.models.head import Head, as_examples
-from proteinreg.models.whitening import STRIDE, Whitening
-from proteinreg.runs import Settings
+from proteinreg.embedding.whitening import STRIDE, Whitening
+from proteinreg.networks.head import Head, as_examples
+from proteinreg.search.feature_alignment import References, evidence_weights
 from proteinreg.training.loop import Trainer, TrainingSet
+from proteinreg.training.registry import network_parts
+from proteinreg.training.settings import HeadSettings, Settings
 
 # Aligning with the references is most of a cached scan's time, so each class has a budget.
 _MOST_REFERENCES, _MOST_REFERENCE_ROWS = 40, 3000
@@ -51,7 +50,7 @@ class LanguageScorer(Scorer):
         rows = [whitening(part) for part in raw]
         head = Head(rows[0].shape[1], chosen.units, [seed])
         data = TrainingSet(as_examples([rows], torch.device("cpu")), torch.from_numpy(labels)[None], lambda x, _: x)
-        require_convergence(Trainer(head, parts_of(method), [settings], chosen).fit(data, torch.tensor([seed]))[1])
+        require_convergence(Trainer(head, network_parts(method), [settings], chosen).fit(data, torch.tensor([seed]))[1])
         kept = [i for label in (1, 0) for i in _references(segments, np.flatnonzero(labels == label), rows)]
         references = [rows[i] for i in kept]
         return cls.assembled(head.arrays(), whitening, references, labels[kept], chosen.alignment_weight, window, layer)

@@ -20,7 +20,7 @@ from proteinreg.detector.profiles import Match, Profiles
 from proteinreg.detector.scorer import Scorer
 from proteinreg.detector.windows import peaks
 from proteinreg.errors import InputError
-from proteinreg.files import replacing
+from proteinreg.io.files import replacing
 
 _FORMAT, _VERSION = "proteinreg model", 1
 _LARGEST_FILE = 1 << 30

@@ -6,17 +6,16 @@ from typing import Self
 import numpy as np
 import torch
 
-from proteinreg.config.methods import parts_of
-from proteinreg.config.settings import CnnSettings
 from proteinreg.detector.embeddings import RowSource
 from proteinreg.detector.scorer import Scorer, require_convergence
 from proteinreg.detector.windows import Segment
-from proteinreg.models.encoding import as_letters, one_hot
-from proteinreg.models.packed import sliding
-from proteinreg.models.protein_cnn import ProteinCNN
+from proteinreg.networks.encoding import as_letters, one_hot
+from proteinreg.networks.packed import sliding
+from proteinreg.networks.protein_cnn import ProteinCNN
 from proteinreg.proteins.alphabet import UNKNOWN, encode
-from proteinreg.runs import Settings
 from proteinreg.training.loop import Trainer, TrainingSet
+from proteinreg.training.registry import network_parts
+from proteinreg.training.settings import CnnSettings, Settings
 
 
 class OneHotScorer(Scorer):
@@ -36,7 +35,9 @@ class OneHotScorer(Scorer):
         network = ProteinCNN(schedule.channels, [seed])
         x = one_hot(as_letters([[segment.sequence for segment in segments]], torch.device("cpu"), packed=True))
         data = TrainingSet(x, torch.from_numpy(labels)[None], lambda examples, _: examples)
-        require_convergence(Trainer(network, parts_of(method), [settings], schedule).fit(data, torch.tensor([seed]))[1])
+        require_convergence(
+            Trainer(network, network_parts(method), [settings], schedule).fit(data, torch.tensor([seed]))[1]
+        )
         return cls(network.arrays(), window)
 
     def encode(self, protein: str, source: RowSource) -> np.ndarray:

@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 
 from proteinreg.config.loading import load_config
-from proteinreg.config.methods import HEAD_PREFIX, PARTS, RIVALS, parts_of
+from proteinreg.config.methods import HEAD_PREFIX, RIVALS, parts_of
 from proteinreg.config.proteins import ProteinBenchmark
 from proteinreg.detector.background import negative_segments
 from proteinreg.detector.embeddings import RowSource
@@ -18,8 +18,9 @@ from proteinreg.detector.onehot import OneHotScorer
 from proteinreg.detector.scorer import Scorer
 from proteinreg.detector.windows import GRID
 from proteinreg.errors import InputError
-from proteinreg.files import seed_from
-from proteinreg.runs import Settings
+from proteinreg.io.files import seed_from
+from proteinreg.training.registry import PARTS
+from proteinreg.training.settings import Settings
 
 PER_CLASS = 100
 _DEFAULT_METHODS = {"esm2": "sn_proj", "onehot": "sn_proj"}

@@ -8,16 +8,16 @@ from functools import partial
 from os import PathLike
 from pathlib import Path
 
-from proteinreg.config.costs import scan_seconds
 from proteinreg.detector.embeddings import Embeddings
 from proteinreg.detector.hits import Hit, Spool, spooling
 from proteinreg.detector.model import Model
 from proteinreg.detector.searching import Search
-from proteinreg.detector.workers import progress_bar, workers
-from proteinreg.devices import resolve_device
+from proteinreg.embedding.costs import scan_seconds
 from proteinreg.errors import InputError
+from proteinreg.io.text import STDIN
 from proteinreg.proteins.fasta import Record, read_fasta
-from proteinreg.text import STDIN
+from proteinreg.runtime.devices import resolve_device
+from proteinreg.runtime.workers import progress_bar, workers
 
 log = logging.getLogger(__name__)
 

@@ -20,10 +20,10 @@ from proteinreg.detector.profiles import Profiles
 from proteinreg.detector.recipe import PER_CLASS, Recipe
 from proteinreg.detector.scorer import Scorer
 from proteinreg.detector.validation import cross_validate
-from proteinreg.detector.workers import Workers, progress_bar, workers
-from proteinreg.devices import resolve_device
-from proteinreg.files import digest
+from proteinreg.io.files import digest
 from proteinreg.proteins.fasta import read_fasta
+from proteinreg.runtime.devices import resolve_device
+from proteinreg.runtime.workers import Workers, progress_bar, workers
 
 log = logging.getLogger(__name__)
 

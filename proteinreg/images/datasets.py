@@ -12,9 +12,9 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from proteinreg.config.image_sources import CIFAR_BATCHES, Dataset
 from proteinreg.errors import InputError
-from proteinreg.files import replacing
+from proteinreg.images.settings import CIFAR_BATCHES, Dataset
+from proteinreg.io.files import replacing
 
 CLASSES = 10
 _CIFAR_SHAPE = (3, 32, 32)

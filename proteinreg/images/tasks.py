@@ -8,9 +8,9 @@ from typing import Any, Literal
 
 import numpy as np
 
-from proteinreg.files import digest, read_document, write_document
 from proteinreg.images.datasets import CLASSES, LabelledImages
-from proteinreg.proteins.tasks import TASKS_FORMAT
+from proteinreg.io.files import digest
+from proteinreg.io.task_files import read_task_file, write_task_file
 
 # The kernel of a GAN's distance lies in (0, 1], so a squared distance is below this.
 FARTHEST = 2.0
@@ -68,13 +68,13 @@ def accuracy(margins: np.ndarray) -> float:
 
 
 def write_tasks(path: Path, tasks: Sequence[ImageTask], about: dict[str, Any]) -> None:
-    write_document(path, *TASKS_FORMAT, {"provenance": {"images": about}, "tasks": [asdict(task) for task in tasks]})
+    write_task_file(path, "images", {"images": about}, tasks=[asdict(task) for task in tasks])
 
 
 def read_tasks(path: Path) -> list[ImageTask]:
     return [
         ImageTask(**entry | {part: Selection(**entry[part]) for part in ("train", "validation", "evaluation")})
-        for entry in read_document(path, *TASKS_FORMAT)["tasks"]
+        for entry in read_task_file(path)["tasks"]
     ]
 
 

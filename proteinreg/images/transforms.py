@@ -4,8 +4,8 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from proteinreg.config.settings import Deformations
-from proteinreg.regularizers.randomness import derive, hashed_uniform
+from proteinreg.images.settings import Deformations
+from proteinreg.runtime.randomness import derive, hashed_uniform
 
 _CROP_PADDING = 4
 _FIELD, _SHIFT, _FLIP = range(3)

@@ -7,7 +7,7 @@ from itertools import cycle, islice, zip_longest
 
 import numpy as np
 
-from proteinreg.files import digest, seed_from
+from proteinreg.io.files import digest, seed_from
 from proteinreg.proteins.alignment import Targets
 from proteinreg.proteins.splits import shuffled
 from proteinreg.proteins.tasks import Domain, Task

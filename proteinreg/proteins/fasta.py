@@ -12,8 +12,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from proteinreg.errors import InputError
+from proteinreg.io.text import read_lines
 from proteinreg.proteins.layouts import LONGEST_SEQUENCE, Block, blocks, too_long
-from proteinreg.text import read_lines
 
 log = logging.getLogger(__name__)
 

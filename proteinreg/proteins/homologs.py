@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 import pyhmmer
 
-from proteinreg.cache import ArrayCache
-from proteinreg.files import digest, read_document, write_document
+from proteinreg.io.cache import ArrayCache
+from proteinreg.io.files import digest, read_document, write_document
 from proteinreg.proteins import blast
 from proteinreg.proteins.alphabet import standardized
 from proteinreg.proteins.fasta import read_fasta

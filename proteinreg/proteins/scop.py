@@ -4,9 +4,9 @@ import re
 from pathlib import Path
 
 from proteinreg.errors import InputError
+from proteinreg.io.text import read_lines
 from proteinreg.proteins.fasta import Record, read_fasta, with_unique_ids
 from proteinreg.proteins.tasks import Domain
-from proteinreg.text import read_lines
 
 _FAMILY = re.compile(r"[a-z](\.\d+){3}(?=\s|$)")
 _TASK = re.compile(r"[a-z](\.\d+){2,3}")

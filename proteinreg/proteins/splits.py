@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from proteinreg.errors import InputError
-from proteinreg.files import seed_from
+from proteinreg.io.files import seed_from
 from proteinreg.proteins.scop import lineage, scop_order
 from proteinreg.proteins.tasks import Domain, Role, Task
 

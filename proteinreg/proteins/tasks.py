@@ -8,12 +8,12 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from proteinreg.files import digest, read_document, write_document
+from proteinreg.io.files import digest
+from proteinreg.io.task_files import read_task_file, write_task_file
 from proteinreg.metrics import ranking_metrics
 
 Role = Literal["tune", "test"]
 _SETS = ("train_positives", "train_negatives", "test_positives", "test_negatives")
-TASKS_FORMAT = ("proteinreg tasks", 1)
 
 
 class Domain(NamedTuple):
@@ -81,18 +81,14 @@ def write_tasks(path: Path, tasks: Sequence[Task], provenance: dict[str, Any]) -
         | {part: [index.setdefault(domain, len(index)) for domain in getattr(task, part)] for part in _SETS}
         for task in tasks
     ]
-    write_document(path, *TASKS_FORMAT, {"provenance": provenance, "tasks": entries, "domains": list(index)})
+    write_task_file(path, "proteins", provenance, tasks=entries, domains=list(index))
 
 
 def read_tasks(*paths: Path) -> list[Task]:
     tasks = []
     for path in paths:
-        document = read_document(path, *TASKS_FORMAT)
+        document = read_task_file(path)
         domains = [Domain(*fields) for fields in document["domains"]]
         for entry in document["tasks"]:
             tasks.append(Task(**entry | {part: [domains[i] for i in entry[part]] for part in _SETS}))
     return tasks
-
-
-def read_provenance(path: Path) -> dict[str, Any]:
-    return dict(read_document(path, *TASKS_FORMAT)["provenance"])

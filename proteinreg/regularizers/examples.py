@@ -9,7 +9,7 @@ from typing import Self
 import torch
 from torch import Tensor
 
-from proteinreg.regularizers.randomness import hashed_uniform
+from proteinreg.runtime.randomness import hashed_uniform
 
 
 class Examples(ABC):

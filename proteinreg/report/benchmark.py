@@ -11,17 +11,17 @@ from typing import Any
 import pandas as pd
 import yaml
 
-from proteinreg.evaluation import tables
-from proteinreg.files import read_table, write_text
+from proteinreg.benchmark.evaluation import tables
+from proteinreg.benchmark.records import by_task, read_record
+from proteinreg.benchmark.tasks import read_tasks
+from proteinreg.io.files import read_table, write_text
+from proteinreg.io.task_files import read_provenance
 from proteinreg.metrics import LOWER_IS_BETTER
-from proteinreg.proteins.tasks import read_provenance
-from proteinreg.records import by_task, read_record
 from proteinreg.report import figures
 from proteinreg.report.drawing import as_svg
 from proteinreg.report.image_sections import image_sections
 from proteinreg.report.pages import render
 from proteinreg.report.task_page import task_page
-from proteinreg.tasks import read_tasks
 
 _LIBRARIES = ["torch", "numba", "numpy", "scipy", "scikit-learn", "pyhmmer", "snakemake"]
 

@@ -7,7 +7,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from proteinreg.records import Record
+from proteinreg.benchmark.records import Record
 from proteinreg.report.drawing import BLUE, GREY, INK, ORANGE, panels
 from proteinreg.report.pages import label
 

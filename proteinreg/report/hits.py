@@ -12,9 +12,9 @@ import numpy as np
 
 from proteinreg.detector.hits import Hit
 from proteinreg.detector.scanning import Scan
-from proteinreg.detector.workers import workers
-from proteinreg.files import writing
+from proteinreg.io.files import writing
 from proteinreg.report.pages import render
+from proteinreg.runtime.workers import workers
 
 log = logging.getLogger(__name__)
 

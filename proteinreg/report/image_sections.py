@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from proteinreg.config.settings import Deformations
+from proteinreg.benchmark.records import Record, by_task
+from proteinreg.benchmark.tasks import AnyTask
 from proteinreg.images.pictures import as_picture
+from proteinreg.images.settings import Deformations
 from proteinreg.images.tasks import ImageTask
-from proteinreg.records import Record, by_task
 from proteinreg.report.drawing import as_svg, panels
 from proteinreg.report.robustness import robustness_section
-from proteinreg.tasks import AnyTask
 
 _ROWS, _COPIES = 5, 15
 

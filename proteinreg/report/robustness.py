@@ -9,12 +9,12 @@ from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from proteinreg.benchmark.records import Record
+from proteinreg.benchmark.tasks import AnyTask
 from proteinreg.config.methods import strength_grid
-from proteinreg.config.settings import attack_name
-from proteinreg.records import Record
 from proteinreg.report.drawing import INK, as_svg, cumulative, panels
 from proteinreg.report.pages import label
-from proteinreg.tasks import AnyTask
+from proteinreg.training.settings import attack_name
 
 
 def robustness_section(tasks: Sequence[AnyTask], records: Sequence[Record]) -> dict[str, Any] | None:

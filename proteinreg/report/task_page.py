@@ -7,15 +7,15 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from proteinreg.benchmark.records import Result
+from proteinreg.benchmark.runs import Outcome
+from proteinreg.benchmark.tasks import AnyTask
 from proteinreg.images.datasets import CLASSES
 from proteinreg.images.tasks import ImageTask, accuracy
 from proteinreg.metrics import FALSE_POSITIVES, merit, roc_counts
 from proteinreg.proteins.tasks import Task
-from proteinreg.records import Result
 from proteinreg.report.drawing import GREY, as_svg, cumulative, panels
 from proteinreg.report.pages import render
-from proteinreg.runs import Outcome
-from proteinreg.tasks import AnyTask
 
 _ERRORS_SHOWN = 10
 

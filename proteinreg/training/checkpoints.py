@@ -9,7 +9,7 @@ from typing import Any, Protocol
 import torch
 from torch import Tensor
 
-from proteinreg.cache import ArrayCache
+from proteinreg.io.cache import ArrayCache
 
 log = logging.getLogger(__name__)
 

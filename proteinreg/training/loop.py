@@ -7,14 +7,14 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from proteinreg.config.methods import PARTS
-from proteinreg.config.settings import Schedule
-from proteinreg.models.stacked import StackedNetwork
+from proteinreg.networks.stacked import StackedNetwork
 from proteinreg.regularizers.examples import Examples, ForwardPass
 from proteinreg.regularizers.losses import Loss, default_loss
-from proteinreg.regularizers.randomness import derive
+from proteinreg.runtime.randomness import derive
 from proteinreg.training import parts as actions
 from proteinreg.training.optimizers import Optimizer
+from proteinreg.training.registry import PARTS
+from proteinreg.training.settings import Schedule
 
 _ORDER, _AUGMENTATION, _PERTURBATION = range(3)
 

@@ -1,4 +1,4 @@
-"""What each part of a method does in a training step. `config.methods.PARTS` registers them by name.
+"""What each part of a method does in a training step. `registry.PARTS` registers them by name.
 
 A part takes the step and its strength, which has one value a run. Inputs parts return the forward pass to take the
 loss on, penalties return a value for each run, and projections change the weights after the update.
@@ -9,11 +9,12 @@ from dataclasses import dataclass
 
 from torch import Tensor
 
-from proteinreg.config.settings import Deformations, Schedule
 from proteinreg.images import transforms
+from proteinreg.images.settings import Deformations
 from proteinreg.regularizers import lower_bounds, robust, spectral
 from proteinreg.regularizers.examples import ForwardPass
 from proteinreg.regularizers.losses import Loss
+from proteinreg.training.settings import Schedule
 
 
 @dataclass(frozen=True)

@@ -16,9 +16,9 @@ from proteinreg.detector.embeddings import Embeddings
 from proteinreg.detector.language import LanguageScorer
 from proteinreg.detector.profiles import Profiles
 from proteinreg.detector.training import calibrated
-from proteinreg.detector.workers import workers
 from proteinreg.errors import InputError, ProteinregError
-from proteinreg.files import seed_from
+from proteinreg.io.files import seed_from
+from proteinreg.runtime.workers import workers
 
 RNG = np.random.default_rng(0)
 DOMAIN = random_protein(RNG, 72)

@@ -10,8 +10,8 @@ from proteinreg.detector.copies import copies
 from proteinreg.detector.onehot import OneHotScorer
 from proteinreg.detector.profiles import Match
 from proteinreg.detector.windows import GRID, windows
-from proteinreg.models.encoding import as_letters, one_hot
-from proteinreg.models.protein_cnn import ProteinCNN
+from proteinreg.networks.encoding import as_letters, one_hot
+from proteinreg.networks.protein_cnn import ProteinCNN
 
 
 @given(st.integers(1, 3000), st.integers(2, 100))

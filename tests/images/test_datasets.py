@@ -6,13 +6,14 @@ import tarfile
 import numpy as np
 import pytest
 
-from proteinreg.config.image_sources import CIFAR_BATCHES, image_sources
+from proteinreg.benchmark.stages import image_data
+from proteinreg.benchmark.tasks import read_tasks
+from proteinreg.config.image_sources import image_sources
 from proteinreg.config.images import Images
-from proteinreg.download import require_checksum
 from proteinreg.errors import InputError
 from proteinreg.images.datasets import read_dataset
-from proteinreg.stages import image_data
-from proteinreg.tasks import read_tasks
+from proteinreg.images.settings import CIFAR_BATCHES
+from proteinreg.io.download import require_checksum
 
 PIXELS = np.random.default_rng(0).integers(256, size=(12, 3, 32, 32), dtype=np.uint8)
 LABELS = np.arange(12, dtype=np.uint8) % 10

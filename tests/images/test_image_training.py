@@ -4,16 +4,17 @@ import numpy as np
 import pytest
 import torch
 
+from proteinreg.benchmark.methods import gan, images
+from proteinreg.benchmark.runs import Run
+from proteinreg.benchmark.stages import image_data
+from proteinreg.benchmark.tasks import read_tasks
 from proteinreg.config.images import Images
-from proteinreg.config.methods import PARTS
-from proteinreg.config.settings import GanSettings, ImageSettings
-from proteinreg.models.image_networks import image_network
+from proteinreg.networks.image_networks import image_network
 from proteinreg.regularizers.examples import DenseExamples
-from proteinreg.runs import Run
-from proteinreg.stages import image_data
-from proteinreg.tasks import read_tasks
-from proteinreg.training import checkpoints, gan, images
+from proteinreg.training import checkpoints
 from proteinreg.training.loop import Trainer
+from proteinreg.training.registry import PARTS
+from proteinreg.training.settings import GanSettings, ImageSettings
 
 STRENGTHS = {part.setting: part.grid[0] for part in PARTS.values()} | {"tau": 3.0}
 SMALL = {"width": 0.125, "batch_size": 20, "searched_examples": 3, "deformations": 4, "bounded_images": 5}

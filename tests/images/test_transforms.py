@@ -3,7 +3,7 @@ import torch.nn.functional as F
 from hypothesis import given
 from hypothesis import strategies as st
 
-from proteinreg.config.settings import Deformations
+from proteinreg.images.settings import Deformations
 from proteinreg.images.transforms import copies, cropped_and_flipped, deformed, tangents
 
 IMAGES = torch.rand(4, 3, 28, 28, generator=torch.Generator().manual_seed(0))

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from support import INPUTS, mutated, needs, random_protein, write_fasta
 
-from proteinreg.cache import ArrayCache
 from proteinreg.errors import ProteinregError
+from proteinreg.io.cache import ArrayCache
 from proteinreg.proteins import blast
 from proteinreg.proteins.extension import extend
 from proteinreg.proteins.fasta import read_fasta

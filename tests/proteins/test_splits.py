@@ -5,12 +5,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import CHECKOUT, toy_scop, write_astral
 
+from proteinreg.benchmark.stages.protein_data import split
 from proteinreg.config.proteins import Data
 from proteinreg.errors import InputError
 from proteinreg.proteins.scop import lineage, read_astral, read_task_list
 from proteinreg.proteins.splits import draw_task, find_tasks, split_domains
 from proteinreg.proteins.tasks import Domain, read_tasks
-from proteinreg.stages.protein_data import split
 
 DOMAINS = toy_scop()
 NAMES = [f"a.{fold}.1.1" for fold in (3, 1, 4, 2)]

@@ -6,13 +6,14 @@ import torch
 import torch.nn.functional as F
 from support import motif_task
 
-from proteinreg.config.methods import PARTS, TABLE_3, parts_of
-from proteinreg.config.settings import CnnSettings, Schedule
-from proteinreg.models.encoding import as_letters, one_hot, substituted
-from proteinreg.models.protein_cnn import ProteinCNN
-from proteinreg.runs import Run
-from proteinreg.training.cnn import train_stack
+from proteinreg.benchmark.methods.cnn import train_stack
+from proteinreg.benchmark.runs import Run
+from proteinreg.config.methods import TABLE_3, parts_of
+from proteinreg.networks.encoding import as_letters, one_hot, substituted
+from proteinreg.networks.protein_cnn import ProteinCNN
 from proteinreg.training.loop import Trainer, TrainingSet
+from proteinreg.training.registry import PARTS
+from proteinreg.training.settings import CnnSettings, Schedule
 
 CPU = torch.device("cpu")
 METHODS = [*TABLE_3, "sn_penalty_pi", "sn_penalty_svd", "vat", "pgd_linf", "grad_l1"]

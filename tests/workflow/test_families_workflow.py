@@ -6,7 +6,7 @@ from support import CHECKOUT, INPUTS, assert_clear_error, proteinreg
 
 from proteinreg.config.loading import load_config
 from proteinreg.errors import InputError
-from proteinreg.files import read_table
+from proteinreg.io.files import read_table
 
 
 def test_a_table_of_families_and_proteomes(tmp_path, tiny_esm2):

@@ -18,7 +18,7 @@ from support import CHECKOUT, assert_clear_error, proteinreg, write_fasta
 from toy_benchmark import CONFIG, TASKS, configure, prepare, run, scores
 
 from proteinreg.detector import Model, scan
-from proteinreg.files import read_table
+from proteinreg.io.files import read_table
 from proteinreg.metrics import ranking_metrics
 from proteinreg.proteins.tasks import read_tasks
 

@@ -12,8 +12,8 @@ import yaml
 from one_node_slurm import cluster, wait_for
 from toy_benchmark import CONFIG, prepare, run
 
+from proteinreg.benchmark.records import read_record
 from proteinreg.bundled import WORKFLOW
-from proteinreg.records import read_record
 
 RECORD = "results/toy/runs/sn_proj.test.json"
 SMALL = {"methods": ["sn_proj"], "device": "auto", "augment": False, "extension": {"engine": "none"}}

@@ -6,11 +6,14 @@ from pathlib import Path
 # A checkout runs without being installed.
 sys.path.insert(0, str(Path(workflow.current_basedir.get_path_or_uri(secret_free=True)).parents[1]))
 
-from proteinreg.config.costs import job_megabytes, job_minutes, scan_minutes
+from proteinreg.benchmark.costs import job_megabytes
+from proteinreg.benchmark.costs import job_minutes
+from proteinreg.benchmark.costs import scan_minutes
 from proteinreg.config.loading import workflow_config
-from proteinreg.config.methods import NETWORKS, ON_IMAGES
+from proteinreg.config.methods import NETWORKS
+from proteinreg.config.methods import ON_IMAGES
 from proteinreg.errors import explained
-from proteinreg.files import digest
+from proteinreg.io.files import digest
 from proteinreg.report.console import summary_text
 
 with explained():

@@ -1,0 +1,1 @@
+"""Tasks, runs, tuning and the comparison of methods."""

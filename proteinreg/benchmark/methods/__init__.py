@@ -1,0 +1,1 @@
+"""A module for each kind of method, which turns runs into outcomes."""

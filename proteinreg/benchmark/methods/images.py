@@ -1,0 +1,121 @@
+"""Runs of an image classifier."""
+
+import logging
+import math
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from proteinreg.benchmark.evaluation.attacks import attacked_margins, vanished
+from proteinreg.benchmark.methods.outcomes import outcomes_of
+from proteinreg.benchmark.runs import Outcome, Run
+from proteinreg.config.methods import parts_of
+from proteinreg.images.datasets import LabelledImages
+from proteinreg.images.tasks import ImageTask, accuracy
+from proteinreg.images.transforms import cropped_and_flipped, deformed
+from proteinreg.io.files import digest
+from proteinreg.networks.image_networks import ImageNetwork, image_network
+from proteinreg.regularizers.examples import DenseExamples, ForwardPass
+from proteinreg.regularizers.norm_bounds import margins
+from proteinreg.runtime.randomness import derive
+from proteinreg.training.checkpoints import Checkpoint
+from proteinreg.training.loop import Trainer, TrainingSet
+from proteinreg.training.settings import ImageSettings, attack_name
+
+log = logging.getLogger(__name__)
+
+_BATCH, _SAMPLE = 100, 1000
+_WORRYING_SHARE = 0.01
+
+
+def carry_out(runs: Sequence[Run[ImageTask]], cache: Path, device: str) -> list[Outcome]:
+    return [_carry_out(run, cache, torch.device(device)) for run in runs]
+
+
+def as_pixels(stored: Tensor) -> Tensor:
+    return stored / 255
+
+
+def _carry_out(run: Run[ImageTask], cache: Path, device: torch.device) -> Outcome:
+    """A test task picks among `learning_rates` on its own validation images."""
+    task, settings = run.task, ImageSettings.among(run.settings)
+    rates = (task.role == "test" and settings.learning_rates) or [settings.learning_rate]
+    checkpoints = {rate: Checkpoint(cache, digest(run.cache_key, rate)) for rate in rates}
+    trained = {rate: _trained(run, rate, checkpoint, device) for rate, checkpoint in checkpoints.items()}
+    rate = rates[0]
+    if len(rates) > 1:
+        rate = max(rates, key=lambda rate: accuracy(_margins(trained[rate][0], task.validation.load())))
+    (network, fitted), train, evaluation = trained[rate], task.train.load(), task.evaluation.load()
+    bounded = _batches(train, device, settings.bounded_images)
+    (outcome,) = outcomes_of(network, fitted, [_margins(network, evaluation)], bounded)
+    outcome.curves["margins"] = _margins(network, train, _SAMPLE)
+    outcome.details["learning_rate"] = rate
+    if task.role == "test" and (settings.l2_attacks or settings.linf_attacks):
+        outcome.details |= _attacked(run, network, evaluation, settings, outcome.diverged)
+    for checkpoint in checkpoints.values():
+        checkpoint.discard()
+    return outcome
+
+
+def _trained(
+    run: Run[ImageTask], rate: float, checkpoint: Checkpoint, device: torch.device
+) -> tuple[ImageNetwork, tuple[Tensor, Tensor]]:
+    settings = ImageSettings.among(run.settings | {"learning_rate": rate})
+    stored, labels = map(torch.from_numpy, run.task.train.load())
+    network = image_network(settings.network, settings.width, as_pixels(stored[:_SAMPLE]), run.random_key).to(device)
+
+    def prepare(x: DenseExamples, keys: Tensor) -> DenseExamples:
+        pixels = as_pixels(x.values)
+        if run.augment and run.task.dataset == "cifar10":
+            return DenseExamples(cropped_and_flipped(pixels, keys))
+        return DenseExamples(deformed(pixels, keys, settings) if run.augment else pixels)
+
+    data = TrainingSet(DenseExamples(stored[None].to(device)), labels[None].to(device), prepare)
+    trainer = Trainer(network, parts_of(run.method), [run.settings], settings)
+
+    def epochs_from(first: int) -> Iterator[dict[str, Tensor]]:
+        for curves in trainer.epochs(data, torch.tensor([run.random_key], device=device), first):
+            yield {"curves": curves}
+            if not curves.isfinite().all():
+                return
+
+    network.in_bfloat16 = settings.precision == "bfloat16"
+    curves = checkpoint.finish(epochs_from, trainer=trainer)["curves"]
+    # Rounding would blunt the attacks and the norm bounds.
+    network.in_bfloat16 = False
+    return network, trainer.judged(curves.to(device))
+
+
+def _batches(
+    images: LabelledImages, device: torch.device, most: int | None = None
+) -> Iterator[tuple[DenseExamples, Tensor]]:
+    pixels, labels = (torch.from_numpy(array[None, :most]).split(_BATCH, 1) for array in images)
+    return ((DenseExamples(as_pixels(x.to(device))), y.to(device)) for x, y in zip(pixels, labels, strict=True))
+
+
+@torch.no_grad()
+def _margins(network: ImageNetwork, images: LabelledImages, most: int | None = None) -> np.ndarray:
+    return (
+        torch.cat([margins(network(x), y)[0] for x, y in _batches(images, network.centre.device, most)]).cpu().numpy()
+    )
+
+
+def _attacked(
+    run: Run[ImageTask], network: ImageNetwork, images: LabelledImages, settings: ImageSettings, diverged: bool
+) -> dict[str, object]:
+    attacks = {attack_name("l2", epsilon): (2.0, epsilon) for epsilon in settings.l2_attacks}
+    attacks |= {attack_name("linf", epsilon): (math.inf, epsilon) for epsilon in settings.linf_attacks}
+    found, blind = {name: np.zeros(len(images.labels)) for name in attacks}, 0
+    effort = {"steps": settings.attack_steps, "restarts": settings.attack_restarts}
+    for number, (x, labels) in enumerate(() if diverged else _batches(images, network.centre.device)):
+        at, places = ForwardPass(network, x), number * _BATCH + np.arange(labels.shape[1])
+        keys = derive(torch.from_numpy(places)[None].to(labels.device), run.random_key)
+        blind += int(vanished(at, labels).sum())
+        for name, (norm, epsilon) in attacks.items():
+            found[name][places] = attacked_margins(at, labels, keys, epsilon, norm=norm, **effort)[0].cpu().numpy()  # type: ignore[arg-type]
+    if worrying := blind > _WORRYING_SHARE * len(images.labels):
+        log.warning("%s: the gradient vanishes at %d images, so its robust accuracy is overstated.", run.method, blind)
+    return {"metrics": {name: accuracy(worst) for name, worst in found.items()}, "gradients_vanish": worrying}

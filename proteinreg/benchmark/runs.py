@@ -1,0 +1,73 @@
+"""A run is one method, at one setting and seed, on one task. Its outcome is a score for each test sequence."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, Generic, Self, TypeVar
+
+import numpy as np
+
+from proteinreg.benchmark.tasks import AnyTask
+from proteinreg.config.methods import Family
+from proteinreg.config.plan import Variant
+from proteinreg.embedding.model_files import model_revision
+from proteinreg.io.files import digest, seed_from
+from proteinreg.training.settings import Settings
+
+# Raise this when a change to the code alters results, so that cached runs are not mixed with new ones.
+RESULTS_REVISION = 1
+
+KindOfTask = TypeVar("KindOfTask", bound=AnyTask)
+
+
+@dataclass(frozen=True)
+class Run(Generic[KindOfTask]):
+    task: KindOfTask
+    method: str
+    family: Family
+    augment: bool
+    seed: int
+    settings: Settings  # all of them, defaults included
+
+    @property
+    def variant(self) -> Variant:
+        return "augmented" if self.augment else "plain"
+
+    @property
+    def random_key(self) -> int:
+        """The same for every method and setting, so that paired runs share their starting weights and mutations."""
+        return seed_from("run", self.task.name, self.seed)
+
+    @cached_property
+    def cache_key(self) -> str:
+        model = {"model": model_revision(self.settings["model"])} if "model" in self.settings else {}
+        settings, kept = self.settings | model, ["with parameters"] * (self.task.role == "test")
+        return digest(RESULTS_REVISION, self.task.fingerprint, self.method, self.augment, self.seed, settings, *kept)
+
+
+@dataclass
+class Outcome:
+    scores: np.ndarray
+    diverged: bool = False
+    curves: dict[str, np.ndarray] = field(default_factory=dict)  # a value for each epoch or training example
+    details: dict[str, Any] = field(default_factory=dict)  # JSON values: cost, device, support vectors
+    parameters: dict[str, np.ndarray] = field(default_factory=dict)  # of a protein network on a test task
+
+    def __post_init__(self) -> None:
+        """A diverged run ranks nothing: its scores tie, and it counts at chance level."""
+        self.scores = np.asarray(self.scores, dtype=np.float32)
+        self.diverged = bool(self.diverged or not np.isfinite(self.scores).all())
+        if self.diverged:
+            self.scores = np.zeros_like(self.scores)
+
+    def to_arrays(self) -> dict[str, np.ndarray]:
+        about = np.bytes_(json.dumps({"diverged": self.diverged, "details": self.details}).encode())
+        parameters = {f".{name}": array for name, array in self.parameters.items()}
+        return {"scores": self.scores, "about": np.asarray(about), **self.curves, **parameters}
+
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, np.ndarray]) -> Self:
+        curves = {name: array for name, array in arrays.items() if name not in ("scores", "about") and name[0] != "."}
+        parameters = {name[1:]: array for name, array in arrays.items() if name[0] == "."}
+        return cls(arrays["scores"], curves=curves, parameters=parameters, **json.loads(arrays["about"].item()))

@@ -1,0 +1,79 @@
+"""Tuning a method on the tuning tasks, and applying the choice to the test tasks."""
+
+import logging
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import yaml
+
+from proteinreg.benchmark.records import Record, as_results, read_record, write_record
+from proteinreg.benchmark.runner import Runner
+from proteinreg.benchmark.runs import Run
+from proteinreg.benchmark.tasks import AnyTask, read_tasks
+from proteinreg.benchmark.tuning import Tuner, points
+from proteinreg.config.plan import Plan, Variant
+from proteinreg.io.files import seed_from, write_text
+from proteinreg.metrics import merit
+from proteinreg.training.settings import Settings
+
+log = logging.getLogger(__name__)
+
+
+def tune(tasks: Path, parts: Sequence[Path], plan: Plan, seed: int, runner: Runner, output: Path) -> None:
+    """`tasks` holds the tuning tasks alone, and `parts` the records of the methods that this one combines."""
+    # Published lists are sorted by class, so their first few tasks are no fair sample.
+    order = sorted(read_tasks(tasks), key=lambda task: seed_from("order", task.name, seed))
+    assert all(task.role == "tune" for task in order)
+    of_parts = [read_record(path).chosen for path in parts]
+    chosen, trials = dict(plan.fixed), {}
+    for variant in plan.variants:
+        if variant in chosen or not plan.needs_tuning:
+            continue
+
+        def evaluate(candidates: Sequence[Settings], count: int, variant: Variant = variant) -> tuple[np.ndarray, ...]:
+            runs = [_run(plan, task, variant, seed, settings) for settings in candidates for task in order[:count]]
+            outcomes = runner.outcomes(runs)
+            metrics = [merit(run.task.metrics(outcome.scores)) for run, outcome in zip(runs, outcomes, strict=True)]
+            return tuple(np.reshape([metrics, [outcome.diverged for outcome in outcomes]], (2, len(candidates), -1)))
+
+        tuner = Tuner(evaluate, len(order), plan.tuning.first_rung)
+        if plan.tuning.strategy == "full":
+            chosen[variant] = tuner.full(plan.grid)
+        else:
+            inherited = {name: value for part in of_parts for name, value in part.get(variant, {}).items()}
+            chosen[variant] = tuner.staged(plan.grid, plan.defaults, inherited | chosen.get("plain", {}))
+        trials[variant] = tuner.trials
+        log.info("%s, %s: chose %s", plan.method, variant, chosen[variant] or "the defaults")
+    runs = [_run(plan, task, variant, seed, chosen[variant]) for variant in trials for task in order]
+    results = as_results(runs, runner.outcomes(runs), chosen)
+    write_record(output, Record(plan.method, plan.defaults, chosen, trials, results))
+
+
+def select(tuned: Sequence[Path], output: Path) -> None:
+    settings = {record.method: record.chosen for record in map(read_record, tuned)}
+    text = yaml.safe_dump({"settings": settings}, sort_keys=False, default_flow_style=None, width=120)
+    write_text(output, f"# Chosen on the tuning tasks. Put these lines in a config to skip tuning.\n{text}")
+
+
+def train(tasks: Path, tuned: Path, plan: Plan, seeds: Sequence[int], runner: Runner, output: Path) -> None:
+    chosen = read_record(tuned).chosen
+    runs = final_runs(tasks, chosen, plan, seeds)
+    results = as_results(runs, runner.outcomes(runs), chosen, plan.grid)
+    if diverged := sum(result.outcome.diverged for result in results):
+        log.warning("%s: %d of %d runs diverged. They count at chance level.", plan.method, diverged, len(runs))
+    write_record(output, Record(plan.method, plan.defaults, chosen, {}, results))
+
+
+def final_runs(tasks: Path, chosen: dict[Variant, Settings], plan: Plan, seeds: Sequence[int]) -> list[Run]:
+    return [
+        _run(plan, task, variant, seed, settings)
+        for task in read_tasks(tasks)
+        for variant in plan.variants
+        for settings in ([chosen[variant]] if variant in chosen else points(plan.grid))
+        for seed in seeds
+    ]
+
+
+def _run(plan: Plan, task: AnyTask, variant: Variant, seed: int, settings: Settings) -> Run:
+    return Run(task, plan.method, plan.family, variant == "augmented", seed, plan.defaults | settings)

@@ -1,0 +1,66 @@
+"""Turning a benchmark's trained networks into the model files that `scan` reads."""
+
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+
+from proteinreg import __version__
+from proteinreg.benchmark.methods.head import training_rows
+from proteinreg.benchmark.runs import Outcome, Run
+from proteinreg.detector.background import Background
+from proteinreg.detector.embeddings import Embeddings, Layer
+from proteinreg.detector.language import LanguageScorer
+from proteinreg.detector.model import Model
+from proteinreg.detector.onehot import OneHotScorer
+from proteinreg.detector.profiles import Profiles
+from proteinreg.detector.recipe import window_for
+from proteinreg.detector.scorer import Scorer
+from proteinreg.detector.training import calibrated
+from proteinreg.runtime.devices import resolve_device
+from proteinreg.runtime.workers import workers
+from proteinreg.training.settings import HeadSettings
+
+
+def keep(
+    runs: Sequence[Run], outcomes: Sequence[Outcome], stored: Path, device: str, threads: int, folder: Path
+) -> None:
+    """Each network gets its task's profiles, and is calibrated on the bundled background. Diverged runs get no file."""
+    source = cache(Embeddings(resolve_device(device), stored).rows)
+    folder.mkdir(parents=True, exist_ok=True)
+
+    @cache
+    def searched(positives: tuple[str, ...]) -> tuple[Profiles, Background]:
+        return (profiles := Profiles.build(positives)), Background.without_homologs(profiles)
+
+    with workers(threads) as pool:
+        for run, outcome in zip(runs, outcomes, strict=True):
+            if outcome.diverged:
+                continue
+            positives = tuple(dict.fromkeys(domain.sequence for domain in run.task.train_positives))
+            (profiles, background), features = searched(positives), "onehot" if run.family == "cnn" else "esm2"
+            scorer = _scorer(run, outcome, window_for([len(sequence) for sequence in positives]), stored)
+            about = {
+                "proteinreg": __version__,
+                "features": features,
+                "method": run.method,
+                "settings": run.settings,
+                "seed": run.seed,
+                "family": {
+                    "file": f"task {run.task.name}",
+                    "sequences": len(positives),
+                    "digest": run.task.fingerprint,
+                },
+                "cross_validation": None,
+            }
+            name = f"{run.task.name}.{run.variant}.seed{run.seed}"
+            networks = {features: calibrated(scorer, background, source, pool)}
+            Model(name, about, profiles, networks).save(folder / f"{name}.model")
+
+
+def _scorer(run: Run, outcome: Outcome, window: int, stored: Path) -> Scorer:
+    if run.family == "cnn":
+        return OneHotScorer(outcome.parameters, window)
+    settings = HeadSettings.among(run.settings)
+    whitening, rows = training_rows(run.task, settings, stored)
+    parts = outcome.parameters, whitening, rows, run.task.train_labels, settings.alignment_weight
+    return LanguageScorer.assembled(*parts, window, Layer.of(settings.model, settings.layer))

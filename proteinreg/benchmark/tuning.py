@@ -1,0 +1,74 @@
+"""Choosing a method's settings on the tuning tasks."""
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import product
+from typing import Any
+
+import numpy as np
+
+from proteinreg.training.settings import Settings
+
+Grid = Mapping[str, Sequence[Any]]
+Evaluate = Callable[[Sequence[Settings], int], tuple[np.ndarray, ...]]
+"""For candidates and a number of leading tasks: the metric and whether the run diverged, as (candidates, tasks)."""
+
+
+@dataclass
+class Tuner:
+    evaluate: Evaluate
+    tasks: int
+    first_rung: int
+    trials: list[dict[str, Any]] = field(default_factory=list)
+
+    def full(self, grid: Grid) -> Settings:
+        """Every point of the grid on every task."""
+        return self._ranked(points(grid), self.tasks, "")[0]
+
+    def staged(self, grid: Grid, defaults: Settings, inherited: Settings) -> Settings:
+        """One setting at a time, in the grid's order.
+
+        A setting with an inherited value climbs from it to better neighbours. Any other is swept over its whole grid.
+        """
+        best = {name: _starting_value(values, inherited.get(name), defaults.get(name)) for name, values in grid.items()}
+        measured = False
+        for name, values in grid.items():
+            tried = {best[name]}
+            while True:
+                place = values.index(best[name])
+                reach = values[max(0, place - 1) : place + 2] if inherited.get(name) in values else values
+                if not (fresh := [value for value in reach if value not in tried]):
+                    break
+                tried.update(fresh)
+                best = self._race(best, [best | {name: value} for value in fresh], name, measured)
+                measured = True
+        return best if measured else self._ranked([best], self.tasks, "")[0]
+
+    def _race(self, holder: Settings, challengers: list[Settings], name: str, holder_measured: bool) -> Settings:
+        """Successive halving: the better half goes on to twice as many tasks."""
+        alive, tasks = [holder, *challengers], self.first_rung
+        while len(alive) > 1 and tasks < self.tasks:
+            alive = self._ranked(alive, tasks, name)[: math.ceil(len(alive) / 2)]
+            tasks *= 2
+        # A holder that has run on all tasks costs nothing more, and must not lose its place to an early fluke.
+        if holder_measured:
+            alive = [holder, *(candidate for candidate in alive if candidate != holder)]
+        return self._ranked(alive, self.tasks, name)[0]
+
+    def _ranked(self, candidates: list[Settings], tasks: int, varied: str) -> list[Settings]:
+        metrics, diverged = self.evaluate(candidates, tasks)
+        means = metrics.mean(1)
+        self.trials += [
+            {"varied": varied, "settings": settings, "tasks": tasks, "mean": float(mean), "diverged": int(failures)}
+            for settings, mean, failures in zip(candidates, means, diverged.sum(1), strict=True)
+        ]
+        return [candidates[i] for i in np.argsort(-means, kind="stable")]
+
+
+def points(grid: Grid) -> list[Settings]:
+    return [dict(zip(grid, values, strict=True)) for values in product(*grid.values())]
+
+
+def _starting_value(values: Sequence[Any], *preferred: Any) -> Any:
+    return next((value for value in preferred if value in values), values[len(values) // 2])

@@ -1,0 +1,12 @@
+"""How long embedding and scanning take. The figures are those of docs/performance.md."""
+
+from collections.abc import Sequence
+
+# Residues a second on a core.
+_EMBEDDED, _EMBEDDED_ON_GPU, _SCANNED = 1_600, 30_000, {"esm2": 60_000, "onehot": 3_000_000}
+
+
+def scan_seconds(residues: float, unembedded: float, features: Sequence[str], on_gpu: bool) -> float:
+    """Core-seconds to scan with a model on each of `features`."""
+    embedding = unembedded / (_EMBEDDED_ON_GPU if on_gpu else _EMBEDDED)
+    return embedding + sum(residues / _SCANNED[kind] for kind in features)

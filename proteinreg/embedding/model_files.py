@@ -1,0 +1,42 @@
+"""Finding an ESM-2 model's files."""
+
+from functools import cache
+from pathlib import Path
+
+from proteinreg.errors import InputError, ProteinregError
+from proteinreg.io.files import sha256_of
+
+WEIGHTS = "model.safetensors"
+
+
+@cache
+def model_folder(model: str) -> Path:
+    """The folder of a model, given as a folder or by its Hugging Face name."""
+    if Path(model).is_dir():
+        if not (Path(model) / WEIGHTS).exists():
+            raise InputError(f"{model} has no {WEIGHTS}, so it is not an ESM-2 model folder.")
+        return Path(model)
+    from huggingface_hub import snapshot_download
+
+    # A copy on disk comes first: compute nodes often have no network, and a run must not change revision midway.
+    for local_only in (True, False):
+        try:
+            folder = Path(
+                snapshot_download(model, allow_patterns=["*.json", "*.txt", WEIGHTS], local_files_only=local_only)
+            )
+        except Exception as error:  # The hub's failures share no base class.
+            cause = type(error).__name__
+        else:
+            if (folder / WEIGHTS).exists():
+                return folder
+            cause = f"it has no {WEIGHTS}"
+    raise ProteinregError(
+        f"Could not get the ESM-2 model {model!r} ({cause}). Check the name and the network, or download it from "
+        f"https://huggingface.co/{model} and give its folder instead. `train --features onehot` needs no download."
+    )
+
+
+@cache
+def model_revision(model: str) -> str:
+    """A hash of the weights, so that a name and a folder with the same model share their caches."""
+    return sha256_of(model_folder(model) / WEIGHTS)[:16]

@@ -1,0 +1,18 @@
+"""The datasets by name, and the settings of deformations. Nothing here imports torch."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from proteinreg.io.schema import Count, Positive, Section
+
+Dataset = Literal["mnist", "cifar10", "digits"]
+CIFAR_BATCHES = [*(f"data_batch_{number}.bin" for number in range(1, 6)), "test_batch.bin"]
+
+
+class Deformations(Section):
+    deformation_amplitude: Positive = 1.5
+    deformation_spacing: Annotated[Positive, Field(ge=1, le=28)] = 9.0
+    deformed_examples: Count = 32
+    deformations: Count = 32
+    tangents: Count = 30

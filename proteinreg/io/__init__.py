@@ -1,0 +1,1 @@
+"""Files: writing them whole, reading what users save, downloads and caches."""

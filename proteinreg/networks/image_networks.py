@@ -1,0 +1,103 @@
+"""The paper's image classifiers, without batch normalization. One fills a GPU, so a stack holds a single run."""
+
+import math
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor
+
+from proteinreg.images.datasets import CLASSES
+from proteinreg.networks.stacked import StackedNetwork
+from proteinreg.regularizers.examples import Examples
+
+Layers = Iterator[tuple[Tensor, Tensor | None]]
+
+
+class ImageNetwork(StackedNetwork):
+    """Pixels are standardized inside the network, so that epsilon is in pixel units."""
+
+    centre: Tensor
+    spread: Tensor
+    in_bfloat16 = False
+
+    def __init__(self, shapes: Sequence[tuple[int, ...]], sample: Tensor, seed: int, *, biased: bool = True) -> None:
+        super().__init__(shapes, [seed], biased=biased)
+        self.register_buffer("centre", sample.mean((0, 2, 3), keepdim=True))
+        self.register_buffer("spread", sample.std((0, 2, 3), keepdim=True).clamp(min=1e-3))
+
+    def forward(self, x: Examples) -> Tensor:
+        biases = [bias[0] for bias in self.biases] or [None] * len(self.weights)  # type: ignore[list-item]
+        layers = zip((weight[0] for weight in self.weights), biases, strict=True)
+        return self.logits((x.values[0] - self.centre) / self.spread, layers)[None]
+
+    def logits(self, h: Tensor, layers: Layers) -> Tensor:
+        raise NotImplementedError
+
+    def convolved(self, h: Tensor, layers: Layers, stride: int = 1) -> Tensor:
+        """By the next layer. The first keeps its precision, or a small perturbation would be rounded away."""
+        weight, bias = next(layers)
+        if self.in_bfloat16 and weight.shape != self.weights[0].shape[1:]:
+            h, weight, bias = h.bfloat16(), weight.bfloat16(), None if bias is None else bias.bfloat16()
+        return F.conv2d(h.contiguous(memory_format=torch.channels_last), weight, bias, stride, weight.shape[2] // 2)
+
+    def averaged(self, h: Tensor) -> Tensor:
+        return h.mean((2, 3), dtype=self.centre.dtype)
+
+
+class Vgg(ImageNetwork):
+    def __init__(
+        self, stages: list[list[int]], hidden: list[int], sample: Tensor, seed: int, *, averaging: bool
+    ) -> None:
+        """Each stage's convolutions are followed by pooling. The network that pools by averaging has no biases."""
+        widths = [sample.shape[1], *(width for stage in stages for width in stage)]
+        convolutions = [(outputs, inputs, 3, 3) for inputs, outputs in pairwise(widths)]
+        linear = [(outputs, inputs) for inputs, outputs in pairwise([widths[-1], *hidden, CLASSES])]
+        super().__init__([*convolutions, *linear], sample, seed, biased=not averaging)
+        self._depths, self._pool = [len(stage) for stage in stages], F.avg_pool2d if averaging else F.max_pool2d
+        generator = torch.Generator().manual_seed(seed + 1)
+        with torch.no_grad():
+            for weight in self.weights[: len(convolutions)]:
+                weight.normal_(0, math.sqrt(2 / (9 * weight.shape[1])), generator=generator)
+            for bias in self.biases[: len(convolutions)]:
+                bias.zero_()
+
+    def logits(self, h: Tensor, layers: Layers) -> Tensor:
+        for depth in self._depths:
+            for _ in range(depth):
+                h = self.convolved(h, layers).relu_()
+            h = self._pool(h, 2) if min(h.shape[2:]) > 1 else h
+        h = F.linear(self.averaged(h), *next(layers))
+        for layer in layers:
+            h = F.linear(h.relu(), *layer)
+        return h
+
+
+class ResNet18(ImageNetwork):
+    _STRIDES = (1, 1, 2, 1, 2, 1, 2, 1)
+
+    def __init__(self, width: int, sample: Tensor, seed: int) -> None:
+        shapes: list[tuple[int, ...]] = [(width, sample.shape[1], 3, 3)]
+        for stride in self._STRIDES:
+            inputs, width = width, width * stride
+            shapes += [(width, inputs, 3, 3), (width, width, 3, 3), *[(width, inputs, 1, 1)] * (stride > 1)]
+        super().__init__([*shapes, (CLASSES, width)], sample, seed)
+
+    def logits(self, h: Tensor, layers: Layers) -> Tensor:
+        h = self.convolved(h, layers).relu_()
+        for stride in self._STRIDES:
+            inner = self.convolved(self.convolved(h, layers, stride).relu_(), layers)
+            h = (inner + (self.convolved(h, layers, stride) if stride > 1 else h)).relu_()
+        return F.linear(self.averaged(h), *next(layers))
+
+
+def image_network(name: str, width: float, sample: Tensor, seed: int) -> ImageNetwork:
+    """`width` scales every layer, and `sample` holds images to take the pixels' mean and spread from."""
+    base = max(1, round(64 * width))
+    if name == "resnet18":
+        return ResNet18(base, sample, seed)
+    if name == "mnist_cnn":
+        return Vgg([[base], [2 * base], [4 * base], [8 * base]], [], sample, seed, averaging=True)
+    stages = [[base], [2 * base], [4 * base] * 2, [8 * base] * 2, [8 * base] * 2]
+    return Vgg(stages, [8 * base] * 2, sample, seed, averaging=False)

@@ -1,0 +1,109 @@
+"""The kernels as torch operations, differentiable as far as the regularizers need.
+
+That is: in the weights, in the input, and the input gradient once more, in the weights.
+"""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.autograd import Function
+from torch.autograd.function import once_differentiable
+
+from proteinreg.networks.packed import kernels
+from proteinreg.networks.packed.examples import PackedExamples
+
+_NOT_ONE_HOT = np.empty(0, np.int64)
+
+
+def packed_features(x: PackedExamples, weights: Sequence[Tensor], biases: Sequence[Tensor]) -> Tensor:
+    """The three convolutions and the maximum over positions: (runs, examples, channels)."""
+    record = _Record(x, weights, biases)
+    # A custom function cannot tell which gradients a call asks for. With one for each, autograd skips the other.
+    return _ThroughWeights.apply(record, *weights, *biases) + _ThroughInput.apply(record, x.values)
+
+
+def _array(tensor: Tensor) -> np.ndarray:
+    return tensor.detach().contiguous().numpy()
+
+
+def _of_run(tensors: Sequence[Tensor], run: int) -> tuple[np.ndarray, ...]:
+    return tuple(_array(tensor)[run] for tensor in tensors)
+
+
+class _Record:
+    """A forward pass, and the derivatives that can be had from its tapes."""
+
+    def __init__(self, x: PackedExamples, weights: Sequence[Tensor], biases: Sequence[Tensor]) -> None:
+        self.weights, self.values = weights, _array(x.values)
+        self.letters = _NOT_ONE_HOT if x.letters is None else _array(x.letters)
+        self.runs = [(x.packing.starts_of_run(run), _of_run(weights, run)) for run in range(len(weights[0]))]
+        features, self.tapes = zip(
+            *(kernels.forward(self.values, self.letters, *run, _of_run(biases, i)) for i, run in enumerate(self.runs)),
+            strict=True,
+        )
+        self.features = np.stack(features)
+
+    def input_gradient(self, slopes: Tensor) -> Tensor:
+        gradient = np.empty_like(self.values)
+        for run, tape, run_slopes in zip(self.runs, self.tapes, _array(slopes), strict=True):
+            kernels.input_gradient(run_slopes, *run, tape, gradient)
+        return torch.from_numpy(gradient)
+
+    def weight_gradients(
+        self, slopes: Tensor, values: np.ndarray, letters: np.ndarray, inputs: Sequence[kernels.Tape]
+    ) -> tuple[list[Tensor], list[Tensor]]:
+        weights = [weight.new_empty(weight.shape) for weight in self.weights]
+        biases = [weight.new_empty(weight.shape[:2]) for weight in self.weights]
+        for i, run_slopes in enumerate(_array(slopes)):
+            out = _of_run(weights, i), _of_run(biases, i)
+            kernels.weight_gradients(run_slopes, values, letters, *self.runs[i], self.tapes[i], inputs[i], *out)
+        return weights, biases
+
+
+class _ThroughWeights(Function):
+    @staticmethod
+    def forward(ctx: Any, record: _Record, *parameters: Tensor) -> Tensor:
+        ctx.record = record
+        return torch.from_numpy(record.features)
+
+    @staticmethod
+    @once_differentiable
+    def backward(ctx: Any, slopes: Tensor) -> tuple[Tensor | None, ...]:
+        record = ctx.record
+        weights, biases = record.weight_gradients(slopes, record.values, record.letters, record.tapes)
+        return None, *weights, *biases
+
+
+class _ThroughInput(Function):
+    @staticmethod
+    def forward(ctx: Any, record: _Record, values: Tensor) -> Tensor:
+        ctx.record = record
+        return values.new_zeros(record.features.shape)
+
+    @staticmethod
+    def backward(ctx: Any, slopes: Tensor) -> tuple[None, Tensor]:
+        return None, _InputGradient.apply(ctx.record, slopes, *ctx.record.weights)
+
+
+class _InputGradient(Function):
+    """The network is piecewise linear, so <input gradient, u> = <slopes, frozen network applied to u>."""
+
+    @staticmethod
+    def forward(ctx: Any, record: _Record, slopes: Tensor, *weights: Tensor) -> Tensor:
+        ctx.record = record
+        ctx.save_for_backward(slopes)
+        return record.input_gradient(slopes)
+
+    @staticmethod
+    @once_differentiable
+    def backward(ctx: Any, direction: Tensor) -> tuple[Tensor | None, ...]:
+        record, values = ctx.record, _array(direction)
+        features, tangents = zip(
+            *(kernels.frozen_forward(values, *run, tape) for run, tape in zip(record.runs, record.tapes, strict=True)),
+            strict=True,
+        )
+        weights, _ = record.weight_gradients(*ctx.saved_tensors, values, _NOT_ONE_HOT, tangents)
+        return None, torch.from_numpy(np.stack(features)), *weights

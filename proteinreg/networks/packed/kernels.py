@@ -1,0 +1,214 @@
+"""The three convolutions of one run, fused a sequence at a time so that activations stay in cache.
+
+Sequence i is rows starts[i] to starts[i + 1] of `values`. `letters` is the same input as indices if it is one-hot,
+and is empty otherwise.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numba import njit
+
+from proteinreg.networks.packed import gates, layers, toom_cook
+from proteinreg.networks.packed.layers import PAD, SLACK, TAPS, TRAIL, Array, aligned_empty, aligned_zeros
+from proteinreg.runtime import vectors as v
+from proteinreg.runtime.compiled import kernel
+from proteinreg.runtime.vectors import LANES
+
+LETTERS = 20
+_FIRST_ROW = 112  # TAPS * LETTERS, rounded up to whole vectors
+_STRETCH = TAPS * LANES  # Divides every later filter row, and fits the registers.
+Layers = tuple[Array, Array, Array]
+
+
+class Tape(NamedTuple):
+    """What a forward pass keeps: each later layer's input, and the choices that `gates` records."""
+
+    first: Array
+    pooled: Array
+    routes: Array
+    peaks: Array
+
+
+@njit
+def _padded_channels(weights: Layers) -> int:
+    return -(-len(weights[0]) // LANES) * LANES
+
+
+@njit
+def _empty_tape(starts: Array, channels: int, like: Array) -> Tape:
+    count, rows = len(starts) - 1, starts[-1] - starts[0]
+    half = (rows // 2 + count * TAPS + SLACK) * channels
+    first = aligned_empty((rows + count * 2 * PAD + SLACK) * channels, like)
+    return Tape(first, aligned_empty(half, like), aligned_empty(half, like), aligned_empty(count * channels, like))
+
+
+@njit
+def _part(tape: Tape, starts: Array, i: int, channels: int) -> Tape:
+    """The tape from sequence i on."""
+    rows = starts[i] - starts[0]
+    half = (rows // 2 + i * TAPS) * channels
+    peaks = tape.peaks[i * channels : (i + 1) * channels]
+    return Tape(tape.first[(rows + i * 2 * PAD) * channels :], tape.pooled[half:], tape.routes[half:], peaks)
+
+
+@njit
+def _scratch(starts: Array, channels: int, like: Array) -> Array:
+    return aligned_zeros(((starts[1:] - starts[:-1]).max() + SLACK) * channels, like)
+
+
+@njit
+def _copy(source: Array, target: Array) -> None:
+    for i in range(len(source)):
+        target[i] = source[i]
+
+
+@njit
+def _stage(flat: Array, start: int, length: int, size: int, blank: float, out: Array) -> None:
+    """Copy a sequence's rows of `size` entries, with blank rows around them."""
+    _copy(flat[start * size : (start + length) * size], out[PAD * size :])
+    out[: PAD * size] = blank
+    out[(PAD + length) * size : (PAD + length + TRAIL) * size] = blank
+
+
+@kernel
+def forward(values: Array, letters: Array, starts: Array, weights: Layers, biases: Layers) -> tuple[Array, Tape]:
+    channels, flat = _padded_channels(weights), values.reshape(-1)
+    inputs = LETTERS + 1 if len(letters) else LETTERS
+    w1 = (
+        layers.as_panels(weights[0], inputs, channels)
+        if len(letters)
+        else toom_cook.filters(weights[0], inputs, channels)
+    )
+    w2, w3 = toom_cook.filters(weights[1], channels, channels), toom_cook.filters(weights[2], channels, channels)
+    b = np.zeros((3, channels), values.dtype)
+    for layer in range(3):
+        _copy(biases[layer], b[layer])
+    tape, features = _empty_tape(starts, channels, flat), np.empty((len(starts) - 1, channels), values.dtype)
+    x, text, z = _scratch(starts, LETTERS, flat), _scratch(starts, 1, letters), _scratch(starts, channels, flat)
+    for i in range(len(starts) - 1):
+        length, part = starts[i + 1] - starts[i], _part(tape, starts, i, channels)
+        pairs = (length + 1) // 2
+        if len(letters):
+            _stage(letters, starts[i], length, 1, LETTERS, text)
+            layers.look_up(text, length, inputs, w1, b[0], part.first)
+        else:
+            _stage(flat, starts[i], length, LETTERS, 0, x)
+            toom_cook.convolve(x, length, inputs, w1, b[0], 0.0, part.first)
+        toom_cook.convolve(part.first, length, channels, w2, b[1], 0.0, z)
+        gates.pool(z, pairs, channels, part.pooled, part.routes)
+        toom_cook.convolve(part.pooled, pairs, channels, w3, b[2], 0.0, z)
+        gates.peak(z, pairs, features[i], part.peaks)
+    return features[:, : len(weights[0])].copy(), tape
+
+
+@kernel
+def frozen_forward(direction: Array, starts: Array, weights: Layers, tape: Tape) -> tuple[Array, Tape]:
+    """The features' derivative along `direction`: the network without biases, and with the choices of `tape`."""
+    channels, flat = _padded_channels(weights), direction.reshape(-1)
+    w1, w2 = toom_cook.filters(weights[0], LETTERS, channels), toom_cook.filters(weights[1], channels, channels)
+    window = TAPS * channels
+    w3, no_bias = layers.as_rows(weights[2], channels, channels, window), aligned_zeros(channels, flat)
+    tangent, features = _empty_tape(starts, channels, flat), np.zeros((len(starts) - 1, len(weights[0])), flat.dtype)
+    x, z = _scratch(starts, LETTERS, flat), _scratch(starts, channels, flat)
+    for i in range(len(starts) - 1):
+        length = starts[i + 1] - starts[i]
+        part, out = _part(tape, starts, i, channels), _part(tangent, starts, i, channels)
+        _stage(flat, starts[i], length, LETTERS, 0, x)
+        toom_cook.convolve(x, length, LETTERS, w1, no_bias, -np.inf, out.first)
+        gates.gate(out.first, length, channels, part.first)
+        toom_cook.convolve(out.first, length, channels, w2, no_bias, -np.inf, z)
+        gates.pool_along(z, (length + 1) // 2, channels, part.routes, out.pooled)
+        for channel in range(features.shape[1]):
+            if part.peaks[channel] >= 0:
+                under = out.pooled[int(part.peaks[channel]) * channels :]
+                features[i, channel] = _dot(w3[channel * window : (channel + 1) * window], under)
+    return features, tangent
+
+
+@njit
+def _slopes_at_layers(slopes: Array, length: int, part: Tape, w2: Array, w3: Array, out: Layers) -> None:
+    """From the gradient at one sequence's features to that at each convolution's output."""
+    channels, pairs, zero = len(part.peaks), (length + 1) // 2, v.zeros(slopes, _STRETCH)
+    gates.unpeak(slopes, pairs, part.peaks, out[2])
+    layers.to_inputs(out[2], pairs, channels, w3, channels, zero, out[0])
+    gates.unpool(out[0], pairs, channels, part.routes, out[1])
+    layers.to_inputs(out[1], length, channels, w2, channels, zero, out[0])
+    gates.gate(out[0], length, channels, part.first)
+
+
+@njit
+def _backward_setup(starts: Array, weights: Layers, like: Array) -> tuple[int, Array, Array, Layers]:
+    n = _padded_channels(weights)
+    w2, w3 = layers.as_rows(weights[1], n, n, TAPS * n), layers.as_rows(weights[2], n, n, TAPS * n)
+    return n, w2, w3, (_scratch(starts, n, like), _scratch(starts, n, like), _scratch(starts, n, like))
+
+
+@kernel
+def input_gradient(slopes: Array, starts: Array, weights: Layers, tape: Tape, out: Array) -> None:
+    """Write the gradient of sum(slopes * features) into these sequences' rows of `out`."""
+    flat = out.reshape(-1)
+    channels, w2, w3, at = _backward_setup(starts, weights, flat)
+    w1, x = layers.as_rows(weights[0], LETTERS, channels, _FIRST_ROW), _scratch(starts, LETTERS, flat)
+    for i in range(len(starts) - 1):
+        length = starts[i + 1] - starts[i]
+        _slopes_at_layers(slopes[i], length, _part(tape, starts, i, channels), w2, w3, at)
+        layers.to_inputs(at[0], length, channels, w1, LETTERS, v.zeros(x, _FIRST_ROW), x)
+        _copy(x[PAD * LETTERS : (PAD + length) * LETTERS], flat[starts[i] * LETTERS :])
+
+
+@kernel
+def weight_gradients(
+    slopes: Array,
+    values: Array,
+    letters: Array,
+    starts: Array,
+    weights: Layers,
+    tape: Tape,
+    inputs: Tape,
+    out_weights: Layers,
+    out_biases: Layers,
+) -> None:
+    """The gradient of sum(slopes * features), with the choices of `tape`, for layers fed `values` and `inputs`."""
+    flat = values.reshape(-1)
+    channels, w2, w3, at = _backward_setup(starts, weights, flat)
+    x, text, zero = _scratch(starts, LETTERS, flat), _scratch(starts, 1, letters), v.zeros(flat, _STRETCH)
+    g1, table = aligned_zeros(channels * _FIRST_ROW, flat), aligned_zeros((LETTERS + 1) * TAPS * channels, flat)
+    g2, g3, b = aligned_zeros(len(w2), flat), aligned_zeros(len(w3), flat), np.zeros((3, channels), flat.dtype)
+    for i in range(len(starts) - 1):
+        length, fed = starts[i + 1] - starts[i], _part(inputs, starts, i, channels)
+        _slopes_at_layers(slopes[i], length, _part(tape, starts, i, channels), w2, w3, at)
+        if len(letters):
+            _stage(letters, starts[i], length, 1, LETTERS, text)
+            layers.to_table(at[0], length, channels, text, table)
+        else:
+            _stage(flat, starts[i], length, LETTERS, 0, x)
+            layers.to_weights(at[0], length, channels, x, LETTERS, v.zeros(x, _FIRST_ROW), g1)
+        layers.to_weights(at[1], length, channels, fed.first, channels, zero, g2)
+        layers.to_weights(at[2], (length + 1) // 2, channels, fed.pooled, channels, zero, g3)
+        for layer in range(3):
+            layers.to_bias(at[layer], (length + 1) // 2 if layer == 2 else length, b[layer])
+    for out, letter, tap in np.ndindex(out_weights[0].shape):
+        g1[out * _FIRST_ROW + tap * LETTERS + letter] += table[(letter * TAPS + tap) * channels + out]
+    layers.from_rows(g1, LETTERS, _FIRST_ROW, out_weights[0])
+    layers.from_rows(g2, channels, TAPS * channels, out_weights[1])
+    layers.from_rows(g3, channels, TAPS * channels, out_weights[2])
+    for layer in range(3):
+        _copy(b[layer, : len(out_biases[layer])], out_biases[layer])
+
+
+@njit(fastmath={"reassoc", "contract"})
+def _dot(a: Array, b: Array) -> float:
+    total = a.dtype.type(0)
+    for i in range(len(a)):
+        total += a[i] * b[i]
+    return total
+
+
+@kernel
+def euclidean_norms(values: Array, starts: Array) -> Array:
+    flat, size, norms = values.reshape(-1), values.shape[1], np.empty(len(starts) - 1, values.dtype)
+    for i in range(len(norms)):
+        sequence = flat[starts[i] * size : starts[i + 1] * size]
+        norms[i] = np.sqrt(_dot(sequence, sequence))
+    return norms

@@ -1,0 +1,64 @@
+"""Each run's sequences in one row with blank gaps. No operation reads a length back from the device."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import torch
+from torch import Tensor
+
+from proteinreg.regularizers.examples import Examples
+from proteinreg.runtime.randomness import hashed_uniform
+
+# Blank places before each sequence and after the last: what the network's three convolutions use up.
+_GAP, _TRAIL = 8, 56
+
+
+class Rows:
+    """Where sequences of `lengths` (runs, examples) lie. `residues` and `longest` are bounds that the host knows."""
+
+    def __init__(self, lengths: Tensor, residues: int, longest: int) -> None:
+        self.lengths, self.longest = lengths, longest
+        # Sequences start at even places, where pooling pairs begin.
+        spans = _GAP + lengths + lengths % 2
+        self.starts = spans.cumsum(1) - spans + _GAP
+        size = residues + lengths.shape[1] * (_GAP + 1) + _TRAIL
+        along = torch.arange(size, device=lengths.device).repeat(len(lengths), 1)
+        self.owners = (torch.searchsorted(self.starts, along, right=True) - 1).clamp_(min=0)
+        self.positions = along - self.starts.gather(1, self.owners)
+        self.inside = ((self.positions >= 0) & (self.positions < lengths.gather(1, self.owners)))[..., None]
+        within = torch.arange(longest, device=lengths.device)
+        self.present = within < lengths[..., None]
+        # Each residue's place, as (runs, examples, longest). Past a sequence's end, its last place is repeated.
+        self.places = self.starts[..., None] + within.minimum(lengths[..., None] - 1)
+
+
+@dataclass(frozen=True)
+class RowExamples(Examples):
+    """Values of shape (runs, places, channels), which are blank outside the sequences."""
+
+    values: Tensor
+    rows: Rows
+
+    def with_values(self, values: Tensor) -> Self:
+        return type(self)(values, self.rows)
+
+    def norms(self, like_values: Tensor, order: int = 2) -> Tensor:
+        by_residue = torch.linalg.vector_norm(like_values, order, dim=2).gather(1, self.rows.places.flatten(1))
+        return torch.linalg.vector_norm(by_residue.view_as(self.rows.places) * self.rows.present, order, dim=2)
+
+    def spread(self, numbers: Tensor) -> Tensor:
+        return numbers.expand_as(self.rows.lengths).gather(1, self.rows.owners)[..., None]
+
+    def take(self, indices: Tensor) -> Self:
+        rows = Rows(self.rows.lengths.gather(1, indices), indices.shape[1] * self.rows.longest, self.rows.longest)
+        sources = self.rows.starts.gather(1, indices).gather(1, rows.owners) + rows.positions
+        # Place 0 is always blank.
+        return type(self)(self.values.take_along_dim(sources[..., None] * rows.inside, 1), rows)
+
+    def uniform(self, keys: Tensor) -> Tensor:
+        channels = self.values.shape[2]
+        entries = self.rows.positions[..., None] * channels + torch.arange(channels, device=keys.device)
+        return hashed_uniform(self.spread(keys), entries)
+
+    def restrict(self, like_values: Tensor) -> Tensor:
+        return like_values * self.rows.inside

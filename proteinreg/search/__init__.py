@@ -1,0 +1,1 @@
+"""Aligning proteins by ESM-2's features."""
