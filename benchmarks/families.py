@@ -81,7 +81,7 @@ def searches(tasks):
         for method in SEARCHES:
             plan = config.plan(method)
             run = Run(task, method, "search", False, 0, plan.defaults | plan.fixed["plain"])
-            scores = profile_search.carry_out([run], Path(), "cpu")[0].scores
+            scores = profile_search.execute([run], Path(), "cpu")[0].scores
             row = {"database": database, "method": method, "positives": len(task.test_positives)}
             rows.append(row | task.metrics(scores))
     return rows

@@ -22,7 +22,7 @@ from torch import nn
 
 from proteinreg.config.methods import parts_of
 from proteinreg.config.sources import NAMED
-from proteinreg.errors import explained
+from proteinreg.errors import exit_on_error
 from proteinreg.networks.encoding import as_letters, one_hot
 from proteinreg.networks.protein_cnn import ProteinCNN
 from proteinreg.proteins.alphabet import encode
@@ -158,5 +158,5 @@ def main():
 
 
 if __name__ == "__main__":
-    with explained():
+    with exit_on_error():
         main()

@@ -27,7 +27,7 @@ def suggestion(word: str, choices: Iterable[str]) -> str:
 
 
 @contextmanager
-def explained() -> Iterator[None]:
+def exit_on_error() -> Iterator[None]:
     """Turn expected failures into one message on stderr and an exit status."""
     try:
         yield

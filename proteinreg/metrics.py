@@ -26,7 +26,7 @@ def ranking_metrics(labels: np.ndarray, scores: np.ndarray) -> dict[str, float]:
     }
 
 
-def merit(metrics: dict[str, float]) -> float:
+def tuning_score(metrics: dict[str, float]) -> float:
     """The first metric, with the sign that makes higher better."""
     name, value = next(iter(metrics.items()))
     return -value if name in LOWER_IS_BETTER else value

@@ -22,7 +22,7 @@ log = logging.getLogger(__name__)
 
 _PROGRESS_SECONDS = 30
 _SHARE_OF_FREE_MEMORY = 0.6
-# Each module has `carry_out(runs, cache, device)`, and a protein network's has `bytes_per_run(run)` too.
+# Each module has `execute(runs, cache, device)`, and a protein network's has `bytes_per_run(run)` too.
 # They are imported on demand, so that a job without a network does not pay for torch.
 _BACKENDS = {
     "cnn": "proteinreg.benchmark.methods.cnn",
@@ -47,7 +47,7 @@ class Runner:
         pending = list({run.cache_key: run for run in runs if run.cache_key not in known}.values())
         start = shown = time.monotonic()
         done = 0
-        for finished in self._carry_out(pending) if pending else ():
+        for finished in self._execute(pending) if pending else ():
             known.update(finished)
             done += len(finished)
             if (now := time.monotonic()) - shown > _PROGRESS_SECONDS and done < len(pending):
@@ -55,7 +55,7 @@ class Runner:
                 log.info("%s: %d of %d runs, about %.0f min left", pending[0].method, done, len(pending), left / 60)
         return [known[run.cache_key] for run in runs]
 
-    def _carry_out(self, runs: list[Run]) -> Iterable[Finished]:
+    def _execute(self, runs: list[Run]) -> Iterable[Finished]:
         on_images = runs[0].family in ON_IMAGES
         if on_images or runs[0].family in NETWORKS:
             from proteinreg.runtime.devices import resolve_device
@@ -119,7 +119,7 @@ def _one_by_one(runs: list[Run], cache: Path) -> Finished:
 def _finish(runs: list[Run], cache: Path, device: str) -> Finished:
     backend = _backend(runs[0])
     start = time.perf_counter()
-    outcomes = backend.carry_out(runs, cache, device)
+    outcomes = backend.execute(runs, cache, device)
     cost = {"seconds": (time.perf_counter() - start) / len(runs), "device": device, "version": __version__}
     for run, outcome in zip(runs, outcomes, strict=True):
         outcome.details.update(cost)

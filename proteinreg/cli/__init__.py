@@ -11,7 +11,7 @@ import typer
 
 from proteinreg import __version__
 from proteinreg.cli import benchmarks, families
-from proteinreg.errors import explained
+from proteinreg.errors import exit_on_error
 from proteinreg.io.files import discard_unfinished
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
@@ -48,5 +48,5 @@ def main() -> None:
     for stop in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(stop) != signal.SIG_IGN:  # as under nohup
             signal.signal(stop, _stop)
-    with explained():
+    with exit_on_error():
         app(prog_name="proteinreg")

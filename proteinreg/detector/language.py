@@ -42,7 +42,7 @@ class LanguageScorer(Scorer):
         source: RowSource,
     ) -> Self:
         """The first distinct segments of each class become the references."""
-        chosen = HeadSettings.among(settings)
+        chosen = HeadSettings.from_settings(settings)
         layer = Layer.of(chosen.model, chosen.layer)
         raw = [source(s.protein, layer)[s.start // STRIDE : -(-s.end // STRIDE)].astype(np.float32) for s in segments]
         positives, negatives = ([raw[i] for i in np.flatnonzero(labels == label)] for label in (1, 0))

@@ -31,7 +31,7 @@ class OneHotScorer(Scorer):
         cls, segments: Sequence[Segment], labels: np.ndarray, window: int, method: str, settings: Settings, seed: int
     ) -> Self:
         """On the CPU, where one run of this size is quicker than on a GPU."""
-        schedule = CnnSettings.among(settings)
+        schedule = CnnSettings.from_settings(settings)
         network = ProteinCNN(schedule.channels, [seed])
         x = one_hot(as_letters([[segment.sequence for segment in segments]], torch.device("cpu"), packed=True))
         data = TrainingSet(x, torch.from_numpy(labels)[None], lambda examples, _: examples)

@@ -23,6 +23,6 @@ class Section(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True)
 
     @classmethod
-    def among(cls, settings: Mapping[str, Any]) -> Self:
+    def from_settings(cls, settings: Mapping[str, Any]) -> Self:
         """This class's own settings, out of a run's."""
         return cls(**{name: value for name, value in settings.items() if name in cls.model_fields})

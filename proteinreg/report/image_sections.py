@@ -23,7 +23,7 @@ def image_sections(tasks: Sequence[AnyTask], records: Sequence[Record]) -> dict[
         return sections
     if task.goal == "generate":
         return sections | {"gan": _gan(task, records)}
-    deformations = task.dataset != "cifar10" and _deformations(task, Deformations.among(records[0].defaults))
+    deformations = task.dataset != "cifar10" and _deformations(task, Deformations.from_settings(records[0].defaults))
     return sections | {"deformations": deformations, "robustness": robustness_section(tasks, records)}
 
 

@@ -12,7 +12,7 @@ from proteinreg.benchmark.runs import Outcome
 from proteinreg.benchmark.tasks import AnyTask
 from proteinreg.images.datasets import CLASSES
 from proteinreg.images.tasks import ImageTask, accuracy
-from proteinreg.metrics import FALSE_POSITIVES, merit, roc_counts
+from proteinreg.metrics import FALSE_POSITIVES, roc_counts, tuning_score
 from proteinreg.proteins.tasks import Task
 from proteinreg.report.drawing import GREY, as_svg, cumulative, panels
 from proteinreg.report.pages import render
@@ -27,7 +27,7 @@ def task_page(task: AnyTask, results: Sequence[Result], **shared: Any) -> str:
         seeds.setdefault((result.method, result.augment), []).append(result)
     rows = [_row(task, runs) for runs in seeds.values()]
     figure = as_svg(_curves(task, [runs[0].outcome for runs in seeds.values()])) if rows else None
-    best = max(range(len(rows)), key=lambda index: merit(rows[index]["metrics"]), default=0)
+    best = max(range(len(rows)), key=lambda index: tuning_score(rows[index]["metrics"]), default=0)
     template = "protein_task.html" if isinstance(task, Task) else "image_task.html"
     return render(template, task=task, rows=rows, figure=figure, best=best, **shared)
 

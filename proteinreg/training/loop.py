@@ -99,9 +99,9 @@ class Trainer:
             yield torch.stack(totals).sum(0)
 
     def fit(self, data: TrainingSet, run_keys: Tensor) -> tuple[Tensor, Tensor]:
-        return self.judged(torch.stack(list(self.epochs(data, run_keys))))
+        return self.curves_and_divergence(torch.stack(list(self.epochs(data, run_keys))))
 
-    def judged(self, epochs: Tensor) -> tuple[Tensor, Tensor]:
+    def curves_and_divergence(self, epochs: Tensor) -> tuple[Tensor, Tensor]:
         """From what each epoch yielded: each run's curves as (runs, 2, epochs), and whether it diverged."""
         curves = epochs.permute(2, 1, 0)
         finite = [tensor.isfinite().flatten(1).all(1) for tensor in (curves, *self._parameters)]

@@ -66,7 +66,7 @@ def test_a_kernel_is_positive_semidefinite_and_its_svm_finds_the_motif(method):
     gram = svm.kernel_matrix(run_of(method))[:24]
     np.testing.assert_allclose(gram, gram.T, atol=1e-12)
     assert np.linalg.eigvalsh(gram).min() > -1e-9
-    (outcome,) = svm.carry_out([run_of(method)], Path(), "cpu")
+    (outcome,) = svm.execute([run_of(method)], Path(), "cpu")
     assert TASK.metrics(outcome.scores)["auroc"] > 0.95
     assert 2 <= len(outcome.details["support_vectors"]) <= 24
 
@@ -74,17 +74,17 @@ def test_a_kernel_is_positive_semidefinite_and_its_svm_finds_the_motif(method):
 def test_a_hard_margin_is_at_most_half_the_distance_between_the_classes():
     run = run_of("svm_spectrum", C=1e6)
     closest = np.sqrt(2 - 2 * svm.kernel_matrix(run)[:12, 12:24].max())
-    assert 0 < svm.carry_out([run], Path(), "cpu")[0].details["margin"] <= closest / 2
+    assert 0 < svm.execute([run], Path(), "cpu")[0].details["margin"] <= closest / 2
 
 
 @pytest.mark.parametrize(
     "method", ["phmmer", "hmmsearch", "jackhmmer", pytest.param("psiblast", marks=needs("psiblast"))]
 )
 def test_profile_search_finds_the_motif(method):
-    (outcome,) = profile_search.carry_out([run_of(method)], Path(), "cpu")
+    (outcome,) = profile_search.execute([run_of(method)], Path(), "cpu")
     assert TASK.metrics(outcome.scores)["auroc"] == 1
 
 
 def test_sequences_without_a_hit_tie_at_the_bottom():
-    (outcome,) = profile_search.carry_out([run_of("hmmsearch", filters="default")], Path(), "cpu")
+    (outcome,) = profile_search.execute([run_of("hmmsearch", filters="default")], Path(), "cpu")
     assert outcome.details["without_hit"] == (outcome.scores == outcome.scores.min()).sum() == 12

@@ -62,23 +62,21 @@ def test_bfloat16_keeps_a_gradients_direction(name, device):
 
 def test_the_precision_is_a_setting_of_the_run(task, tmp_path):
     runs = [classifier(task, "grad_l2", epochs=1, precision=name) for name in ("float32", "bfloat16")]
-    full, half = (outcome.scores for outcome in images.carry_out(runs, tmp_path, "cpu"))
+    full, half = (outcome.scores for outcome in images.execute(runs, tmp_path, "cpu"))
     assert 0 < np.abs(full - half).max() < 0.1 * np.abs(full).max()
 
 
 @pytest.mark.parametrize("part", [part for part in PARTS if part != "weight_decay"])
 def test_each_part_changes_a_classifier(task, tmp_path, device, part):
     runs = [classifier(task, method, epochs=1, continuation_factor=0) for method in (part, "none")]
-    regularized, plain = images.carry_out(
-        [replace(r, settings=r.settings | {"tau": 1}) for r in runs], tmp_path, device
-    )
+    regularized, plain = images.execute([replace(r, settings=r.settings | {"tau": 1}) for r in runs], tmp_path, device)
     assert not regularized.diverged
     assert not np.array_equal(regularized.scores, plain.scores)
 
 
 def test_a_classifier_learns_at_the_rate_that_validation_picks_and_an_attack_hurts_it(task, tmp_path, device):
     run = classifier(task, "none", epochs=30, learning_rates=[1e-6, 0.1, 1e30], l2_attacks=[1e-4, 6], attack_steps=5)
-    (outcome,) = images.carry_out([run], tmp_path, device)
+    (outcome,) = images.execute([run], tmp_path, device)
     attacked, accuracy = outcome.details["metrics"], task.metrics(outcome.scores)["accuracy"]
     assert outcome.details["learning_rate"] == 0.1
     assert accuracy > 0.6
@@ -86,7 +84,7 @@ def test_a_classifier_learns_at_the_rate_that_validation_picks_and_an_attack_hur
 
 
 def test_a_diverged_classifier_counts_as_guessing(task, tmp_path):
-    (outcome,) = images.carry_out([classifier(task, "none", learning_rate=1e30, l2_attacks=[1])], tmp_path, "cpu")
+    (outcome,) = images.execute([classifier(task, "none", learning_rate=1e30, l2_attacks=[1])], tmp_path, "cpu")
     assert outcome.diverged
     assert task.metrics(outcome.scores)["accuracy"] == outcome.details["metrics"]["l2_1"] == pytest.approx(0.1)
 
@@ -95,7 +93,7 @@ def test_a_diverged_classifier_counts_as_guessing(task, tmp_path):
 @pytest.mark.parametrize(("backend", "make"), [(images, classifier), (gan, generative)])
 def test_a_stopped_run_resumes_to_the_same_result(task, tmp_path, monkeypatch, backend, make, damaged):
     run, step, epochs = make(task, "sn_penalty_pi", epochs=4), Trainer.step, []
-    (whole,) = backend.carry_out([run], tmp_path, "cpu")
+    (whole,) = backend.execute([run], tmp_path, "cpu")
 
     def stopping_once(*arguments):
         epochs.append(arguments[-1])
@@ -106,11 +104,11 @@ def test_a_stopped_run_resumes_to_the_same_result(task, tmp_path, monkeypatch, b
     monkeypatch.setattr(checkpoints, "SECONDS_BETWEEN", 0)
     monkeypatch.setattr(Trainer, "step", stopping_once)
     with pytest.raises(KeyboardInterrupt):
-        backend.carry_out([run], tmp_path, "cpu")
+        backend.execute([run], tmp_path, "cpu")
     (saved,), before = tmp_path.rglob("*.npz"), len(epochs)
     if damaged:
         saved.write_bytes(saved.read_bytes()[:-100])
-    (resumed,) = backend.carry_out([run], tmp_path, "cpu")
+    (resumed,) = backend.execute([run], tmp_path, "cpu")
     assert epochs[before] == (0 if damaged else 2)
     assert np.array_equal(resumed.scores, whole.scores)
     assert np.array_equal(resumed.curves["loss"], whole.curves["loss"])
@@ -122,12 +120,12 @@ def test_a_gans_curve_follows_its_metric_on_images_sorted_by_class(task, tmp_pat
     order = np.argsort(task.evaluation.load().labels, kind="stable")
     evaluation = replace(task.evaluation, indices=[task.evaluation.indices[i] for i in order])
     run = generative(replace(task, evaluation=evaluation), "sn_proj", epochs=40, learning_rate=0.005)
-    (outcome,) = gan.carry_out([run], tmp_path, "cpu")
+    (outcome,) = gan.execute([run], tmp_path, "cpu")
     assert outcome.curves["mmd"][-1] == pytest.approx(run.task.metrics(outcome.scores)["mmd"], abs=0.04)
 
 
 @pytest.mark.parametrize("objective", gan.OBJECTIVES)
 def test_a_gan_nears_the_held_out_images(task, tmp_path, device, objective):
     run = generative(task, "sn_proj", epochs=25, objective=objective, learning_rate=0.005)
-    (outcome,) = gan.carry_out([run], tmp_path, device)
+    (outcome,) = gan.execute([run], tmp_path, device)
     assert run.task.metrics(outcome.scores)["mmd"] < 0.5 * outcome.curves["mmd"][0]

@@ -12,11 +12,11 @@ from proteinreg.benchmark.costs import scan_minutes
 from proteinreg.config.loading import workflow_config
 from proteinreg.config.methods import NETWORKS
 from proteinreg.config.methods import ON_IMAGES
-from proteinreg.errors import explained
+from proteinreg.errors import exit_on_error
 from proteinreg.io.files import digest
 from proteinreg.report.console import summary_text
 
-with explained():
+with exit_on_error():
     CONFIG = workflow_config(config, own_folder=workflow.modifier.is_main_snakefile())
     SOURCES = CONFIG.sources()
 

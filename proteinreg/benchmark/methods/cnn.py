@@ -19,14 +19,14 @@ from proteinreg.training.settings import CnnSettings
 _FLOATS_PER_CHANNEL, _INPUT_FLOATS = 22, 200
 
 
-def carry_out(runs: Sequence[Run], cache: Path, device: str) -> list[Outcome]:
+def execute(runs: Sequence[Run], cache: Path, device: str) -> list[Outcome]:
     return train_stack(runs, torch.device(device), packed=device == "cpu")
 
 
 def train_stack(runs: Sequence[Run], device: torch.device, *, packed: bool) -> list[Outcome]:
     """Train and score runs that differ only in task, seed and strengths."""
     first = runs[0]
-    settings = CnnSettings.among(first.settings)
+    settings = CnnSettings.from_settings(first.settings)
     network = ProteinCNN(settings.channels, [run.random_key for run in runs]).to(device)
 
     def prepare(letters: Sequences, keys: Tensor) -> Sequences:

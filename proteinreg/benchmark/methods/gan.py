@@ -35,13 +35,13 @@ _GRID, _SNAPSHOTS, _TRACKED = 8, 4, 1000
 _ORDER, _FAKES, _SHOWN = range(3)
 
 
-def carry_out(runs: Sequence[Run[ImageTask]], cache: Path, device: str) -> list[Outcome]:
+def execute(runs: Sequence[Run[ImageTask]], cache: Path, device: str) -> list[Outcome]:
     return [_Gan(run, torch.device(device)).outcome(Checkpoint(cache, run.cache_key)) for run in runs]
 
 
 class _Gan:
     def __init__(self, run: Run[ImageTask], device: torch.device) -> None:
-        self._settings = settings = GanSettings.among(run.settings)
+        self._settings = settings = GanSettings.from_settings(run.settings)
         self._real = torch.from_numpy(run.task.train.load().pixels).to(device)
         self._held_out = as_pixels(torch.from_numpy(run.task.evaluation.load().pixels)).to(device)
         # Evenly spread, since a dataset's first images need not be typical of it. MNIST's are not.

@@ -26,9 +26,9 @@ from proteinreg.training.settings import HeadSettings
 _COPIES = 10
 
 
-def carry_out(runs: Sequence[Run], cache: Path, device: str) -> list[Outcome]:
+def execute(runs: Sequence[Run], cache: Path, device: str) -> list[Outcome]:
     """Train and score runs that differ only in task, seed and strengths."""
-    settings, where = HeadSettings.among(runs[0].settings), torch.device(device)
+    settings, where = HeadSettings.from_settings(runs[0].settings), torch.device(device)
     rows = [_whitened(run.task, settings, cache)[1] for run in runs]
     labels = torch.from_numpy(np.stack([run.task.train_labels for run in runs])).to(where)
     count, keys = labels.shape[1], [run.random_key for run in runs]

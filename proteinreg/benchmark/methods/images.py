@@ -31,17 +31,17 @@ _BATCH, _SAMPLE = 100, 1000
 _WORRYING_SHARE = 0.01
 
 
-def carry_out(runs: Sequence[Run[ImageTask]], cache: Path, device: str) -> list[Outcome]:
-    return [_carry_out(run, cache, torch.device(device)) for run in runs]
+def execute(runs: Sequence[Run[ImageTask]], cache: Path, device: str) -> list[Outcome]:
+    return [_execute(run, cache, torch.device(device)) for run in runs]
 
 
 def as_pixels(stored: Tensor) -> Tensor:
     return stored / 255
 
 
-def _carry_out(run: Run[ImageTask], cache: Path, device: torch.device) -> Outcome:
+def _execute(run: Run[ImageTask], cache: Path, device: torch.device) -> Outcome:
     """A test task picks among `learning_rates` on its own validation images."""
-    task, settings = run.task, ImageSettings.among(run.settings)
+    task, settings = run.task, ImageSettings.from_settings(run.settings)
     rates = (task.role == "test" and settings.learning_rates) or [settings.learning_rate]
     checkpoints = {rate: Checkpoint(cache, digest(run.cache_key, rate)) for rate in rates}
     trained = {rate: _trained(run, rate, checkpoint, device) for rate, checkpoint in checkpoints.items()}
@@ -63,7 +63,7 @@ def _carry_out(run: Run[ImageTask], cache: Path, device: torch.device) -> Outcom
 def _trained(
     run: Run[ImageTask], rate: float, checkpoint: Checkpoint, device: torch.device
 ) -> tuple[ImageNetwork, tuple[Tensor, Tensor]]:
-    settings = ImageSettings.among(run.settings | {"learning_rate": rate})
+    settings = ImageSettings.from_settings(run.settings | {"learning_rate": rate})
     stored, labels = map(torch.from_numpy, run.task.train.load())
     network = image_network(settings.network, settings.width, as_pixels(stored[:_SAMPLE]), run.random_key).to(device)
 
@@ -86,7 +86,7 @@ def _trained(
     curves = checkpoint.finish(epochs_from, trainer=trainer)["curves"]
     # Rounding would blunt the attacks and the norm bounds.
     network.in_bfloat16 = False
-    return network, trainer.judged(curves.to(device))
+    return network, trainer.curves_and_divergence(curves.to(device))
 
 
 def _batches(

@@ -14,7 +14,7 @@ from proteinreg.benchmark.runs import Outcome, Run
 from proteinreg.embedding.language_model import Embedder
 
 
-def carry_out(runs: Sequence[Run], cache: Path, device: str) -> list[Outcome]:
+def execute(runs: Sequence[Run], cache: Path, device: str) -> list[Outcome]:
     return [_fit_and_score(run, cache) for run in runs]
 
 

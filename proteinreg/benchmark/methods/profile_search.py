@@ -25,7 +25,7 @@ class Hit(NamedTuple):
     bits: float
 
 
-def carry_out(runs: Sequence[Run], cache: Path, device: str) -> list[Outcome]:
+def execute(runs: Sequence[Run], cache: Path, device: str) -> list[Outcome]:
     return [_search_and_score(run) for run in runs]
 
 

@@ -35,7 +35,7 @@ def kernel_matrix(run: Run) -> np.ndarray:
     return kernels.alignment(_alignment_features(*data), settings["gamma"])
 
 
-def carry_out(runs: Sequence[Run], cache: Path, device: str) -> list[Outcome]:
+def execute(runs: Sequence[Run], cache: Path, device: str) -> list[Outcome]:
     return [_fit_and_score(run) for run in runs]
 
 

@@ -14,7 +14,7 @@ from proteinreg.benchmark.tasks import AnyTask, read_tasks
 from proteinreg.benchmark.tuning import Tuner, points
 from proteinreg.config.plan import Plan, Variant
 from proteinreg.io.files import seed_from, write_text
-from proteinreg.metrics import merit
+from proteinreg.metrics import tuning_score
 from proteinreg.training.settings import Settings
 
 log = logging.getLogger(__name__)
@@ -34,7 +34,9 @@ def tune(tasks: Path, parts: Sequence[Path], plan: Plan, seed: int, runner: Runn
         def evaluate(candidates: Sequence[Settings], count: int, variant: Variant = variant) -> tuple[np.ndarray, ...]:
             runs = [_run(plan, task, variant, seed, settings) for settings in candidates for task in order[:count]]
             outcomes = runner.outcomes(runs)
-            metrics = [merit(run.task.metrics(outcome.scores)) for run, outcome in zip(runs, outcomes, strict=True)]
+            metrics = [
+                tuning_score(run.task.metrics(outcome.scores)) for run, outcome in zip(runs, outcomes, strict=True)
+            ]
             return tuple(np.reshape([metrics, [outcome.diverged for outcome in outcomes]], (2, len(candidates), -1)))
 
         tuner = Tuner(evaluate, len(order), plan.tuning.first_rung)

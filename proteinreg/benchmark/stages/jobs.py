@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from proteinreg.config.plan import Plan
-from proteinreg.errors import explained
+from proteinreg.errors import exit_on_error
 from proteinreg.runtime.process import prepare_process
 
 if TYPE_CHECKING:
@@ -18,7 +18,7 @@ def run_job(job: Job) -> None:
     log = logging.getLogger("proteinreg")
     log.setLevel(logging.INFO)
     log.addHandler(logging.StreamHandler())
-    with explained():
+    with exit_on_error():
         log.addHandler(logging.FileHandler(job.log[0], "w", encoding="utf-8"))
         # Not by the rule's name, which a workflow that imports ours may change.
         globals()[job.params.stage](job)

@@ -60,7 +60,7 @@ def keep(
 def _scorer(run: Run, outcome: Outcome, window: int, stored: Path) -> Scorer:
     if run.family == "cnn":
         return OneHotScorer(outcome.parameters, window)
-    settings = HeadSettings.among(run.settings)
+    settings = HeadSettings.from_settings(run.settings)
     whitening, rows = training_rows(run.task, settings, stored)
     parts = outcome.parameters, whitening, rows, run.task.train_labels, settings.alignment_weight
     return LanguageScorer.assembled(*parts, window, Layer.of(settings.model, settings.layer))
