@@ -6,7 +6,7 @@ READY := $(VENV)/.installed
 .PHONY: demo test lint bench
 
 demo: $(READY)
-	@$(VENV)/bin/proteinreg run --preset demo --cores $(CORES) --quiet rules host reason
+	@$(VENV)/bin/proteinreg run --preset demo --cores $(CORES)
 
 test: $(READY)
 	$(VENV)/bin/pytest -n 3 --dist loadfile

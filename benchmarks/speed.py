@@ -20,8 +20,8 @@ import torch
 import torch.nn.functional as F
 from torch import nn
 
+from proteinreg.bundled import DATA
 from proteinreg.config.methods import parts_of
-from proteinreg.config.sources import NAMED
 from proteinreg.errors import exit_on_error
 from proteinreg.networks.encoding import as_letters, one_hot
 from proteinreg.networks.protein_cnn import ProteinCNN
@@ -121,7 +121,7 @@ def peak_memory(sequences):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("--fasta", type=Path, default=Path(NAMED["starter"]))
+    parser.add_argument("--fasta", type=Path, default=DATA / "example" / "proteins.fa")
     parser.add_argument("--device", default="cpu")
     parser.add_argument("--seconds", type=float, default=5, help="for each row")
     arguments = parser.parse_args()

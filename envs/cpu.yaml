@@ -1,14 +1,15 @@
 # For jobs without a GPU. The bounds are those of pyproject.toml.
 channels:
   - conda-forge
-  - bioconda
+  - nodefaults
 dependencies:
-  - python>=3.11
-  - blast>=2.12
+  - python>=3.11,<3.14
   - pytorch-cpu>=2.11
   - pip
   - pip:
       - biopython>=1.83
+      - chardet>=7.4
+      - filetype>=1.2
       - huggingface-hub>=0.30
       - jinja2>=3.1
       - joblib>=1.4
@@ -18,17 +19,20 @@ dependencies:
       - numpy>=2.0
       - pandas>=2.2
       - pillow>=10
+      - platformdirs>=4.6
       - pydantic>=2.7
       - pyfamsa>=0.7
       - pyhmmer>=0.12
-      - pyopal>=0.7
+      - pyopal>=0.7.3
       - pyyaml>=6
-      - requests>=2.31
+      - requests>=2.33
       - safetensors>=0.4
       - scikit-learn>=1.5
       - scipy>=1.13
       - snakemake[reports]>=9.20
+      - tenacity>=9.0
       - threadpoolctl>=3.5
       - tqdm>=4.66
-      - typer>=0.12
+      - typer>=0.19
+      - urllib3>=1.26
       - xopen>=2.0

@@ -23,7 +23,7 @@ def wheel(source, folder):
     return next(folder.glob("*.whl"))
 
 
-@pytest.mark.parametrize(("name", "torch"), [("cpu", "pytorch-cpu"), ("cuda", "pytorch-gpu")])
+@pytest.mark.parametrize(("name", "torch"), [("cpu", "pytorch-cpu"), ("cuda", "pytorch-gpu"), ("blast", "pytorch-cpu")])
 def test_conda_environments_agree_with_the_project(name, torch):
     *conda, pip = yaml.safe_load((CHECKOUT / "envs" / f"{name}.yaml").read_text())["dependencies"]
     assert {f"python{PROJECT['requires-python']}", f"{torch}{NEEDED['torch'].specifier}"} <= set(conda)

@@ -54,7 +54,7 @@ def test_the_command_prints_json(tmp_path):
 )
 def test_tables_as_people_save_them(tmp_path, text):
     (tmp_path / "s").write_text(text, encoding="utf-8")
-    labels, scores = read_scored(tmp_path / "s", "score")
+    labels, scores, *_ = read_scored(tmp_path / "s", "score")
     assert (labels.tolist(), scores.tolist()) == ([1, 0], [1.5, -np.inf])
 
 
@@ -78,4 +78,4 @@ def test_a_bad_table_is_explained(tmp_path, text, words):
 
 def test_titles_above_the_header_are_skipped(tmp_path):
     (tmp_path / "t.csv").write_text("The label and score of each\n# label, then\n;;\nLabel;Score\n1;0,9\0\n0;0,1\n")
-    assert [array.tolist() for array in read_scored(tmp_path / "t.csv", "score")] == [[1, 0], [0.9, 0.1]]
+    assert [array.tolist() for array in read_scored(tmp_path / "t.csv", "score")[:2]] == [[1, 0], [0.9, 0.1]]

@@ -12,7 +12,7 @@ import typer
 from proteinreg import __version__
 from proteinreg.cli import benchmarks, families
 from proteinreg.errors import exit_on_error
-from proteinreg.io.files import discard_unfinished
+from proteinreg.io.scratch import discard_unfinished
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
 
@@ -41,6 +41,9 @@ def _stop(number: int, _: object) -> NoReturn:
 
 
 def main() -> None:
+    """Run the command in `sys.argv`, and turn expected failures into a message and an exit status."""
+    if not hasattr(signal, "SIGHUP"):
+        sys.exit("proteinreg: error: it runs on Linux and macOS. On Windows, install it under WSL.")
     logging.basicConfig(format="proteinreg: %(message)s")
     logging.getLogger("proteinreg").setLevel(logging.INFO)
     if isinstance(sys.stdout, io.TextIOWrapper):

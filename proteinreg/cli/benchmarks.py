@@ -44,11 +44,14 @@ def run(
 def evaluate(
     scores: Annotated[Path, typer.Argument(metavar="SCORES.tsv", help="A table with columns label and score.")],
     column: Annotated[str, typer.Option(metavar="NAME", help="The column of scores.")] = "score",
+    lower_is_better: Annotated[bool, typer.Option("--lower-is-better", help="As for E-values.")] = False,
 ) -> None:
-    """Print auROC50, pauc50, auROC and auPRC as JSON. Labels are 1 for a homolog, and 0 or -1 otherwise."""
+    """Print auROC50, pauc50, auROC and auPRC as JSON. Labels are 1 for a homolog, and 0 or -1 otherwise.
+
+    With a column named task, it also prints each task's metrics and their mean.
+    """
     import json
 
-    from proteinreg.benchmark.evaluation.scored_table import read_scored
-    from proteinreg.metrics import ranking_metrics
+    from proteinreg.benchmark.evaluation.scored_table import evaluate_table
 
-    print(json.dumps(ranking_metrics(*read_scored(scores, column))))
+    print(json.dumps(evaluate_table(scores, column, lower_is_better=lower_is_better)))

@@ -1,15 +1,35 @@
 """A folder of finished work, shared by jobs that may run at the same time."""
 
 import logging
+import tempfile
 import zipfile
 from collections.abc import Mapping
 from pathlib import Path
 
 import numpy as np
+import platformdirs
 
+from proteinreg.errors import ProteinregError
 from proteinreg.io.files import replacing
 
 log = logging.getLogger(__name__)
+
+
+def user_cache() -> Path:
+    """The user's cache folder for proteinreg, made if it is missing.
+
+    Raises:
+        ProteinregError: It cannot be written to, as in a read-only home folder.
+    """
+    folder = platformdirs.user_cache_path("proteinreg")
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError as error:
+        raise ProteinregError(
+            f"cannot write to the cache in {folder} ({error.strerror}). Set XDG_CACHE_HOME to a writable folder."
+        ) from None
+    return folder
 
 
 class ArrayCache:
@@ -37,10 +57,12 @@ class ArrayCache:
             return None
 
     def put(self, key: str, arrays: Mapping[str, np.ndarray]) -> None:
+        """Store the arrays, in place of any earlier entry."""
         with replacing(self._path(key)) as scratch, scratch.open("wb") as stream:
             np.savez(stream, allow_pickle=False, **arrays)
 
     def discard(self, key: str) -> None:
+        """Remove the entry, if there is one."""
         self._path(key).unlink(missing_ok=True)
 
     def _path(self, key: str) -> Path:

@@ -2,11 +2,14 @@
 
 import logging
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from http import HTTPStatus
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import requests
+import tenacity
+import urllib3
 
 from proteinreg.errors import InputError, ProteinregError
 from proteinreg.io.checksums import require_checksum
@@ -16,6 +19,16 @@ log = logging.getLogger(__name__)
 
 _WORTH_RETRYING = {HTTPStatus.REQUEST_TIMEOUT, HTTPStatus.REQUESTED_RANGE_NOT_SATISFIABLE, HTTPStatus.TOO_MANY_REQUESTS}
 _PROGRESS_SECONDS = 30
+_TIMEOUT_SECONDS = 60
+_CHUNK_BYTES = 1 << 16
+
+
+class _Failure(Exception):
+    """Why a download failed, in words for the user."""
+
+
+class _PassingFailure(_Failure):
+    """One that another attempt may not meet."""
 
 
 def download(
@@ -28,44 +41,43 @@ def download(
     attempts: int = 5,
     pause: float = 1.0,
 ) -> None:
-    """Fetch `url` to `target`, and record its sha256 beside it.
+    """Fetch a file, resuming an earlier attempt, and record its sha256 beside it.
 
-    The file must match `checksum` if one is given. Otherwise `check` reads it, and raises InputError to refuse it.
+    Args:
+        url: Where the file is.
+        target: Where it goes once it is whole and checked.
+        check: Reads a file that has no checksum, and raises InputError to refuse it.
+        checksum: What `require_checksum` must find, if one was published.
+        advice: Ends the error message.
+        attempts: How often to try, if the failure may pass.
+        pause: Seconds before the second attempt. Each later pause is twice as long.
+
+    Raises:
+        ProteinregError: The file could not be had. The message says why, and where to put it by hand.
     """
     target.parent.mkdir(parents=True, exist_ok=True)
     partial = _Partial(target)
-    cause = ""
-    for attempt in range(attempts):
-        if attempt:
-            log.warning("%s: %s. Trying again.", url, cause)
-            time.sleep(pause * 2 ** (attempt - 1))
-        try:
-            _transfer(url, partial)
-            found = require_checksum(partial.path, checksum)
-            if checksum is None:
-                check(partial.path)
-        except requests.HTTPError as error:
-            status = error.response.status_code if error.response is not None else 0
-            cause = f"the server answered {status}"
-            if status < HTTPStatus.INTERNAL_SERVER_ERROR and status not in _WORTH_RETRYING:
-                break
-        except requests.RequestException as error:
-            cause = f"the connection failed or broke off ({type(error).__name__})"
-        except InputError as error:
-            cause = f"what arrived is not the expected file ({str(error).replace(f'{partial.path}: ', '')})"
-            partial.discard()
-            # Only a file joined from pieces can turn out differently when fetched again.
-            if not partial.resumed:
-                break
-        else:
-            write_text(target.with_name(f"{target.name}.sha256"), f"{found}  {target.name}\n")
-            partial.path.replace(target)
-            partial.discard()
-            return
-    raise ProteinregError(
-        f"Could not download {url}: {cause}.\n"
-        f"Fetch that file by hand, save it as {target.resolve()}, and run again.\n{advice}".rstrip()
+
+    def announce(state: tenacity.RetryCallState) -> None:
+        log.warning("%s: %s. Trying again.", url, state.outcome and state.outcome.exception())
+
+    retrying = tenacity.Retrying(
+        retry=tenacity.retry_if_exception_type(_PassingFailure),
+        stop=tenacity.stop_after_attempt(attempts),
+        wait=tenacity.wait_exponential(multiplier=pause),
+        before_sleep=announce,
+        reraise=True,
     )
+    try:
+        sha256 = partial.sha256_if_whole(checksum) or retrying(_attempt, url, partial, checksum, check)
+    except _Failure as cause:
+        raise ProteinregError(
+            f"Could not download {url}: {cause}.\n"
+            f"Fetch that file by hand in a browser, save it as {target.resolve()}, and run again.\n{advice}".rstrip()
+        ) from None
+    write_text(target.with_name(f"{target.name}.sha256"), f"{sha256}  {target.name}\n")
+    partial.path.replace(target)
+    partial.discard()
 
 
 class _Partial:
@@ -74,34 +86,87 @@ class _Partial:
     def __init__(self, target: Path) -> None:
         self.path = target.with_name(f"{target.name}.part")
         self.validator = target.with_name(f"{target.name}.validator")
-        self.resumed = False
+
+    @property
+    def size(self) -> int:
+        return self.path.stat().st_size if self.path.exists() else 0
+
+    def sha256_if_whole(self, checksum: str | None) -> str | None:
+        """An earlier run may have been stopped between the last byte and the check."""
+        try:
+            return require_checksum(self.path, checksum) if checksum and self.size else None
+        except InputError:
+            return None
 
     def resume_headers(self) -> dict[str, str]:
-        validator = self.validator.read_text() if self.path.exists() and self.validator.exists() else ""
-        return {"Range": f"bytes={self.path.stat().st_size}-", "If-Range": validator} if validator else {}
+        validator = self.validator.read_text() if self.size and self.validator.exists() else ""
+        return {"Range": f"bytes={self.size}-", "If-Range": validator} if validator else {}
 
     def discard(self) -> None:
         self.path.unlink(missing_ok=True)
         self.validator.unlink(missing_ok=True)
 
 
-def _transfer(url: str, partial: _Partial) -> None:
+def _attempt(url: str, partial: _Partial, checksum: str | None, check: Callable[[Path], object]) -> str:
+    """Complete the partial file and check it. Returns its sha256."""
+    try:
+        resumed = _transfer(url, partial)
+    except (requests.RequestException, urllib3.exceptions.HTTPError) as error:
+        if isinstance(error, requests.exceptions.SSLError) and "certificate" in str(error).lower():
+            raise _Failure(
+                "the server's certificate could not be verified. If your network inspects traffic, set "
+                "REQUESTS_CA_BUNDLE to the file of its certificates"
+            ) from None
+        raise _PassingFailure(f"the connection failed or broke off ({type(error).__name__})") from None
+    try:
+        sha256 = require_checksum(partial.path, checksum)
+        if checksum is None:
+            check(partial.path)
+    except InputError as error:
+        partial.discard()
+        # Only a file joined from pieces can turn out differently when fetched again.
+        failure = _PassingFailure if resumed else _Failure
+        cause = str(error).replace(f"{partial.path}: ", "")
+        raise failure(f"what arrived is not the expected file ({cause})") from None
+    return sha256
+
+
+def _transfer(url: str, partial: _Partial) -> bool:
+    """Ask for what the partial file lacks. Returns whether an earlier piece was kept."""
     headers = {"Accept-Encoding": "identity", **partial.resume_headers()}
-    with requests.get(url, headers=headers, stream=True, timeout=60) as response:
-        if response.status_code == HTTPStatus.REQUESTED_RANGE_NOT_SATISFIABLE:
+    with requests.get(url, headers=headers, stream=True, timeout=_TIMEOUT_SECONDS) as response:
+        status = response.status_code
+        if status == HTTPStatus.REQUESTED_RANGE_NOT_SATISFIABLE:
+            if response.headers.get("Content-Range") == f"bytes */{partial.size}":
+                return True
             partial.discard()
-        response.raise_for_status()
-        partial.resumed = response.status_code == HTTPStatus.PARTIAL_CONTENT
-        if not partial.resumed:
+        if not response.ok:
+            passing = status >= HTTPStatus.INTERNAL_SERVER_ERROR or status in _WORTH_RETRYING
+            raise (_PassingFailure if passing else _Failure)(f"the server answered {status}")
+        # Some servers label a .gz file as gzip-encoded. Its checksum is that of the bytes as they are sent.
+        decode = "Content-Encoding" in response.headers and not urlsplit(url).path.endswith((".gz", ".tgz"))
+        resumed = status == HTTPStatus.PARTIAL_CONTENT
+        if not resumed:
             partial.discard()
-            partial.validator.write_text(response.headers.get("ETag") or response.headers.get("Last-Modified", ""))
-        size = int(response.headers.get("Content-Length", 0))
+            if not decode:
+                partial.validator.write_text(response.headers.get("ETag") or response.headers.get("Last-Modified", ""))
+        length = response.headers.get("Content-Length", "")
+        size = int(length) if length.isdigit() else 0
         log.info("Downloading %s from %s", f"{size / 1e6:,.1f} MB" if size else "a file of unknown size", url)
-        start = shown = time.monotonic()
-        done = 0
-        with partial.path.open("ab") as stream:
-            for chunk in response.iter_content(1 << 16):
-                done += stream.write(chunk)
-                if size and (now := time.monotonic()) - shown > _PROGRESS_SECONDS:
-                    shown = now
-                    log.info("%d%%, about %.0f min left", 100 * done // size, (now - start) * (size / done - 1) / 60)
+        _append(response.raw.stream(_CHUNK_BYTES, decode_content=decode), partial.path, 0 if decode else size)
+        # urllib3 before version 2 takes a closed connection for the end of the file.
+        if response.raw.tell() < size:
+            raise _PassingFailure(f"the connection broke off after {response.raw.tell():,} of {size:,} bytes")
+        return resumed
+
+
+def _append(chunks: Iterable[bytes], path: Path, size: int) -> None:
+    start = shown = time.monotonic()
+    done = 0
+    with path.open("ab") as stream:
+        for chunk in chunks:
+            done += stream.write(chunk)
+            now = time.monotonic()
+            if size and now - shown > _PROGRESS_SECONDS:
+                shown = now
+                log.info("%d%%, about %.0f min left", 100 * done // size, (now - start) * (size / done - 1) / 60)

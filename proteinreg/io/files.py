@@ -1,59 +1,55 @@
-"""Writing files whole or not at all, and versioned JSON documents."""
+"""Writing files whole or not at all, and never over an input; tables and versioned JSON documents."""
 
-import csv
 import errno
 import hashlib
 import json
 import sys
-import uuid
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TextIO
 
 from proteinreg.errors import InputError
+from proteinreg.io.scratch import scratch_path
 
 if TYPE_CHECKING:
     import pandas as pd
 
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
-_STANDARD = (Path("/dev/stdout"), Path("/dev/stderr"))
-_unfinished: set[Path] = set()
+_STANDARD_STREAMS = (Path("/dev/stdout"), Path("/dev/stderr"))
+_DASH = Path("-")
+# A scratch name keeps this much of the file's own, which holds its suffix and stays under the limit of 255 bytes.
+_KEPT_OF_NAME = 50
 
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a scratch path that becomes `path` only if the block succeeds. Concurrent writers are safe."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    scratch = path.with_name(f".{uuid.uuid4().hex}.{path.name[-50:]}")
-    _unfinished.add(scratch)
-    try:
-        yield scratch
-        scratch.replace(path)
-    except OSError as error:
-        if error.filename == str(scratch) or (error.filename is None and error.errno in _NO_ROOM):
-            error.filename = str(path)
-        raise
-    finally:
-        scratch.unlink(missing_ok=True)
-        _unfinished.discard(scratch)
-
-
-def discard_unfinished() -> None:
-    """Remove what `replacing` is writing, for a process that is about to end without unwinding."""
-    for scratch in _unfinished.copy():
-        with suppress(OSError):
-            scratch.unlink()
+    with scratch_path(path.parent, path.name[-_KEPT_OF_NAME:]) as scratch:
+        try:
+            yield scratch
+            scratch.replace(path)
+        except OSError as error:
+            if error.filename == str(scratch) or (error.filename is None and error.errno in _NO_ROOM):
+                error.filename = str(path)
+            raise
 
 
 @contextmanager
 def writing(path: Path) -> Iterator[TextIO]:
-    """A stream to a path that the user gave. A file is replaced whole; a pipe or a device is written to."""
+    """Yield a stream to a path that the user gave.
+
+    A file is replaced whole, a pipe or a device is written to, and `-` is standard output.
+
+    Raises:
+        InputError: `path` is a folder.
+    """
     if path.is_dir():
         raise InputError(f"{path} is a folder. Give the name of a file to write.")
-    if path == Path("-"):
+    if path == _DASH:
         yield sys.stdout
-    elif path.exists() and (not path.is_file() or path.absolute().is_relative_to("/dev/fd") or path in _STANDARD):
+    elif _is_stream(path):
         with path.open("a", encoding="utf-8", newline="") as stream:
             yield stream
     else:
@@ -61,37 +57,88 @@ def writing(path: Path) -> Iterator[TextIO]:
             yield stream
 
 
+def _is_stream(path: Path) -> bool:
+    is_descriptor = path in _STANDARD_STREAMS or path.absolute().is_relative_to("/dev/fd")
+    return path.exists() and (is_descriptor or not (path.is_file() or path.is_dir()))
+
+
 def require_distinct(outputs: Iterable[Path | None], inputs: Iterable[Path | None]) -> None:
-    taken = {path.resolve(): "read" for path in inputs if path and path.is_file()}
-    for path in outputs:
-        if path and (path.is_file() or not path.exists()):
-            if use := taken.get(path.resolve()):
-                raise InputError(f"{path} is also a file to {use}. Choose another name for the output.")
-            taken[path.resolve()] = "write"
+    """Check that writing a command's outputs loses neither an input nor another output.
+
+    Args:
+        outputs: Files or folders to write. None stands for an option that was not given.
+        inputs: Files or folders to read. `-` stands for whatever file standard input comes from.
+
+    Raises:
+        InputError: An output is an input under any name, holds one, would replace a file in one, or is given twice.
+    """
+    named = [Path("/dev/stdin") if path == _DASH else path for path in inputs if path]
+    sources = [path for path in named if path.is_file() or path.is_dir()]
+    written: set[Path] = set()
+    for output in outputs:
+        if output is None or (output.exists() and not output.is_file() and not output.is_dir()):
+            continue
+        if output.resolve() in written:
+            raise InputError(f"{output} is also a file to write. Choose another name for the output.")
+        written.add(output.resolve())
+        if output == _DASH or not output.exists():
+            continue
+        for source in sources:
+            if output.samefile(source):
+                raise InputError(f"{output} is also a file to read. Choose another name for the output.")
+            if _lies_in(source, output) or _lies_in(output, source):
+                raise InputError(f"Writing {output} would change the input {source}. Choose another name for it.")
+
+
+def require_outside(inputs: Iterable[Path], folder: Path) -> None:
+    """Check that no input lies in a folder whose files a workflow replaces and deletes.
+
+    Raises:
+        InputError: One does, by its own name or through a link.
+    """
+    for path in inputs:
+        if _lies_in(path, folder):
+            raise InputError(f"{path} is an input, but this run would overwrite {folder}. Move it out of that folder.")
+
+
+def _lies_in(path: Path, folder: Path) -> bool:
+    """Compares files and not names, which may differ in case or pass through links."""
+    if not folder.is_dir():
+        return False
+    parents = (*path.resolve().parents, path.parent.resolve(), *path.parent.resolve().parents)
+    return any(parent.exists() and parent.samefile(folder) for parent in parents)
 
 
 def write_text(path: Path, text: str) -> None:
+    """Replace the file whole, in UTF-8."""
     with replacing(path) as scratch:
         scratch.write_text(text, encoding="utf-8")
 
 
 def write_table(path: Path, table: "pd.DataFrame") -> None:
-    """Tab-separated and unquoted, with `true` and `false` for flags."""
+    """Write a tab-separated table, with `true` and `false` for flags, and quotes where pandas and R need them."""
     flags = {str(name): table[name].map({True: "true", False: "false"}) for name in table.select_dtypes(bool)}
-    write_text(path, table.assign(**flags).to_csv(sep="\t", index=False, quoting=csv.QUOTE_NONE, lineterminator="\n"))
+    write_text(path, table.assign(**flags).to_csv(sep="\t", index=False, lineterminator="\n"))
 
 
 def read_table(path: Path) -> "pd.DataFrame":
+    """Read a table that `write_table` wrote."""
     import pandas as pd
 
-    return pd.read_csv(path, sep="\t", quoting=csv.QUOTE_NONE)
+    return pd.read_csv(path, sep="\t")
 
 
 def write_document(path: Path, kind: str, version: int, content: dict[str, Any]) -> None:
+    """Write `content` as JSON, marked with the kind of file and the version of its format."""
     write_text(path, json.dumps({"format": kind, "version": version, **content}) + "\n")
 
 
 def read_document(path: Path, kind: str, version: int) -> dict[str, Any]:
+    """The content that `write_document` wrote, in a format no newer than `version`.
+
+    Raises:
+        InputError: The file is damaged, of another kind, or newer.
+    """
     try:
         document = json.loads(path.read_text(encoding="utf-8"))
         found_kind, found_version = document.pop("format"), int(document.pop("version"))
@@ -110,9 +157,11 @@ def digest(*values: Any) -> str:
 
 
 def seed_from(*values: Any) -> int:
+    """A stable seed of 60 bits from JSON-like values."""
     return int(digest(*values)[:15], 16)
 
 
 def sha256_of(path: Path) -> str:
+    """The file's checksum, in hexadecimal."""
     with path.open("rb") as stream:
         return hashlib.file_digest(stream, "sha256").hexdigest()

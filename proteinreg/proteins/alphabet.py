@@ -15,6 +15,11 @@ def encode(sequence: str) -> np.ndarray:
     return _CODES[np.frombuffer(sequence.encode("ascii"), dtype=np.uint8)]
 
 
+def known_residues(sequence: str) -> int:
+    """How many of the letters are among the 20 amino acids."""
+    return sum(map(sequence.count, AMINO_ACIDS))
+
+
 def standardized(sequence: str) -> str:
     """The sequence with X for every rare letter, which all alignment programs accept."""
     return sequence.translate(_RARE_AS_X)

@@ -1,33 +1,34 @@
-"""A streaming sequence reader that validates what it reads.
+"""A streaming reader of sequence files, which validates what it reads.
 
-Biopython's and pyhmmer's readers refuse a byte-order mark and accept DNA, stray characters and empty records
+Biopython's and pyhmmer's FASTA readers refuse a byte-order mark and accept DNA, stray characters and empty records
 in silence, so neither can stand guard over users' files.
 """
 
 import logging
-import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
 from proteinreg.errors import InputError
-from proteinreg.io.text import read_lines
-from proteinreg.proteins.layouts import LONGEST_SEQUENCE, Block, blocks, too_long
+from proteinreg.io.text import REPLACED, read_lines
+from proteinreg.proteins.formats import read_entries
+from proteinreg.proteins.formats.entries import LONGEST_SEQUENCE, Entry, too_long
+from proteinreg.proteins.residues import JoinedLines, NotResidues, form_an_alignment, is_placeholder, residues_of
 
 log = logging.getLogger(__name__)
 
-# Beside white space: what editors, web pages and MMseqs2 leave behind unseen.
-_INVISIBLE = "\0\x1a\xad\u200b\ufeff"
-_STRAY = re.compile(rf"[^A-Za-z*.~\-\s{_INVISIBLE}]")
-_GAP = re.compile(r"[.~\-]")
-_NOT_A_RESIDUE = re.compile(rf"[.~\-\s{_INVISIBLE}]+")
-_POSITIONS = re.compile(r"^[ \t]*\d+[ \t]|[ \t]\d+[ \t]*$", re.MULTILINE)
-_SAMPLED_RECORDS, _SAMPLED_RESIDUES = 100, 1_000_000
+# The first entries decide whether a file is aligned, and whether it holds nucleotides.
+_SAMPLED_ENTRIES, _SAMPLED_CHARACTERS = 100, 1_000_000
 _MOST_WARNINGS = 10
+# What HH-suite adds to an alignment, in the form of sequences.
+_ANNOTATIONS = frozenset(["ss_pred", "ss_conf", "ss_dssp", "sa_dssp", "aa_pred", "aa_dssp"])
 
 
 class Record(NamedTuple):
+    """A protein. `id` is its header's first word, `description` the rest, and `line` where it starts in its file."""
+
     id: str
     description: str
     sequence: str
@@ -35,36 +36,57 @@ class Record(NamedTuple):
 
 
 def read_fasta(
-    path: Path, *, skip_invalid: bool = False, assume_protein: bool = False, quiet: bool = False
+    path: Path,
+    *,
+    skip_invalid: bool = False,
+    assume_protein: bool = False,
+    one_family: bool = False,
+    quiet: bool = False,
 ) -> Iterator[Record]:
-    """Yield records in upper case, without gaps or a final stop. An inner stop becomes X."""
-    counts: Counter[str] = Counter()
+    """Stream the proteins of a file in FASTA or in any other format of docs/files.md.
 
-    def note(kind: str, message: str) -> None:
-        counts[kind] += 1
-        if not quiet and counts[kind] <= (1 if kind == "gaps" else _MOST_WARNINGS):
-            log.log(logging.INFO if kind == "gaps" else logging.WARNING, "%s: %s", path, message)
+    Args:
+        path: The file, or `-` for standard input.
+        skip_invalid: Leave out records with stray characters, instead of refusing the file.
+        assume_protein: Accept sequences that look like nucleotides.
+        one_family: Refuse a file that holds several alignments.
+        quiet: Log no notes or warnings.
 
-    records = _records(blocks(read_lines(path), path), path, skip_invalid, note)
-    sample, size = [], 0
-    for record in records:
-        sample.append(record)
-        if len(sample) == _SAMPLED_RECORDS or (size := size + len(record.sequence)) > _SAMPLED_RESIDUES:
-            break
+    Yields:
+        Records in upper case, without gaps or a final stop. An inner stop becomes X.
+
+    Raises:
+        InputError: The file has no proteins, or is invalid, cut short or over a limit.
+    """
+    notes = _Notes(path, quiet)
+    entries = (entry for entry in read_entries(read_lines(path), path) if entry.id not in _ANNOTATIONS)
+    if one_family:
+        entries = (_in_first_alignment(entry, path) for entry in entries)
+    first = _sample(entries)
+    if _begins_with_consensus(first):
+        notes.once("consensus", f"{first.pop(0).id} is a consensus, not a member, and was left out.")
+    aligned = form_an_alignment(first)
+    sample = list(_records(first, path, notes, aligned=aligned, skip_invalid=skip_invalid))
+    rest = _records(entries, path, notes, aligned=aligned, skip_invalid=skip_invalid)
     if not sample:
-        raise InputError(f"{path}: no sequences.")
+        if (record := next(rest, None)) is None:
+            raise InputError(f"{path}: no sequences.")
+        sample.append(record)
     if not assume_protein and _are_nucleotides([record.sequence for record in sample]):
         raise InputError(
             f"{path}: these look like nucleotides. Translate them to protein first. If they are proteins, "
-            "train and scan take --assume-protein."
+            "the commands take --assume-protein."
         )
-    yield from sample
-    yield from records
-    if not quiet and counts["skipped"] > _MOST_WARNINGS:
-        log.warning("%s: %d records were skipped in all.", path, counts["skipped"])
+    yield from chain(sample, rest)
+    notes.finish()
 
 
 def with_unique_ids(records: Iterable[Record], path: Path) -> list[Record]:
+    """The records, for a use in which an id must name one sequence.
+
+    Raises:
+        InputError: An id is repeated.
+    """
     seen: dict[str, Record] = {}
     for record in records:
         if record.id in seen:
@@ -75,32 +97,108 @@ def with_unique_ids(records: Iterable[Record], path: Path) -> list[Record]:
     return list(seen.values())
 
 
+def with_repeats_noted(records: Iterable[Record], path: Path) -> Iterator[Record]:
+    """Stream the records, with one warning if ids repeat."""
+    seen: set[int] | None = set()
+    for record in records:
+        if seen is not None and hash(record.id) in seen:
+            log.warning("%s: line %d repeats the id %s. Such records are all used.", path, record.line, record.id)
+            seen = None
+        if seen is not None:
+            seen.add(hash(record.id))
+        yield record
+
+
+class _Notes:
+    """Tells the user what was done to a file, without a line for each of a million records."""
+
+    def __init__(self, path: Path, quiet: bool) -> None:
+        self._path, self._quiet = path, quiet
+        self._counts: Counter[str] = Counter()
+
+    def once(self, kind: str, message: str, level: int = logging.INFO) -> None:
+        self._counts[kind] += 1
+        if not self._quiet and self._counts[kind] == 1:
+            log.log(level, "%s: %s", self._path, message)
+
+    def skipped(self, message: str) -> None:
+        self._counts["skipped"] += 1
+        if not self._quiet and self._counts["skipped"] <= _MOST_WARNINGS:
+            log.warning("%s: %s", self._path, message)
+
+    def finish(self) -> None:
+        if not self._quiet and self._counts["skipped"] > _MOST_WARNINGS:
+            log.warning("%s: %d records were skipped in all.", self._path, self._counts["skipped"])
+
+
+def _in_first_alignment(entry: Entry, path: Path) -> Entry:
+    if entry.alignment > 1:
+        raise InputError(
+            f"{path}: line {entry.line} is in a second alignment, and a model is of one family. Train on each in turn, "
+            "after splitting the file: awk '/^# STOCKHOLM|^CLUSTAL/ {n++} {print > (\"family\" n)}' FILE"
+        )
+    return entry
+
+
+def _sample(entries: Iterator[Entry]) -> list[Entry]:
+    sample, size = [], 0
+    for entry in entries:
+        sample.append(entry)
+        size += len(entry.text)
+        if len(sample) == _SAMPLED_ENTRIES or size > _SAMPLED_CHARACTERS:
+            break
+    return sample
+
+
+def _begins_with_consensus(entries: list[Entry]) -> bool:
+    """HH-suite puts one above the members. A file of consensus sequences, as from viral samples, keeps them all."""
+    if len(entries) < 2 or not _is_consensus(entries[0]) or any(map(_is_consensus, entries[1:])):
+        return False
+    columns = len("".join(entries[0].text.split()))
+    member = "".join(entries[1].text.split())
+    return columns in (len(member), sum(letter.isupper() or letter == "-" for letter in member))
+
+
+def _is_consensus(entry: Entry) -> bool:
+    return entry.id.lower().rpartition("_")[2] == "consensus"
+
+
+def _records(
+    entries: Iterable[Entry], path: Path, notes: _Notes, *, aligned: bool, skip_invalid: bool
+) -> Iterator[Record]:
+    for entry in entries:
+        if is_placeholder(entry):
+            notes.skipped(f"line {entry.line}: record {entry.id} only says {entry.text.strip()!r}, and was skipped.")
+            continue
+        if entry.alignment and entry.id.lower() == "consensus":
+            notes.once("consensus", f"{entry.id} is a consensus, not a member, and was left out.")
+            continue
+        try:
+            if not entry.id:
+                raise NotResidues(f"line {entry.line} has a '>' but no id.")
+            residues = residues_of(entry, aligned=aligned or entry.alignment > 0)
+        except JoinedLines as problem:
+            raise InputError(f"{path}: {problem}") from None
+        except NotResidues as problem:
+            if not skip_invalid:
+                raise InputError(f"{path}: {problem} To leave out such records, add --skip-invalid.") from None
+            notes.skipped(f"{problem} The record was skipped.")
+            continue
+        if len(residues.sequence) > LONGEST_SEQUENCE:
+            raise too_long(path, entry.line)
+        if residues.had_gaps:
+            notes.once("gaps", "alignment gaps were removed.")
+        if residues.had_dots_as_stops:
+            notes.once("dots", "the file is not aligned, so its dots were read as stops, which keep their place.")
+        if REPLACED in entry.id:
+            notes.once("encoding", f"line {entry.line}: an id lost an accent. Save the file as UTF-8.", logging.WARNING)
+        if residues.sequence:
+            yield Record(entry.id, entry.description, residues.sequence, entry.line)
+        else:
+            notes.skipped(f"line {entry.line}: record {entry.id} is empty and was skipped.")
+
+
 def _are_nucleotides(sequences: list[str]) -> bool:
     """By most records, so that one long repeat of glycine and alanine does not outweigh the others."""
     like = [sum(map(sequence.count, "ACGTUN")) > 0.9 * len(sequence) for sequence in sequences]
     return sum(map(len, sequences)) >= 30 and sum(like) > len(like) / 2
-
-
-def _records(found: Iterable[Block], path: Path, skip: bool, note: Callable[[str, str], None]) -> Iterator[Record]:
-    for number, header, body in found:
-        name, *description = header.split(maxsplit=1) or [""]
-        text = "".join(body)
-        sequence, problem = text.replace("\n", ""), "" if name else f"line {number} has a '>' but no id."
-        if not (sequence.isascii() and sequence.isalpha()):
-            text = _POSITIONS.sub("", text)
-            if stray := _STRAY.search(text):
-                line = number + body[0].endswith("\n") + text.count("\n", 0, stray.start())
-                problem = f"line {line}, record {name}: {stray.group()!r} is not an amino acid."
-            elif _GAP.search(text):
-                note("gaps", "alignment gaps were removed.")
-            sequence = _NOT_A_RESIDUE.sub("", text).rstrip("*").replace("*", "X")
-        if problem and not skip:
-            raise InputError(f"{path}: {problem} To leave out such records, train and scan take --skip-invalid.")
-        if len(sequence) > LONGEST_SEQUENCE:
-            raise too_long(path, number)
-        if problem:
-            note("skipped", f"{problem} The record was skipped.")
-        elif not sequence:
-            note("skipped", f"line {number}: record {name} is empty and was skipped.")
-        else:
-            yield Record(name, "".join(description), sequence.upper(), number)

@@ -75,6 +75,12 @@ def interleaved(header, end):
     return header + "#=GC RF xx\n   **:.\n\n".join(blocks) + end
 
 
+def uniprot(name, sequence):
+    size = f"{len(sequence)} AA"
+    head = f"ID   {name}  Reviewed;  {size}.\nDE   RecName: Full=x;\nSQ   SEQUENCE   {size};  1 MW;  0 CRC64;\n"
+    return f"{head}     {sequence[:10]} {sequence[10:]}\n//\n"
+
+
 def numbered(sequence):
     return "".join(f"{at + 1:>9} {sequence[at : at + 60].lower()}\n" for at in range(0, len(sequence), 60))
 
@@ -85,7 +91,7 @@ def numbered(sequence):
         interleaved("# STOCKHOLM 1.0\n#=GF ID x\n\n", "//\n"),
         interleaved("CLUSTAL O(1.2.4) multiple sequence alignment\n\n", ""),
         "#155\t1\n>ss_pred\nCCHH\n>ss_conf\n9876\n" + "".join(f">{n}\n-{s[:9].lower()}{s[9:]}\n\0" for n, s in CLEAN),
-        "".join(f"ID   {n}  Reviewed;\nDE   RecName\nSQ   SEQUENCE\n     {s[:10]} {s[10:]}\n//\n" for n, s in CLEAN),
+        "".join(uniprot(name, sequence) for name, sequence in CLEAN),
         "".join(f"LOCUS       x  9 aa\nVERSION     {n}\nORIGIN\n{numbered(s)}//\n" for n, s in CLEAN),
         "".join(f">{n}\n{numbered(s)}" for n, s in CLEAN),
         f"; a comment\n{TEXT}\x1a",

@@ -1,7 +1,6 @@
 """Profile search as a classifier: a test sequence scores its best hit from the training positives."""
 
 import math
-import tempfile
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from pathlib import Path
@@ -11,6 +10,7 @@ import numpy as np
 from pyhmmer import plan7
 
 from proteinreg.benchmark.runs import Outcome, Run
+from proteinreg.io.scratch import scratch_folder
 from proteinreg.proteins import blast, hmmer
 from proteinreg.proteins.alignment import Targets
 
@@ -79,10 +79,10 @@ def _jackhmmer(queries: list[str], database: _Sequences, rounds: int, inclusion:
 
 
 def _psiblast(queries: list[str], database: _Sequences, rounds: int, inclusion: float) -> Iterator[Hit]:
-    with tempfile.TemporaryDirectory() as folder:
-        blast.make_database(((str(i), sequence) for i, sequence in enumerate(database)), Path(folder))
+    with scratch_folder() as folder:
+        blast.make_database(((str(i), sequence) for i, sequence in enumerate(database)), folder)
         for query in queries:
-            for row in blast.psiblast(query, Path(folder), rounds=rounds, evalue=100, inclusion=inclusion):
+            for row in blast.psiblast(query, folder, rounds=rounds, evalue=100, inclusion=inclusion):
                 yield Hit(int(row.subject), row.evalue, row.bits)
 
 

@@ -1,0 +1,85 @@
+"""Scratch files and folders. Each is named after its process, so that a later run can clear what a kill left."""
+
+import hashlib
+import os
+import re
+import shutil
+import socket
+import tempfile
+import time
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import cache
+from pathlib import Path
+
+_NAME = re.compile(r"\.proteinreg-(?P<machine>[0-9a-f]{8})-(?P<pid>\d{1,9})-[0-9a-f]{8}\.")
+# Another machine's processes cannot be asked whether they live, and a scan may hold its outputs open for days.
+_ABANDONED_SECONDS = 30 * 24 * 3600
+_in_use: set[Path] = set()
+
+
+@contextmanager
+def scratch_path(folder: Path, ending: str = "") -> Iterator[Path]:
+    """Yield an unused path in `folder`, whose name ends in `ending`. Whatever lies there afterwards is removed."""
+    _clear_abandoned(folder.absolute())
+    path = folder / f".proteinreg-{_machine()}-{os.getpid()}-{uuid.uuid4().hex[:8]}.{ending}"
+    _in_use.add(path)
+    try:
+        yield path
+    finally:
+        _remove(path)
+        _in_use.discard(path)
+
+
+@contextmanager
+def scratch_folder(parent: Path | None = None) -> Iterator[Path]:
+    """Yield a new folder in `parent`, or else among the system's temporary files, and remove it afterwards."""
+    with scratch_path(parent or Path(tempfile.gettempdir()), "folder") as folder:
+        folder.mkdir(mode=0o777 if parent else 0o700, parents=True)
+        yield folder
+
+
+def discard_unfinished() -> None:
+    """Remove this process's scratch files, when it is about to end without unwinding."""
+    for path in _in_use.copy():
+        _remove(path)
+
+
+@cache
+def _clear_abandoned(folder: Path) -> None:
+    """Once for each folder in a process, because a cache's folders are large and often written to."""
+    with suppress(OSError):
+        for path in folder.glob(".proteinreg-*"):
+            with suppress(OSError):
+                if _is_abandoned(path):
+                    _remove(path)
+
+
+def _is_abandoned(path: Path) -> bool:
+    owner = _NAME.match(path.name)
+    if owner is None:
+        return False
+    if owner["machine"] != _machine():
+        return time.time() - path.stat().st_mtime > _ABANDONED_SECONDS
+    try:
+        os.kill(int(owner["pid"]), 0)  # Signal 0 only asks whether the process exists.
+    except ProcessLookupError:
+        return True
+    return False
+
+
+@cache
+def _machine() -> str:
+    """Containers may share a host name, but number their processes apart."""
+    namespace = Path("/proc/self/ns/pid")
+    identity = f"{socket.gethostname()} {namespace.readlink() if namespace.is_symlink() else ''}"
+    return hashlib.sha256(identity.encode()).hexdigest()[:8]
+
+
+def _remove(path: Path) -> None:
+    with suppress(OSError):
+        if path.is_dir() and not path.is_symlink():
+            shutil.rmtree(path)
+        else:
+            path.unlink()
