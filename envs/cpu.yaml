@@ -8,19 +8,19 @@ dependencies:
   - pip
   - pip:
       - biopython>=1.83
-      - chardet>=7.4
+      - chardet>=7.4.3
       - filetype>=1.2
       - huggingface-hub>=0.30
       - jinja2>=3.1
       - joblib>=1.4
       - markupsafe>=2.1
-      - matplotlib>=3.8
+      - matplotlib>=3.8.4
       - numba>=0.60
       - numpy>=2.0
-      - pandas>=2.2
+      - pandas>=2.2.2
       - pillow>=10
       - platformdirs>=4.6
-      - pydantic>=2.7
+      - pydantic>=2.11
       - pyfamsa>=0.7
       - pyhmmer>=0.12
       - pyopal>=0.7.3
@@ -30,9 +30,9 @@ dependencies:
       - scikit-learn>=1.5
       - scipy>=1.13
       - snakemake[reports]>=9.20
-      - tenacity>=9.0
+      - tenacity>=9.1.4
       - threadpoolctl>=3.5
       - tqdm>=4.66
       - typer>=0.19
       - urllib3>=1.26
-      - xopen>=2.0
+      - xopen>=2.0.1

@@ -16,7 +16,16 @@ def roc_counts(labels: np.ndarray, scores: np.ndarray) -> tuple[np.ndarray, np.n
 
 
 def ranking_metrics(labels: np.ndarray, scores: np.ndarray) -> dict[str, float]:
-    """`auroc50` stops at 50 false positives and `pauc50` at half the negatives. `auprc` is average precision."""
+    """Measure a ranking.
+
+    Args:
+        labels: Above zero for a positive. Both classes must occur.
+        scores: Higher for a likelier positive.
+
+    Returns:
+        `auroc50`, the area under the ROC curve up to 50 false positives; `pauc50`, the same up to half the negatives;
+        `auroc`; and `auprc`, the average precision. A perfect ranking has 1 for each.
+    """
     false, true = roc_counts(labels, scores)
     return {
         "auroc50": _area(false, true, min(FALSE_POSITIVES, false[-1])),

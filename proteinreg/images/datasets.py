@@ -1,20 +1,20 @@
 """Reading MNIST, CIFAR-10 and scikit-learn's digits, and keeping them as arrays."""
 
-import gzip
+import io
 import math
 import tarfile
-import zipfile
-import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple, Self
 
 import numpy as np
+from xopen import xopen
 
 from proteinreg.errors import InputError
 from proteinreg.images.settings import CIFAR_BATCHES, Dataset
 from proteinreg.io.files import replacing
+from proteinreg.io.text import is_unpacking_error
 
 CLASSES = 10
 _CIFAR_SHAPE = (3, 32, 32)
@@ -22,18 +22,23 @@ _TEST_DIGITS = 500
 
 
 class LabelledImages(NamedTuple):
-    pixels: np.ndarray  # bytes, of shape (images, channels, height, width)
+    """`pixels` are bytes, of shape (images, channels, height, width), and `labels` are from 0 to 9."""
+
+    pixels: np.ndarray
     labels: np.ndarray
 
     def take(self, indices: Sequence[int] | np.ndarray) -> Self:
+        """The images at those indices."""
         return type(self)(self.pixels[indices], self.labels[indices])
 
     def save(self, path: Path) -> None:
+        """Write both arrays to one file."""
         with replacing(path) as scratch, scratch.open("wb") as stream:
             np.savez(stream, pixels=self.pixels, labels=self.labels)
 
     @classmethod
     def load(cls, path: Path) -> Self:
+        """Read what `save` wrote. Raises InputError if the file is damaged."""
         with _reading(path, "Delete it and run again."), path.open("rb") as stream, np.load(stream) as arrays:
             return cls(arrays["pixels"], arrays["labels"])
 
@@ -42,7 +47,9 @@ def read_dataset(dataset: Dataset, files: Sequence[Path]) -> tuple[LabelledImage
     """The training images and the test images. `files` are in the order of `image_sources`."""
     if dataset == "mnist":
         return _mnist(*files[:2]), _mnist(*files[2:])
-    return _cifar(files) if dataset == "cifar10" else _digits()
+    if dataset == "cifar10":
+        return _cifar(files)
+    return _digits()
 
 
 def _mnist(images: Path, labels: Path) -> LabelledImages:
@@ -51,11 +58,12 @@ def _mnist(images: Path, labels: Path) -> LabelledImages:
 
 def _idx(path: Path, axes: int) -> np.ndarray:
     with _reading(path):
-        content = path.read_bytes()
-        content = gzip.decompress(content) if content.startswith(b"\x1f\x8b") else content
+        with xopen(io.BytesIO(path.read_bytes()), "rb", threads=0) as stream:  # By content, and not by name.
+            content = stream.read()
         if not content.startswith(bytes([0, 0, 8, axes])):
             raise InputError(f"{path}: this is not an IDX file of MNIST's {'images' if axes > 1 else 'labels'}.")
-        return np.frombuffer(content, np.uint8, offset=4 + 4 * axes).reshape(np.frombuffer(content, ">u4", axes, 4))
+        shape = np.frombuffer(content, ">u4", count=axes, offset=4)
+        return np.frombuffer(content, np.uint8, offset=4 + 4 * axes).reshape(shape)
 
 
 def _cifar(files: Sequence[Path]) -> tuple[LabelledImages, LabelledImages]:
@@ -65,7 +73,9 @@ def _cifar(files: Sequence[Path]) -> tuple[LabelledImages, LabelledImages]:
         with _reading(path):
             rows = np.frombuffer(content, np.uint8).reshape(-1, 1 + math.prod(_CIFAR_SHAPE))
             batches.append(_checked(rows[:, 1:].reshape(-1, *_CIFAR_SHAPE), rows[:, 0], path))
-    return LabelledImages(*map(np.concatenate, zip(*batches[:-1], strict=True))), batches[-1]
+    *train, test = batches
+    pixels = np.concatenate([batch.pixels for batch in train])
+    return LabelledImages(pixels, np.concatenate([batch.labels for batch in train])), test
 
 
 def _unpacked(path: Path) -> list[tuple[Path, bytes]]:
@@ -101,5 +111,7 @@ def _checked(pixels: np.ndarray, labels: np.ndarray, path: Path) -> LabelledImag
 def _reading(path: Path, advice: str = "Download or copy it again.") -> Iterator[None]:
     try:
         yield
-    except (ValueError, EOFError, zlib.error, gzip.BadGzipFile, tarfile.TarError, zipfile.BadZipFile):
-        raise InputError(f"{path} is damaged, cut short or of another kind. {advice}") from None
+    except Exception as error:
+        if isinstance(error, ValueError | EOFError | tarfile.TarError) or is_unpacking_error(error):
+            raise InputError(f"{path} is damaged, cut short or of another kind. {advice}") from None
+        raise

@@ -11,6 +11,16 @@ CIFAR_BATCHES = [*(f"data_batch_{number}.bin" for number in range(1, 6)), "test_
 
 
 class Deformations(Section):
+    """How images are deformed. Lengths are in pixels of an image 28 wide.
+
+    Attributes:
+        deformation_amplitude: The typical distance that a pixel moves.
+        deformation_spacing: The distance over which the movement varies.
+        deformed_examples: How many images of a batch `deform_penalty` looks at.
+        deformations: How many copies of each it makes.
+        tangents: How many tangent vectors of an image `tangent_penalty` uses.
+    """
+
     deformation_amplitude: Positive = 1.5
     deformation_spacing: Annotated[Positive, Field(ge=1, le=28)] = 9.0
     deformed_examples: Count = 32

@@ -18,11 +18,14 @@ FARTHEST = 2.0
 
 @dataclass(frozen=True)
 class Selection:
+    """Some of the images in a file that `LabelledImages.save` wrote."""
+
     file: str
     sha256: str
     indices: list[int]
 
     def load(self) -> LabelledImages:
+        """The images themselves."""
         return _stored(self.file, self.sha256).take(self.indices)
 
 
@@ -41,10 +44,12 @@ class ImageTask:
 
     @property
     def group(self) -> str:
+        """The cluster of related tasks that this one is in. Random subsets are each their own."""
         return self.name
 
     @property
     def test_table(self) -> dict[str, Any]:
+        """The columns that say what each score is of."""
         return {"image": self.evaluation.indices, "label": self.evaluation.load().labels}
 
     def metrics(self, scores: np.ndarray) -> dict[str, float]:
@@ -58,6 +63,7 @@ class ImageTask:
 
     @cached_property
     def fingerprint(self) -> str:
+        """A hash of all that decides a run on this task."""
         parts = self.train, self.validation, self.evaluation
         return digest(self.name, self.dataset, self.goal, [(part.sha256, part.indices) for part in parts])
 
@@ -68,10 +74,12 @@ def accuracy(margins: np.ndarray) -> float:
 
 
 def write_tasks(path: Path, tasks: Sequence[ImageTask], about: dict[str, Any]) -> None:
+    """Write a task file. `about` says where the images came from."""
     write_task_file(path, "images", {"images": about}, tasks=[asdict(task) for task in tasks])
 
 
 def read_tasks(path: Path) -> list[ImageTask]:
+    """Read what `write_tasks` wrote."""
     return [
         ImageTask(**entry | {part: Selection(**entry[part]) for part in ("train", "validation", "evaluation")})
         for entry in read_task_file(path)["tasks"]

@@ -14,6 +14,7 @@ _MNIST_WIDTH = 28
 
 
 def cropped_and_flipped(images: Tensor, keys: Tensor) -> Tensor:
+    """CIFAR-10's usual augmentation: mirror half of the images, and shift each by up to four pixels."""
     flipped = _draws(keys, _FLIP, 1)[..., None, None] < 0.5
     return _shifted(torch.where(flipped, images.flip(-1), images), keys, _CROP_PADDING)
 

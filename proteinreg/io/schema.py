@@ -20,6 +20,8 @@ Natural = Annotated[int, Field(ge=0), _Number]
 
 
 class Section(BaseModel):
+    """A group of settings that cannot be changed, and refuses names it does not know."""
+
     model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True)
 
     @classmethod

@@ -1,10 +1,8 @@
 """Opening a user's text file, whatever its compression, encoding and line ends."""
 
 import io
-import lzma
 import sys
 import zipfile
-import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack
 from pathlib import Path
@@ -65,11 +63,15 @@ def read_lines(path: Path) -> Iterator[str]:
     except EOFError:
         raise InputError(f"{path}: the file is cut short. Download or copy it again.") from None
     except Exception as error:
-        # Each zstd library has an error class of its own.
-        damage = (OSError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, NotImplementedError)
-        if isinstance(error, damage) or type(error).__name__ in ("ZstdError", "IsalError", "error"):
+        if isinstance(error, OSError) or is_unpacking_error(error):
             raise InputError(f"{path}: the file is damaged ({error}).") from None
         raise
+
+
+def is_unpacking_error(error: Exception) -> bool:
+    """Whether `error` means damaged compressed data. Each library that xopen may choose has a class of its own."""
+    library = type(error).__module__.lstrip("_")
+    return library.startswith(("zlib", "isal", "igzip", "gzip", "lzma", "zstd", "zstandard", "backports", "zipfile"))
 
 
 def _open_text(path: Path, opened: ExitStack) -> io.TextIOWrapper:

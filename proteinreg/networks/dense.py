@@ -26,12 +26,18 @@ def dense_features(x: RowExamples, weights: Sequence[Tensor], biases: Sequence[T
     floor = torch.where(rows.inside, 0, -torch.inf).to(x.values.dtype)
     h = _convolved(x.values, weights[0], biases[0], floor[:, PAD:]).relu()
     h = _convolved(h, weights[1], biases[1], floor[:, 2 * PAD :])
-    h = F.max_pool2d(h[:, None].permute(0, 3, 1, 2), (1, 2)).permute(0, 2, 3, 1)[:, 0].relu()
+    h = _pooled(h).relu()
     h = _convolved(h, weights[2], biases[2], floor[:, 4 * PAD :: 2])
     with torch.no_grad():
         places = rows.places[..., ::2] // 2 - 2 * PAD
         peaks = h.take_along_dim(places.flatten(1)[..., None], 1).unflatten(1, places.shape[1:]).argmax(2)
     return h.gather(1, places.gather(2, peaks)).relu()
+
+
+def _pooled(h: Tensor) -> Tensor:
+    """The larger of each pair of rows. Seen as a channels-last image one pixel high, `h` is pooled without a copy."""
+    image = h[:, None].permute(0, 3, 1, 2)
+    return F.max_pool2d(image, (1, 2)).permute(0, 2, 3, 1)[:, 0]
 
 
 def _convolved(h: Tensor, weight: Tensor, bias: Tensor, floor: Tensor) -> Tensor:

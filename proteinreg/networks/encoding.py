@@ -29,7 +29,9 @@ def as_letters(runs: Sequence[Sequence[str]], device: torch.device, *, packed: b
 def substituted(letters: Sequences, keys: Tensor, rate: float) -> Sequences:
     """Each amino acid becomes, with probability `rate`, one of the 19 others."""
     draws = letters.uniform(keys)
-    others = (letters.values + 1 + (draws * ((UNKNOWN - 1) / rate)).long().clamp_(max=UNKNOWN - 2)) % UNKNOWN
+    # A draw below the rate is still uniform there, so it also picks the replacement.
+    shifts = 1 + (draws * ((UNKNOWN - 1) / rate)).long().clamp_(max=UNKNOWN - 2)
+    others = (letters.values + shifts) % UNKNOWN
     return letters.with_values(torch.where((draws < rate) & (letters.values < UNKNOWN), others, letters.values))
 
 

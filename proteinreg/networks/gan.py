@@ -11,12 +11,15 @@ _LEAK = 0.2
 
 
 class Critic(ImageNetwork):
+    """Two strided convolutions and a linear layer, which score how real an image looks."""
+
     def __init__(self, channels: int, sample: Tensor, seed: int) -> None:
         colours, height, width = sample.shape[1:]
         last = (1, 2 * channels * (height // 4) * (width // 4))
         super().__init__([(channels, colours, 4, 4), (2 * channels, channels, 4, 4), last], sample, seed)
 
     def logits(self, h: Tensor, layers: Layers) -> Tensor:
+        """One score for each standardized image."""
         for _ in range(2):
             h = F.leaky_relu(F.conv2d(h, *next(layers), 2, 1), _LEAK)
         return F.linear(h.flatten(1), *next(layers))

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import pairwise, zip_longest
 
 import torch
 import torch.nn.functional as F
@@ -28,11 +28,12 @@ class ImageNetwork(StackedNetwork):
         self.register_buffer("spread", sample.std((0, 2, 3), keepdim=True).clamp(min=1e-3))
 
     def forward(self, x: Examples) -> Tensor:
-        biases = [bias[0] for bias in self.biases] or [None] * len(self.weights)  # type: ignore[list-item]
-        layers = zip((weight[0] for weight in self.weights), biases, strict=True)
+        """Scores of shape (1, images, outputs), from pixels in [0, 1]."""
+        layers = zip_longest([weight[0] for weight in self.weights], [bias[0] for bias in self.biases])
         return self.logits((x.values[0] - self.centre) / self.spread, layers)[None]
 
     def logits(self, h: Tensor, layers: Layers) -> Tensor:
+        """Scores of standardized images `h`. `layers` gives each weight and bias in turn."""
         raise NotImplementedError
 
     def convolved(self, h: Tensor, layers: Layers, stride: int = 1) -> Tensor:
@@ -43,14 +44,24 @@ class ImageNetwork(StackedNetwork):
         return F.conv2d(h.contiguous(memory_format=torch.channels_last), weight, bias, stride, weight.shape[2] // 2)
 
     def averaged(self, h: Tensor) -> Tensor:
+        """Each channel's mean over the image, in full precision."""
         return h.mean((2, 3), dtype=self.centre.dtype)
 
 
 class Vgg(ImageNetwork):
+    """Stages of 3 by 3 convolutions, each followed by pooling, and then linear layers.
+
+    Args:
+        stages: The channels of each stage's convolutions.
+        hidden: The widths of the hidden linear layers.
+        sample: Images to take the pixels' mean and spread from.
+        seed: Decides the first weights.
+        averaging: Pool by the mean and have no biases, as the paper's MNIST network does.
+    """
+
     def __init__(
         self, stages: list[list[int]], hidden: list[int], sample: Tensor, seed: int, *, averaging: bool
     ) -> None:
-        """Each stage's convolutions are followed by pooling. The network that pools by averaging has no biases."""
         widths = [sample.shape[1], *(width for stage in stages for width in stage)]
         convolutions = [(outputs, inputs, 3, 3) for inputs, outputs in pairwise(widths)]
         linear = [(outputs, inputs) for inputs, outputs in pairwise([widths[-1], *hidden, CLASSES])]
@@ -64,10 +75,12 @@ class Vgg(ImageNetwork):
                 bias.zero_()
 
     def logits(self, h: Tensor, layers: Layers) -> Tensor:
+        """The ten classes' scores."""
         for depth in self._depths:
             for _ in range(depth):
                 h = self.convolved(h, layers).relu_()
-            h = self._pool(h, 2) if min(h.shape[2:]) > 1 else h
+            if min(h.shape[2:]) > 1:
+                h = self._pool(h, 2)
         h = F.linear(self.averaged(h), *next(layers))
         for layer in layers:
             h = F.linear(h.relu(), *layer)
@@ -75,20 +88,26 @@ class Vgg(ImageNetwork):
 
 
 class ResNet18(ImageNetwork):
+    """Eight residual blocks. The first has `width` channels, which double whenever the image is halved."""
+
     _STRIDES = (1, 1, 2, 1, 2, 1, 2, 1)
 
     def __init__(self, width: int, sample: Tensor, seed: int) -> None:
         shapes: list[tuple[int, ...]] = [(width, sample.shape[1], 3, 3)]
         for stride in self._STRIDES:
             inputs, width = width, width * stride
-            shapes += [(width, inputs, 3, 3), (width, width, 3, 3), *[(width, inputs, 1, 1)] * (stride > 1)]
+            shapes += [(width, inputs, 3, 3), (width, width, 3, 3)]
+            if stride > 1:
+                shapes.append((width, inputs, 1, 1))
         super().__init__([*shapes, (CLASSES, width)], sample, seed)
 
     def logits(self, h: Tensor, layers: Layers) -> Tensor:
+        """The ten classes' scores."""
         h = self.convolved(h, layers).relu_()
         for stride in self._STRIDES:
             inner = self.convolved(self.convolved(h, layers, stride).relu_(), layers)
-            h = (inner + (self.convolved(h, layers, stride) if stride > 1 else h)).relu_()
+            shortcut = self.convolved(h, layers, stride) if stride > 1 else h
+            h = (inner + shortcut).relu_()
         return F.linear(self.averaged(h), *next(layers))
 
 

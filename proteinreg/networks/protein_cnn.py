@@ -21,7 +21,11 @@ class ProteinCNN(StackedNetwork):
         super().__init__([(channels, LETTERS, TAPS), inner, inner, (1, channels)], seeds)
 
     def forward(self, x: RowExamples | PackedExamples) -> Tensor:
-        (*weights, last_weight), (*biases, last_bias) = self.weights, self.biases
+        """Logits of shape (runs, examples, 1)."""
+        *weights, last_weight = self.weights
+        *biases, last_bias = self.biases
         if isinstance(x, PackedExamples):
-            return linear(packed_features(x, weights, biases), last_weight, last_bias)
-        return linear(dense_features(x, weights, biases), last_weight, last_bias)
+            features = packed_features(x, weights, biases)
+        else:
+            features = dense_features(x, weights, biases)
+        return linear(features, last_weight, last_bias)

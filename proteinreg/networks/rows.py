@@ -40,25 +40,31 @@ class RowExamples(Examples):
     rows: Rows
 
     def with_values(self, values: Tensor) -> Self:
+        """Other values in the same layout."""
         return type(self)(values, self.rows)
 
     def norms(self, like_values: Tensor, order: int = 2) -> Tensor:
+        """Each example's l1 or l2 norm, of shape (runs, examples)."""
         by_residue = torch.linalg.vector_norm(like_values, order, dim=2).gather(1, self.rows.places.flatten(1))
         return torch.linalg.vector_norm(by_residue.view_as(self.rows.places) * self.rows.present, order, dim=2)
 
     def spread(self, numbers: Tensor) -> Tensor:
+        """Numbers for each example or run, shaped to broadcast against values."""
         return numbers.expand_as(self.rows.lengths).gather(1, self.rows.owners)[..., None]
 
     def take(self, indices: Tensor) -> Self:
+        """For each run, the examples at its row of `indices`."""
         rows = Rows(self.rows.lengths.gather(1, indices), indices.shape[1] * self.rows.longest, self.rows.longest)
         sources = self.rows.starts.gather(1, indices).gather(1, rows.owners) + rows.positions
         # Place 0 is always blank.
         return type(self)(self.values.take_along_dim(sources[..., None] * rows.inside, 1), rows)
 
     def uniform(self, keys: Tensor) -> Tensor:
+        """Noise in [0, 1) like values, decided by each example's key alone."""
         channels = self.values.shape[2]
         entries = self.rows.positions[..., None] * channels + torch.arange(channels, device=keys.device)
         return hashed_uniform(self.spread(keys), entries)
 
     def restrict(self, like_values: Tensor) -> Tensor:
+        """Zero the gaps between sequences."""
         return like_values * self.rows.inside

@@ -28,10 +28,12 @@ class StackedNetwork(nn.Module):
 
     @property
     def weights(self) -> list[Tensor]:
+        """Each layer's weight, of shape (runs, outputs, ...)."""
         return list(self._weights)
 
     @property
     def biases(self) -> list[Tensor]:
+        """Each layer's bias, of shape (runs, outputs). A network without biases gives none."""
         return list(self._biases)
 
     def arrays(self, run: int = 0) -> dict[str, np.ndarray]:

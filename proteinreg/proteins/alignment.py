@@ -23,9 +23,11 @@ class Targets:
         self._database = pyopal.Database([standardized(sequence) for sequence in sequences])
 
     def add(self, sequence: str) -> None:
+        """Append one target."""
         self._database.append(standardized(sequence))
 
     def scores(self, query: str) -> np.ndarray:
+        """The query's score against each target, in the order in which they were added."""
         return np.array([result.score for result in _ALIGNER.align(standardized(query), self._database)])
 
     def similar_to(self, query: str, identity: float) -> list[int]:

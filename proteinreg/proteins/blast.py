@@ -1,5 +1,6 @@
 """Running NCBI BLAST+ and reading its tables."""
 
+import os
 import shutil
 import subprocess
 import tempfile
@@ -18,6 +19,8 @@ _MOST_HITS = 100_000
 
 
 class Alignment(NamedTuple):
+    """A hit. `start` and `end` count from 1 in the subject, and `segment` is its residues between them."""
+
     subject: str
     start: int
     end: int
@@ -33,15 +36,28 @@ def aliased_fasta(sequences: Iterable[tuple[str, str]]) -> Iterator[str]:
 
 
 def real_id(title: str) -> str:
+    """The id that `aliased_fasta` put in a title."""
     return unquote(title.split()[-1])
 
 
 def make_database(sequences: Iterable[tuple[str, str]], folder: Path) -> None:
+    """Write a BLAST database of (id, sequence) pairs into `folder`, which must exist."""
     _run(["makeblastdb", "-dbtype", "prot", "-title", "db", "-out", "db"], aliased_fasta(sequences), folder)
 
 
 def psiblast(query: str, folder: Path, *, rounds: int, evalue: float, inclusion: float) -> list[Alignment]:
-    """The best-scoring alignment with each subject in the last round."""
+    """Search the database in `folder`, and give the best-scoring alignment with each subject in the last round.
+
+    Args:
+        query: A protein.
+        folder: Where `make_database` wrote.
+        rounds: The most rounds to run.
+        evalue: Hits up to this E-value are returned.
+        inclusion: Hits up to this E-value join the next round's profile.
+
+    Raises:
+        ProteinregError: psiblast is missing, fails, or prints something other than hits.
+    """
     options = {
         "-db": "db",
         "-num_iterations": rounds,
@@ -55,6 +71,7 @@ def psiblast(query: str, folder: Path, *, rounds: int, evalue: float, inclusion:
 
 
 def parse_table(text: str) -> list[Alignment]:
+    """The best row for each subject in the last round of psiblast's format 7."""
     best: dict[str, Alignment] = {}
     for line in text.splitlines():
         if line.startswith("# Iteration:"):
@@ -73,6 +90,7 @@ def parse_table(text: str) -> list[Alignment]:
 
 
 def require(program: str) -> None:
+    """Raise a ProteinregError that says how to install BLAST+, unless `program` is on the path."""
     if shutil.which(program) is None:
         raise ProteinregError(
             f"{program} is not installed. Install BLAST+ (apt install ncbi-blast+, or run Snakemake with --sdm conda). "
@@ -83,8 +101,12 @@ def require(program: str) -> None:
 def _run(command: list[str], stdin: Iterable[str], folder: Path) -> str:
     """Run in the database's folder with FASTA on stdin, because BLAST splits paths at spaces."""
     require(command[0])
+    # BLAST+ reports each call to NCBI, which stalls a node without a network.
+    environment = {"BLAST_USAGE_REPORT": "false", **os.environ}
     with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as errors:
-        process = subprocess.Popen(command, cwd=folder, stdin=subprocess.PIPE, stdout=output, stderr=errors, text=True)
+        process = subprocess.Popen(
+            command, cwd=folder, env=environment, stdin=subprocess.PIPE, stdout=output, stderr=errors, text=True
+        )
         assert process.stdin is not None
         try:
             # A program that dies early closes the pipe; its own message says why.

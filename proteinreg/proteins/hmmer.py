@@ -12,6 +12,7 @@ from proteinreg.proteins.alignment import normalized_scores
 from proteinreg.proteins.alphabet import standardized
 
 AMINO = easel.Alphabet.amino()
+_SEED = 42  # HMMER's own default.
 # The share of unrelated sequences that passes each of HMMER's three fast filters.
 FILTERS: dict[str, dict[str, Any]] = {
     "default": {},
@@ -21,14 +22,47 @@ FILTERS: dict[str, dict[str, Any]] = {
 
 
 def digitized(sequences: Iterable[str]) -> "easel.DigitalSequenceBlock[easel.AA]":
-    """Each is named by its index."""
+    """The sequences in HMMER's own encoding, each named by its index."""
     texts = (easel.TextSequence(name=str(i), sequence=standardized(s)) for i, s in enumerate(sequences))
     return easel.DigitalSequenceBlock(AMINO, (text.digitize(AMINO) for text in texts))
 
 
 def pipeline(filters: str, **options: Any) -> plan7.Pipeline:
-    """Reports every hit that passes the filters."""
+    """A search that reports every hit which passes `FILTERS[filters]`. `options` are pyhmmer's."""
     return plan7.Pipeline(AMINO, E=np.inf, domE=np.inf, **FILTERS[filters], **options)
+
+
+def jackhmmer(query: str, targets: Any, *, rounds: int, inclusion: float) -> plan7.TopHits:
+    """The last round's hits of an iterated search, as HMMER's jackhmmer finds them.
+
+    pyhmmer's own function loads all targets into memory, which a database such as UniRef50 does not fit.
+
+    Args:
+        query: A protein.
+        targets: A block of digital sequences, or a digital `SequenceFile`, which is read again in each round.
+        rounds: The most rounds to run. The search stops early when a round includes nothing new.
+        inclusion: Hits up to this E-value join the next round's profile.
+    """
+    digital: Any = easel.TextSequence(name="query", sequence=standardized(query)).digitize(AMINO)
+    search = plan7.Pipeline(AMINO, seed=_SEED, incE=inclusion, incdomE=inclusion)
+    builder, ranking = plan7.Builder(AMINO, seed=_SEED, architecture="hand"), easel.KeyHash()
+    profile, members = builder.build(digital, search.background)[0], 1
+    for done in range(1, rounds + 1):
+        if isinstance(targets, easel.SequenceFile):
+            targets.rewind()
+        search.clear()
+        hits = search.search_hmm(profile, targets)
+        newcomers = hits.compare_ranking(ranking)
+        if done == rounds:
+            break
+        alignment: Any = hits.to_msa(
+            AMINO, [digital], [plan7.Trace.from_sequence(digital)], all_consensus_cols=True, digitize=True
+        )
+        if not newcomers and len(alignment.sequences) <= members:
+            break
+        alignment.name, members = f"query-i{done}", len(alignment.sequences)
+        profile = builder.build_msa(alignment, search.background)[0]
+    return hits
 
 
 def clusters(sequences: Sequence[str], evalue: float) -> list[list[int]]:

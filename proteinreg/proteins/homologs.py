@@ -4,29 +4,37 @@ import json
 import threading
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import cached_property
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pyhmmer
+from pyhmmer import easel
 
 from proteinreg.io.cache import ArrayCache
 from proteinreg.io.files import digest, read_document, write_document
-from proteinreg.proteins import blast
-from proteinreg.proteins.alphabet import standardized
+from proteinreg.proteins import blast, hmmer
 from proteinreg.proteins.fasta import read_fasta
-from proteinreg.proteins.hmmer import AMINO
 from proteinreg.proteins.tasks import Domain
 
 _FORMAT = ("proteinreg search database", 1)
 _HITS_KEPT = 500
 _QUERY_COVERAGE = 0.5
+# jackhmmer keeps a database of this many residues in memory, as Swiss-Prot. It reads a larger one from disk.
+_MOST_RESIDUES_LOADED = 300_000_000
 # Database residues a second for one query and one round, on a core; only for the estimate shown to the user.
 _RATES = {"psiblast": 1e8, "jackhmmer": 5e7}
 
 
 def build_database(source: Path, folder: Path, engine: str, sha256: str) -> None:
+    """Prepare a file of proteins for `HomologSearch`.
+
+    Args:
+        source: The proteins, as for `read_fasta`.
+        folder: Where to write the database.
+        engine: psiblast or jackhmmer.
+        sha256: The checksum of `source`, which keys the cache of searches.
+    """
     residues = 0
 
     def sequences() -> Iterator[tuple[str, str]]:
@@ -46,15 +54,25 @@ def build_database(source: Path, folder: Path, engine: str, sha256: str) -> None
 
 
 class HomologSearch:
-    """Searches each query once, across tasks, threads and runs."""
+    """Searches each query once, across tasks, threads and runs.
+
+    Args:
+        folder: What `build_database` wrote.
+        cache: Where results are kept.
+        rounds: The most rounds of a search.
+        evalue: Hits up to this E-value are included, and returned.
+    """
 
     def __init__(self, folder: Path, cache: ArrayCache, *, rounds: int, evalue: float) -> None:
         self.about = read_document(folder / "about.json", *_FORMAT)
         self._folder, self._cache, self._rounds, self._evalue = folder, cache, rounds, evalue
         self._locks: dict[str, threading.Lock] = defaultdict(threading.Lock)
+        self._loading = threading.Lock()
+        self._loaded: Any = None
 
     @property
     def seconds_per_query(self) -> float:
+        """A rough cost of one search on one core."""
         return float(self._rounds * self.about["residues"] / _RATES[self.about["engine"]])
 
     def __call__(self, query: str) -> list[Domain]:
@@ -74,21 +92,23 @@ class HomologSearch:
         return [Domain(f"{row.subject}/{row.start}-{row.end}", "", row.segment) for row in rows]
 
     def _jackhmmer(self, query: str) -> list[Domain]:
-        digital: Any = pyhmmer.easel.TextSequence(name="query", sequence=standardized(query)).digitize(AMINO)
-        (last,) = pyhmmer.hmmer.jackhmmer(
-            digital, self._block, max_iterations=self._rounds, cpus=1, incE=self._evalue, incdomE=self._evalue
-        )
-        alignments = ((hit, hit.best_domain.alignment) for hit in last.hits if hit.included)  # type: ignore[union-attr]
-        return [
-            Domain(
-                f"{blast.real_id(hit.description or '')}/{alignment.target_from}-{alignment.target_to}",
-                "",
-                alignment.target_sequence.replace("-", "").upper(),
-            )
-            for hit, alignment in alignments
-        ]
+        with self._targets() as targets:
+            hits = hmmer.jackhmmer(query, targets, rounds=self._rounds, inclusion=self._evalue)
+        domains = []
+        for hit in hits.included:
+            alignment = hit.best_domain.alignment
+            name = f"{blast.real_id(hit.description or '')}/{alignment.target_from}-{alignment.target_to}"
+            domains.append(Domain(name, "", alignment.target_sequence.replace("-", "").upper()))
+        return domains
 
-    @cached_property
-    def _block(self) -> Any:
-        with pyhmmer.easel.SequenceFile(self._folder / "db.fa", "fasta", digital=True, alphabet=AMINO) as file:
-            return file.read_block()
+    @contextmanager
+    def _targets(self) -> Iterator[Any]:
+        """The database: loaded once for all threads or, if it is large, as a file for this thread alone."""
+        with easel.SequenceFile(self._folder / "db.fa", "fasta", digital=True, alphabet=hmmer.AMINO) as file:
+            if self.about["residues"] > _MOST_RESIDUES_LOADED:
+                yield file
+                return
+            with self._loading:
+                if self._loaded is None:
+                    self._loaded = file.read_block()
+        yield self._loaded

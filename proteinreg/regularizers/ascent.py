@@ -1,7 +1,6 @@
 """Projected gradient ascent on each example's ball of perturbations."""
 
 import math
-from collections import deque
 from collections.abc import Callable, Iterator
 
 import torch
@@ -24,8 +23,11 @@ def ascend(
     steps: int = STEPS,
     keys: Tensor | None = None,
 ) -> ForwardPass:
-    """The end of the path that training takes."""
-    return deque(ascent_path(start, objective, epsilon, norm=norm, steps=steps, keys=keys), maxlen=1).pop()
+    """The last point of `ascent_path`, with the step length that training uses."""
+    end = start
+    for point in ascent_path(start, objective, epsilon, norm=norm, steps=steps, keys=keys):
+        end = point
+    return end
 
 
 def ascent_path(
@@ -39,9 +41,17 @@ def ascent_path(
     reach: float = 1.5,
     bounds: tuple[float, float] | None = None,
 ) -> Iterator[ForwardPass]:
-    """Take steps of length reach * epsilon / steps along the normalized gradient, or its sign for l-infinity.
+    """Step along the normalized gradient, or its sign for l-infinity, and yield the model at each point.
 
-    `epsilon` has one value a run. The ascent begins at zero or, given `keys`, at random in the ball.
+    Args:
+        start: The model at the examples.
+        objective: What is maximized.
+        epsilon: The radius of the ball, one value a run.
+        norm: 2 or infinity.
+        steps: How many steps to take.
+        keys: If given, the ascent begins at random in the ball, and not at its centre.
+        reach: The length of the whole path, in units of epsilon.
+        bounds: The range that every entry of an example must stay in.
     """
     x, radius = start.x, epsilon[:, None]
     length = reach * radius / steps
@@ -51,7 +61,9 @@ def ascent_path(
             delta.clamp_(-x.spread(radius), x.spread(radius))
         else:
             delta.mul_(x.spread(safe_ratio(radius, x.norms(delta)).clamp_(max=1)))
-        return delta.clamp_(*(bound - x.values.detach() for bound in bounds)) if bounds else delta
+        if bounds:
+            delta.clamp_(bounds[0] - x.values.detach(), bounds[1] - x.values.detach())
+        return delta
 
     delta, current = None, start
     if keys is not None:
@@ -67,7 +79,8 @@ def ascent_path(
         else:
             direction, factor = gradient, x.spread(safe_ratio(length, x.norms(gradient)))
         delta = projected(direction * factor if delta is None else delta.addcmul_(direction, factor))
-        yield (current := start.shifted(delta))
+        current = start.shifted(delta)
+        yield current
 
 
 def ascent_direction(at: ForwardPass, objective: Objective) -> Tensor:

@@ -22,7 +22,8 @@ class Examples(ABC):
     values: Tensor
 
     @abstractmethod
-    def with_values(self, values: Tensor) -> Self: ...
+    def with_values(self, values: Tensor) -> Self:
+        """Other values in the same layout."""
 
     @abstractmethod
     def norms(self, like_values: Tensor, order: int = 2) -> Tensor:
@@ -57,24 +58,30 @@ class DenseExamples(Examples):
     mask: Tensor | None = None
 
     def with_values(self, values: Tensor) -> Self:
+        """Other values in the same layout."""
         return type(self)(values, self.mask)
 
     def norms(self, like_values: Tensor, order: int = 2) -> Tensor:
+        """Each example's l1 or l2 norm, of shape (runs, examples)."""
         return torch.linalg.vector_norm(like_values, order, dim=tuple(range(2, like_values.ndim)))
 
     def spread(self, numbers: Tensor) -> Tensor:
+        """Numbers for each example or run, shaped to broadcast against values."""
         return numbers.reshape(*numbers.shape, *[1] * (self.values.ndim - 2))
 
     def take(self, indices: Tensor) -> Self:
+        """For each run, the examples at its row of `indices`."""
         runs = torch.arange(len(indices), device=indices.device)[:, None]
         return type(self)(self.values[runs, indices], None if self.mask is None else self.mask[runs, indices])
 
     def uniform(self, keys: Tensor) -> Tensor:
+        """Noise in [0, 1) like values, decided by each example's key alone."""
         shape = self.values.shape[2:]
         entries = torch.arange(shape.numel(), device=keys.device).reshape(shape)
         return hashed_uniform(self.spread(keys), entries)
 
     def restrict(self, like_values: Tensor) -> Tensor:
+        """Zero the entries outside the mask."""
         return like_values if self.mask is None else like_values * self.mask
 
 
@@ -90,6 +97,7 @@ class ForwardPass:
 
     @cached_property
     def scores(self) -> Tensor:
+        """The model's output, of shape (runs, examples, outputs)."""
         return self.model(self.x)
 
     def input_gradient(self, weights: Tensor, *, differentiable: bool = False) -> Tensor:
@@ -100,7 +108,9 @@ class ForwardPass:
         return self.x.restrict(gradient)
 
     def shifted(self, delta: Tensor) -> "ForwardPass":
+        """The same model at the examples plus `delta`."""
         return ForwardPass(self.model, self.x.with_values(self.x.values.detach() + delta))
 
     def take(self, indices: Tensor) -> "ForwardPass":
+        """The same model at the examples that `indices` picks for each run."""
         return ForwardPass(self.model, self.x.take(indices))

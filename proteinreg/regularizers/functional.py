@@ -23,7 +23,28 @@ UserLoss = Callable[[Tensor, Tensor], Tensor]
 def adversarial_penalty(
     model: Network, x: Tensor, *, epsilon: float, norm: float = 2, steps: int = 5, mask: Tensor | None = None
 ) -> Tensor:
-    """The squared largest rise of each output within `epsilon` of an example, summed over outputs (equation 5)."""
+    """The squared largest rise of each output within `epsilon` of an example, summed over outputs (equation 5).
+
+    Args:
+        model: Maps a batch to one output, or a row of outputs, for each example.
+        x: The batch, of shape (examples, ...).
+        epsilon: The radius of the perturbations.
+        norm: Their geometry, 2 or `math.inf`.
+        steps: The steps of gradient ascent.
+        mask: Non-zero where `x` may be perturbed. It broadcasts to `x`.
+
+    Returns:
+        A scalar to weight and add to the loss.
+
+    Raises:
+        ValueError: An argument is out of range, or has the wrong type or shape.
+
+    Example:
+        >>> model = torch.nn.Linear(2, 1, bias=False)
+        >>> model.weight.data = torch.tensor([[3.0, 4.0]])
+        >>> round(adversarial_penalty(model, torch.zeros(1, 2), epsilon=2).item())
+        100
+    """
     _check_ascent(epsilon, norm, steps)
     at = _OneRun(model, x, mask).forward_pass
     return lower_bounds.adversarial_penalty(at, x.new_full((1,), epsilon), norm=norm, steps=steps)[0]
@@ -33,7 +54,23 @@ def adversarial_penalty(
 def gradient_penalty(model: Network, x: Tensor, *, norm: float = 2, mask: Tensor | None = None) -> Tensor:
     """The largest squared input-gradient norm of each output, summed over outputs (equation 7).
 
-    With `norm` 1 or infinity, the gradient is measured in l1, the dual of l-infinity perturbations (equation 16).
+    Args:
+        model: Maps a batch to one output, or a row of outputs, for each example.
+        x: The batch, of shape (examples, ...).
+        norm: With 1 or `math.inf`, the gradient is measured in l1, the dual of l-infinity (equation 16).
+        mask: Non-zero where `x` may be perturbed. It broadcasts to `x`.
+
+    Returns:
+        A scalar to weight and add to the loss.
+
+    Raises:
+        ValueError: An argument is out of range, or has the wrong type or shape.
+
+    Example:
+        >>> model = torch.nn.Linear(2, 1, bias=False)
+        >>> model.weight.data = torch.tensor([[3.0, 4.0]])
+        >>> gradient_penalty(model, torch.zeros(1, 2)).item()
+        25.0
     """
     _check_norm(norm, (1, 2, math.inf))
     return lower_bounds.gradient_penalty(_OneRun(model, x, mask).forward_pass, norm=norm)[0]
@@ -43,10 +80,28 @@ def gradient_penalty(model: Network, x: Tensor, *, norm: float = 2, mask: Tensor
 def loss_gradient_penalty(
     model: Network, x: Tensor, y: Tensor, *, norm: float = 2, loss: UserLoss | None = None, mask: Tensor | None = None
 ) -> Tensor:
-    """The mean of each example's squared l2 (`norm` 2) or l1 (`norm` 1 or infinity) loss-gradient norm.
+    """The mean size of each example's loss gradient in the input.
 
-    `loss(outputs, y)` returns a value for each example, or their mean. The default is cross-entropy, or the
-    logistic loss for one output.
+    Args:
+        model: Maps a batch to one output, or a row of outputs, for each example.
+        x: The batch, of shape (examples, ...).
+        y: The labels.
+        norm: 2 for the squared l2 norm; 1 or `math.inf` for the l1 norm.
+        loss: From outputs and `y` to each example's loss, or their mean. By default cross-entropy or, for one output,
+            the logistic loss.
+        mask: Non-zero where `x` may be perturbed. It broadcasts to `x`.
+
+    Returns:
+        A scalar to weight and add to the loss.
+
+    Raises:
+        ValueError: An argument is out of range, or has the wrong type or shape.
+
+    Example:
+        >>> model = torch.nn.Linear(2, 1, bias=False)
+        >>> model.weight.data = torch.tensor([[3.0, 4.0]])
+        >>> loss_gradient_penalty(model, torch.zeros(1, 2), torch.ones(1)).item()
+        6.25
     """
     _check_norm(norm, (1, 2, math.inf))
     run = _OneRun(model, x, mask)
@@ -65,9 +120,30 @@ def pgd_examples(
     loss: UserLoss | None = None,
     mask: Tensor | None = None,
 ) -> Tensor:
-    """The examples reached by ascending the loss within `epsilon` (equation 6), detached and not clipped.
+    """The examples reached by ascending the loss within `epsilon` (equation 6).
 
-    The l-infinity form starts at random, from torch's global generator.
+    Args:
+        model: Maps a batch to one output, or a row of outputs, for each example.
+        x: The batch, of shape (examples, ...).
+        y: The labels.
+        epsilon: The radius of the perturbations.
+        norm: 2 or `math.inf`. The latter starts at random, from torch's global generator.
+        steps: The steps of gradient ascent.
+        loss: From outputs and `y` to each example's loss, or their mean. By default cross-entropy or, for one output,
+            the logistic loss.
+        mask: Non-zero where `x` may be perturbed. It broadcasts to `x`.
+
+    Returns:
+        A tensor like `x` to train on. It is detached, and not clipped to any range.
+
+    Raises:
+        ValueError: An argument is out of range, or has the wrong type or shape.
+
+    Example:
+        >>> model = torch.nn.Linear(2, 1, bias=False)
+        >>> model.weight.data = torch.tensor([[3.0, 4.0]])
+        >>> pgd_examples(model, torch.zeros(1, 2), torch.ones(1), epsilon=1)
+        tensor([[-0.6000, -0.8000]])
     """
     _check_ascent(epsilon, norm, steps)
     run = _OneRun(model, x, mask)
@@ -78,7 +154,22 @@ def pgd_examples(
 
 
 def project_spectral_norms(model: nn.Module, tau: float) -> None:
-    """Clip the singular values of every weight with two or more axes, reshaped to (outputs, rest), at `tau`."""
+    """Clip singular values in place (algorithm 1). Call it after each step of the optimizer.
+
+    Args:
+        model: Each of its weights with two or more axes is reshaped to (outputs, rest) and projected.
+        tau: The largest singular value to leave.
+
+    Raises:
+        ValueError: `tau` is not positive.
+
+    Example:
+        >>> model = torch.nn.Linear(2, 1, bias=False)
+        >>> model.weight.data = torch.tensor([[3.0, 4.0]])
+        >>> project_spectral_norms(model, tau=1)
+        >>> model.weight.data
+        tensor([[0.6000, 0.8000]])
+    """
     if not tau > 0:
         raise ValueError(f"tau must be positive, not {tau}")
     for name, weight in model.named_parameters():

@@ -19,11 +19,11 @@ _AT_ONCE = 256
 def adversarial_penalty(at: ForwardPass, epsilon: Tensor, *, norm: float = 2, steps: int = STEPS) -> Tensor:
     """Equation 5, squared and summed over outputs: the largest rise of f_k within epsilon of an example."""
     squares = []
-    for copies, own in _by_outputs(at):
-        moved = ascend(copies, own, epsilon, norm=norm, steps=steps)
-        best = own(moved.scores - copies.scores).argmax(2)
+    for copies, own_output in _by_outputs(at):
+        moved = ascend(copies, own_output, epsilon, norm=norm, steps=steps)
+        best = own_output(moved.scores - copies.scores).argmax(2)
         before = at.scores.take_along_dim(best[..., None], 1)
-        squares.append(own(moved.take(_among_copies(best, at)).scores - before).square())
+        squares.append(own_output(moved.take(_indices_in_copies(best, at)).scores - before).square())
     return torch.cat(squares, 1).sum((1, 2))
 
 
@@ -65,28 +65,33 @@ def transformation_penalty(at: ForwardPass, transformed: Tensor) -> Tensor:
 def _largest_gradients(at: ForwardPass, measure: Callable[[ForwardPass, Tensor, Tensor], Tensor]) -> Tensor:
     """`measure` takes a pass, its input gradient, and which of the examples of `at` it is over."""
 
-    def measured(where: ForwardPass, own: Callable[[Tensor], Tensor], examples: Tensor, differentiable: bool) -> Tensor:
-        own(selector := torch.zeros_like(where.scores)).fill_(1)
+    def measured(
+        where: ForwardPass, own_output: Callable[[Tensor], Tensor], examples: Tensor, differentiable: bool
+    ) -> Tensor:
+        selector = torch.zeros_like(where.scores)
+        own_output(selector).fill_(1)
         return measure(where, where.input_gradient(selector, differentiable=differentiable), examples)
 
     largest = []
-    for copies, own in _by_outputs(at):
-        runs, outputs, count = own(copies.scores).shape
-        best = measured(copies, own, _repeated(at, outputs), False).view(runs, outputs, count).argmax(2)
-        largest.append(measured(at.take(best), own, best, True))
+    for copies, own_output in _by_outputs(at):
+        runs, outputs, count = own_output(copies.scores).shape
+        searched = measured(copies, own_output, _repeated(at, outputs), differentiable=False)
+        best = searched.view(runs, outputs, count).argmax(2)
+        largest.append(measured(at.take(best), own_output, best, differentiable=True))
     return torch.cat(largest, 1).sum(1)
 
 
 def _by_outputs(at: ForwardPass) -> Iterator[tuple[ForwardPass, Callable[[Tensor], Tensor]]]:
     """A copy of the batch for each of a few outputs, and a view of each copy's output as (runs, copies, examples)."""
     _, count, outputs = at.scores.shape
-    for first in range(0, outputs, together := max(1, _AT_ONCE // count)):
+    together = max(1, _AT_ONCE // count)
+    for first in range(0, outputs, together):
         size = min(together, outputs - first)
 
-        def own(scores: Tensor, first: int = first, size: int = size) -> Tensor:
+        def own_output(scores: Tensor, first: int = first, size: int = size) -> Tensor:
             return scores[..., first : first + size].unflatten(1, (size, -1)).diagonal(dim1=1, dim2=3).mT
 
-        yield at if size == 1 else at.take(_repeated(at, size)), own
+        yield at if size == 1 else at.take(_repeated(at, size)), own_output
 
 
 def _repeated(at: ForwardPass, times: int) -> Tensor:
@@ -94,5 +99,5 @@ def _repeated(at: ForwardPass, times: int) -> Tensor:
     return torch.arange(count, device=at.scores.device).repeat(runs, times)
 
 
-def _among_copies(examples: Tensor, at: ForwardPass) -> Tensor:
+def _indices_in_copies(examples: Tensor, at: ForwardPass) -> Tensor:
     return examples + at.scores.shape[1] * torch.arange(examples.shape[1], device=examples.device)

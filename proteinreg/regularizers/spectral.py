@@ -11,6 +11,10 @@ from torch import Tensor
 _LARGEST_BATCHED_EIGH = 32
 # Enough for singular values up to 100 times tau.
 _ROOT_STEPS = 20
+# Each step of the matrix sign is x -> slope * x + bend * x^3. A steep step lifts small eigenvalues 2.5 times, and its
+# bend keeps the largest at 1. Newton-Schulz's plain step then settles them all at 1 or -1.
+_STEEP_STEP, _STEEP_STEPS = (2.5, -125 / 54), 17
+_PLAIN_STEP, _PLAIN_STEPS = (1.5, -0.5), 9
 
 
 def continuation(tau: Tensor, epoch: float, *, factor: float, kappa: float) -> Tensor:
@@ -26,11 +30,15 @@ def project(weights: Sequence[Tensor], tau: Tensor) -> None:
         if wide.shape[1] == 1:
             weight *= (tau / wide.norm(dim=(1, 2))).clamp_(max=1).view(-1, *[1] * (weight.ndim - 1))
             continue
-        by_products = wide.is_cuda and wide.shape[1] > _LARGEST_BATCHED_EIGH
         # Subtracting the excess leaves a weight inside the ball as it was.
-        excess = (excess_by_iteration if by_products else excess_by_eigenpairs)(_gram(wide), tau)
+        if wide.is_cuda and wide.shape[1] > _LARGEST_BATCHED_EIGH:
+            excess = excess_by_iteration(_gram(wide), tau)
+        else:
+            excess = excess_by_eigenpairs(_gram(wide), tau)
         correction = torch.bmm(excess.to(weight.dtype), wide)
-        weight -= (correction if wide.shape[1] == weight.shape[1] else correction.mT).reshape(weight.shape)
+        if wide.shape[1] != weight.shape[1]:
+            correction = correction.mT
+        weight -= correction.reshape(weight.shape)
 
 
 def excess_by_eigenpairs(gram: Tensor, tau: Tensor) -> Tensor:
@@ -45,8 +53,7 @@ def excess_by_iteration(gram: Tensor, tau: Tensor) -> Tensor:
     identity = torch.eye(gram.shape[1], dtype=gram.dtype, device=gram.device)
     above = gram / tau.double().square()[:, None, None] - identity
     sign = above / torch.linalg.matrix_norm(above, keepdim=True).clamp_(min=1)
-    # Steep steps lift small eigenvalues 2.5 times each; plain ones then settle them all at 1 or -1.
-    for slope, bend in [(2.5, -125 / 54)] * 17 + [(1.5, -0.5)] * 9:
+    for slope, bend in [_STEEP_STEP] * _STEEP_STEPS + [_PLAIN_STEP] * _PLAIN_STEPS:
         sign = torch.baddbmm(sign, sign, sign @ sign, beta=slope, alpha=bend)
     clipped = identity + (above + sign @ above) / 2
     size = torch.linalg.matrix_norm(clipped, keepdim=True)

@@ -1,6 +1,11 @@
 """Choosing the device."""
 
+import logging
+import os
 import re
+import warnings
+from functools import cache
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from proteinreg.errors import InputError
@@ -8,24 +13,75 @@ from proteinreg.errors import InputError
 if TYPE_CHECKING:
     import torch
 
+log = logging.getLogger(__name__)
+
 DEVICE_NAMES = r"auto|cpu|cuda(:(0|[1-9][0-9]?))?"
+# The last builds of torch with kernels for the P100 and V100. They also accept the oldest drivers.
+_OLDER_BUILD = "pip install --force-reinstall 'torch<2.15' --index-url https://download.pytorch.org/whl/cu126"
+_NEWEST_ARCHITECTURE_OF_OLDER_BUILD = 9
 
 
 def resolve_device(name: str) -> "torch.device":
-    """`auto` takes CUDA where there is one."""
+    """The device for a name in `DEVICE_NAMES`.
+
+    `auto` is `cuda` where that works. Otherwise it is `cpu`, with a warning if the machine has a GPU.
+
+    Raises:
+        InputError: The name is wrong, or names a GPU that torch cannot use.
+    """
     import torch  # Not at the top: every cluster job checks its config against DEVICE_NAMES.
 
-    if name == "auto":
-        return torch.device("cuda" if torch.cuda.is_available() else "cpu")
     if not re.fullmatch(DEVICE_NAMES, name):
         raise InputError(f"device should be auto, cpu, cuda or cuda:N, not {name!r}.")
-    device = torch.device(name)
-    if device.type == "cuda" and (device.index or 0) >= torch.cuda.device_count():
-        cause = f"it sees {torch.cuda.device_count()} GPUs" if torch.version.cuda else "it was built without CUDA"
-        raise InputError(
-            f"device is {name}, but torch {torch.__version__} cannot use it: {cause}. Set device to cpu or auto."
-        )
-    if device.type == "cuda":
+    device = torch.device("cuda" if name == "auto" else name)
+    if device.type == "cpu":
+        return device
+    obstacle = _obstacle(device.index or 0)
+    if obstacle is None:
         # What torch allows its own convolutions by default; ours are matrix products.
         torch.backends.cuda.matmul.allow_tf32 = True
-    return device
+        return device
+    if name != "auto":
+        raise InputError(f"device is {name}, but torch {torch.__version__} cannot use it: {obstacle}")
+    if _holds_a_gpu():
+        _warn_once(f"Using the CPU, because torch {torch.__version__} cannot use this machine's GPU: {obstacle}")
+    return torch.device("cpu")
+
+
+def _obstacle(index: int) -> str | None:
+    """Why torch cannot use that GPU and what to do, or None if it can."""
+    import torch
+
+    if not (torch.version.cuda or torch.version.hip):
+        return "it was built without CUDA. Install PyPI's build, or set device to cpu."
+    with warnings.catch_warnings(action="ignore"):
+        count = torch.cuda.device_count() if torch.cuda.is_available() else 0
+        if not count and _holds_a_gpu():
+            return f"the driver may be too old for CUDA {torch.version.cuda}. Update it, or run: {_OLDER_BUILD}"
+        if index >= count:
+            return f"it sees {count} GPUs. Set device to cpu or auto."
+        major, minor = torch.cuda.get_device_capability(index)
+    if torch.version.cuda and not any(_runs_on(built, major, minor) for built in torch.cuda.get_arch_list()):
+        is_old = major <= _NEWEST_ARCHITECTURE_OF_OLDER_BUILD
+        advice = f"Run: {_OLDER_BUILD}" if is_old else "Install a newer torch."
+        return f"it has no kernels for compute capability {major}.{minor}. {advice}"
+    return None
+
+
+def _runs_on(architecture: str, major: int, minor: int) -> bool:
+    """Machine code (sm_80) runs on later minor versions, and PTX (compute_80) on everything later."""
+    built = divmod(int(re.sub(r"\D", "", architecture)), 10)
+    return built <= (major, minor) and (architecture.startswith("compute") or built[0] == major)
+
+
+def _holds_a_gpu() -> bool:
+    """Whatever torch can see. A scheduler names a job's GPUs in this variable."""
+    visible = os.environ.get("CUDA_VISIBLE_DEVICES")
+    if visible is not None:
+        return visible not in ("", "-1", "NoDevFiles")
+    return "SLURM_JOB_ID" not in os.environ and any(Path("/dev").glob("nvidia[0-9]*"))
+
+
+@cache
+def _warn_once(message: str) -> None:
+    log.warning("%s", message)

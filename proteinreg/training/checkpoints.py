@@ -18,19 +18,33 @@ _HISTORY = "history"
 
 
 class Stateful(Protocol):
-    def state_dict(self) -> Mapping[str, Tensor]: ...
+    """A network, trainer or optimizer whose state can be saved."""
 
-    def load_state_dict(self, state: Mapping[str, Tensor], /) -> Any: ...
+    def state_dict(self) -> Mapping[str, Tensor]:
+        """The state, by name."""
+
+    def load_state_dict(self, state: Mapping[str, Tensor], /) -> Any:
+        """Take back a saved state."""
 
 
 class Checkpoint:
+    """One run's saved state, kept in the folder `cache` under the hexadecimal `key`."""
+
     def __init__(self, cache: Path, key: str) -> None:
         self._cache, self._key = ArrayCache(cache / "checkpoints"), key
 
     def finish(
         self, epochs_from: Callable[[int], Iterator[dict[str, Tensor]]], **holders: Stateful
     ) -> dict[str, Tensor]:
-        """Run the epochs that are left, and give what each epoch yielded, stacked. Everything is on the CPU."""
+        """Restore any saved state, and run the epochs that are left, saving about once a minute.
+
+        Args:
+            epochs_from: Trains from the given epoch on, and yields each epoch's measurements by name.
+            holders: Everything that has state, under names that stay the same from one attempt to the next.
+
+        Returns:
+            Each measurement over all epochs, on the CPU.
+        """
         saved: dict[str, dict[str, Tensor]] = {}
         for name, array in (self._cache.get(self._key) or {}).items():
             holder, _, entry = name.partition("/")
@@ -51,6 +65,7 @@ class Checkpoint:
         return _stacked(history)
 
     def discard(self) -> None:
+        """Delete the saved state, once the run's outcome is known."""
         self._cache.discard(self._key)
 
     def _save(self, states: Mapping[str, Mapping[str, Tensor]]) -> None:

@@ -21,13 +21,31 @@ _ORDER, _AUGMENTATION, _PERTURBATION = range(3)
 
 @dataclass(frozen=True)
 class TrainingSet:
+    """What a stack of runs learns from.
+
+    Attributes:
+        examples: As they are stored, for example as letters or bytes.
+        labels: Of shape (runs, examples).
+        prepare: From stored examples and a random key for each to the network's input: encoding and augmentation.
+    """
+
     examples: Examples
-    labels: Tensor  # (runs, examples)
-    # From stored examples and a random key for each to the network's input: encoding and augmentation.
+    labels: Tensor
     prepare: Callable[[Any, Tensor], Examples]
 
 
 class Trainer:
+    """Trains a stack of runs of one method.
+
+    Args:
+        network: The runs' networks, which are trained in place.
+        parts: The method's parts, by their names in `PARTS`.
+        settings: Each run's strengths and weight decay.
+        schedule: What all runs share: epochs, batch size, optimizer and so on.
+        loss: Each example's loss.
+        momentum: SGD's momentum, or Adam's first beta.
+    """
+
     def __init__(
         self,
         network: StackedNetwork,
@@ -38,7 +56,6 @@ class Trainer:
         loss: Loss = default_loss,
         momentum: float = 0.9,
     ) -> None:
-        """`settings` holds each run's strengths and weight decay."""
         self._network, self._schedule, self._loss = network, schedule, loss
         self._parameters = list(network.parameters())
         self._singular_vectors: list[Tensor] = []
@@ -46,18 +63,21 @@ class Trainer:
         def by_run(name: str) -> Tensor:
             return self._parameters[0].new_tensor([run[name] for run in settings])
 
-        self._parts = {
-            kind: [(getattr(actions, name), by_run(PARTS[name].setting)) for name in parts if PARTS[name].kind == kind]
-            for kind in ("inputs", "penalty", "projection")
-        }
+        self._parts: dict[str, list[tuple[Any, Tensor]]] = {"inputs": [], "penalty": [], "projection": []}
+        for name in parts:
+            part = PARTS[name]
+            if part.kind != "optimizer":
+                self._parts[part.kind].append((getattr(actions, name), by_run(part.setting)))
         decay = by_run("weight_decay") if any(run.get("weight_decay") for run in settings) else None
         self._optimizer = Optimizer(schedule.optimizer, self._parameters, decay, momentum)
 
     def state_dict(self) -> dict[str, Tensor]:
+        """All that a checkpoint needs: weights, the optimizer's moments and power iteration's vectors."""
         vectors = {f"vector{i}": vector for i, vector in enumerate(self._singular_vectors)}
         return self._network.state_dict() | self._optimizer.state_dict() | vectors
 
     def load_state_dict(self, state: Mapping[str, Tensor]) -> None:
+        """Continue from what `state_dict` gave."""
         self._network.load_state_dict({name: state[name] for name in self._network.state_dict()})
         self._optimizer.load_state_dict(state)
         device = self._parameters[0].device
@@ -66,12 +86,15 @@ class Trainer:
     def step(self, x: Examples, labels: Tensor, keys: Tensor, epoch: int) -> Tensor:
         """One update. Returns each run's loss and penalty before it, as (2, runs)."""
         fitted = ForwardPass(self._network, x)
-        lasting = self._loss, self._network.weights, self._singular_vectors, self._schedule
-        step = actions.Step(fitted, labels, keys, epoch, *lasting)
+        step = actions.Step(
+            fitted, labels, keys, epoch, self._loss, self._network.weights, self._singular_vectors, self._schedule
+        )
         for perturb, strength in self._parts["inputs"]:
             fitted = perturb(step, strength)
         loss = self._loss(fitted.scores, labels).mean(1)
-        penalty = sum((term(step, strength) for term, strength in self._parts["penalty"]), torch.zeros_like(loss))
+        penalty = torch.zeros_like(loss)
+        for term, strength in self._parts["penalty"]:
+            penalty = penalty + term(step, strength)
         gradients = torch.autograd.grad((loss + penalty).sum(), self._parameters)
         self._optimizer.update(gradients, self._schedule.rate_at(epoch))
         for project, strength in self._parts["projection"]:
@@ -99,6 +122,7 @@ class Trainer:
             yield torch.stack(totals).sum(0)
 
     def fit(self, data: TrainingSet, run_keys: Tensor) -> tuple[Tensor, Tensor]:
+        """Train for all epochs, and return what `curves_and_divergence` does."""
         return self.curves_and_divergence(torch.stack(list(self.epochs(data, run_keys))))
 
     def curves_and_divergence(self, epochs: Tensor) -> tuple[Tensor, Tensor]:

@@ -10,6 +10,15 @@ HEAD_PREFIX = "esm2:"
 
 
 class Part(NamedTuple):
+    """One regularizer.
+
+    Attributes:
+        kind: Where in a training step it acts.
+        setting: The name of its strength in a config.
+        grid: The strengths that tuning tries by default.
+        images_only: Whether it needs deformations.
+    """
+
     kind: Literal["inputs", "penalty", "projection", "optimizer"]
     setting: str
     grid: tuple[float, ...]

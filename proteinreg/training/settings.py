@@ -11,6 +11,15 @@ Settings = dict[str, Any]
 
 
 class Schedule(Section):
+    """What the runs of a stack share.
+
+    Attributes:
+        halve_every: Epochs between halvings of the learning rate, or 0 for none.
+        continuation_factor: The projection's radius starts this many times tau above tau.
+        continuation_epochs: The time constant of its decay to tau.
+        searched_examples: The most examples of a batch among which a penalty seeks its maximizer.
+    """
+
     epochs: Count = 300
     batch_size: Count = 100
     optimizer: Literal["adam", "sgd"] = "adam"
@@ -21,15 +30,28 @@ class Schedule(Section):
     searched_examples: Count = 128
 
     def rate_at(self, epoch: int) -> float:
-        return self.learning_rate * 0.5 ** (epoch // self.halve_every if self.halve_every else 0)
+        """The learning rate in that epoch, counting from 0."""
+        halvings = epoch // self.halve_every if self.halve_every else 0
+        return self.learning_rate * 0.5**halvings
 
 
 class CnnSettings(Schedule):
+    """The protein network's. With augmentation, each residue is replaced with probability `substitution_rate`."""
+
     channels: Annotated[Count, Field(le=1024)] = 32
     substitution_rate: Annotated[Positive, Field(le=1)] = 0.1
 
 
 class ImageSettings(Deformations, Schedule):
+    """An image classifier's.
+
+    Attributes:
+        width: Scales the channels of every layer.
+        learning_rates: If given, a test task picks among them on its validation images.
+        bounded_images: How many training images the norm's lower bound is measured on.
+        l2_attacks: The radii at which robust accuracy is measured; likewise `linf_attacks`.
+    """
+
     network: Literal["mnist_cnn", "vgg11", "resnet18"] = "mnist_cnn"
     width: Annotated[Positive, Field(le=8)] = 1.0
     precision: Literal["float32", "bfloat16"] = "float32"
@@ -52,6 +74,8 @@ def attack_name(norm: str, epsilon: float) -> str:
 
 
 class GanSettings(Deformations, Schedule):
+    """A GAN's. `objective` names the losses of its critic and its generator."""
+
     objective: Literal["minimax", "non_saturating", "mmd"] = "non_saturating"
     channels: Annotated[Count, Field(le=1024)] = 32
     epochs: Count = 10
@@ -61,11 +85,21 @@ class GanSettings(Deformations, Schedule):
 
 
 class LanguageModelSettings(Section):
+    """Which ESM-2 model gives the features, by name or folder, and from which layer."""
+
     model: str = "facebook/esm2_t12_35M_UR50D"
     layer: Count = 6
 
 
 class HeadSettings(LanguageModelSettings, Schedule):
+    """Those of a head on ESM-2.
+
+    Attributes:
+        components: How many whitened features it reads.
+        units: The width of its hidden layer.
+        alignment_weight: The weight of the alignment with the training set, beside the head's own score.
+    """
+
     epochs: Count = 30
     components: Count = 128
     units: Count = 64

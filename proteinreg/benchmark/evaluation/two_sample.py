@@ -17,5 +17,5 @@ def discrepancy_terms(real: Tensor, generated: Tensor) -> Tensor:
         total = torch.stack([(-squares / (scale * median)).exp_().sum(1) for scale in _SCALES]).mean(0)
         return (total - itself) / max(1, squares.shape[1] - itself)
 
-    across, among_generated = torch.cdist(x, y).square_(), torch.cdist(y, y).square_()
-    return similarity(within, 1) - 2 * similarity(across, 0) + similarity(among_generated, 1).mean()
+    across, within_generated = torch.cdist(x, y).square_(), torch.cdist(y, y).square_()
+    return similarity(within, 1) - 2 * similarity(across, 0) + similarity(within_generated, 1).mean()

@@ -36,6 +36,7 @@ _ORDER, _FAKES, _SHOWN = range(3)
 
 
 def execute(runs: Sequence[Run[ImageTask]], cache: Path, device: str) -> list[Outcome]:
+    """Train each run's GAN on `device`, with checkpoints in `cache`, and compare its samples with held-out images."""
     return [_Gan(run, torch.device(device)).outcome(Checkpoint(cache, run.cache_key)) for run in runs]
 
 

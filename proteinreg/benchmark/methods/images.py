@@ -32,23 +32,28 @@ _WORRYING_SHARE = 0.01
 
 
 def execute(runs: Sequence[Run[ImageTask]], cache: Path, device: str) -> list[Outcome]:
+    """Train each run's classifier on `device`, with checkpoints in `cache`, and score its task's images."""
     return [_execute(run, cache, torch.device(device)) for run in runs]
 
 
 def as_pixels(stored: Tensor) -> Tensor:
+    """From bytes to values in [0, 1]."""
     return stored / 255
 
 
 def _execute(run: Run[ImageTask], cache: Path, device: torch.device) -> Outcome:
     """A test task picks among `learning_rates` on its own validation images."""
     task, settings = run.task, ImageSettings.from_settings(run.settings)
-    rates = (task.role == "test" and settings.learning_rates) or [settings.learning_rate]
+    rates = [settings.learning_rate]
+    if task.role == "test" and settings.learning_rates:
+        rates = settings.learning_rates
     checkpoints = {rate: Checkpoint(cache, digest(run.cache_key, rate)) for rate in rates}
     trained = {rate: _trained(run, rate, checkpoint, device) for rate, checkpoint in checkpoints.items()}
     rate = rates[0]
     if len(rates) > 1:
         rate = max(rates, key=lambda rate: accuracy(_margins(trained[rate][0], task.validation.load())))
-    (network, fitted), train, evaluation = trained[rate], task.train.load(), task.evaluation.load()
+    network, fitted = trained[rate]
+    train, evaluation = task.train.load(), task.evaluation.load()
     bounded = _batches(train, device, settings.bounded_images)
     (outcome,) = outcomes_of(network, fitted, [_margins(network, evaluation)], bounded)
     outcome.curves["margins"] = _margins(network, train, _SAMPLE)
@@ -98,9 +103,8 @@ def _batches(
 
 @torch.no_grad()
 def _margins(network: ImageNetwork, images: LabelledImages, most: int | None = None) -> np.ndarray:
-    return (
-        torch.cat([margins(network(x), y)[0] for x, y in _batches(images, network.centre.device, most)]).cpu().numpy()
-    )
+    by_batch = [margins(network(x), labels)[0] for x, labels in _batches(images, network.centre.device, most)]
+    return torch.cat(by_batch).cpu().numpy()
 
 
 def _attacked(
@@ -109,13 +113,17 @@ def _attacked(
     attacks = {attack_name("l2", epsilon): (2.0, epsilon) for epsilon in settings.l2_attacks}
     attacks |= {attack_name("linf", epsilon): (math.inf, epsilon) for epsilon in settings.linf_attacks}
     found, blind = {name: np.zeros(len(images.labels)) for name in attacks}, 0
-    effort = {"steps": settings.attack_steps, "restarts": settings.attack_restarts}
-    for number, (x, labels) in enumerate(() if diverged else _batches(images, network.centre.device)):
+    batches = [] if diverged else _batches(images, network.centre.device)
+    for number, (x, labels) in enumerate(batches):
         at, places = ForwardPass(network, x), number * _BATCH + np.arange(labels.shape[1])
         keys = derive(torch.from_numpy(places)[None].to(labels.device), run.random_key)
         blind += int(vanished(at, labels).sum())
         for name, (norm, epsilon) in attacks.items():
-            found[name][places] = attacked_margins(at, labels, keys, epsilon, norm=norm, **effort)[0].cpu().numpy()  # type: ignore[arg-type]
-    if worrying := blind > _WORRYING_SHARE * len(images.labels):
+            worst = attacked_margins(
+                at, labels, keys, epsilon, norm=norm, steps=settings.attack_steps, restarts=settings.attack_restarts
+            )
+            found[name][places] = worst[0].cpu().numpy()
+    worrying = blind > _WORRYING_SHARE * len(images.labels)
+    if worrying:
         log.warning("%s: the gradient vanishes at %d images, so its robust accuracy is overstated.", run.method, blind)
     return {"metrics": {name: accuracy(worst) for name, worst in found.items()}, "gradients_vanish": worrying}

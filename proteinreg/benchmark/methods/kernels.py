@@ -36,6 +36,7 @@ def composition(sequences: Sequence[str], train: int, k: int) -> np.ndarray:
 
 
 def polynomial(linear: np.ndarray, degree: int) -> np.ndarray:
+    """The polynomial kernel of unit-length features, from their linear kernel, scaled to 1 on the diagonal."""
     return ((1 + linear) / 2) ** degree
 
 
@@ -55,6 +56,7 @@ def alignment_features(sequences: Sequence[str], train: int) -> np.ndarray:
 
 
 def alignment(features: np.ndarray, gamma: float) -> np.ndarray:
+    """The RBF kernel on what `alignment_features` gives."""
     return np.asarray(rbf_kernel(features, features[: features.shape[1]], gamma))
 
 
@@ -68,8 +70,10 @@ def _cosine(sequences: Sequence[str], train: int, k: int, weights: Sequence[int]
     kmers = windows[known].astype(np.int64)
     products, squares = np.zeros((len(sequences), train)), np.zeros(len(sequences))
     for ignored, weight in enumerate(weights[: k + 1]):
-        for kept in combinations(range(k), k - ignored):
-            words, columns = np.unique(kmers[:, list(kept)] @ UNKNOWN ** np.arange(len(kept)), return_inverse=True)
+        for compared in combinations(range(k), k - ignored):
+            words, columns = np.unique(
+                kmers[:, list(compared)] @ UNKNOWN ** np.arange(len(compared)), return_inverse=True
+            )
             counts = sparse.csr_array((np.ones(len(owners)), (owners, columns)), (len(sequences), len(words) + 1))
             products += weight * (counts @ counts[:train].T).toarray()
             squares += weight * counts.power(2).sum(1)

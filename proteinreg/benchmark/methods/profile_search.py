@@ -16,16 +16,21 @@ from proteinreg.proteins.alignment import Targets
 
 # An iterated search from one member finds its close relatives, and would be repeated from each of them.
 _SAME_QUERY_IDENTITY = 0.4
+# Searches report smaller E-values as zero, which has no logarithm.
+_SMALLEST_EVALUE = 1e-300
 _Sequences = tuple[str, ...]
 
 
 class Hit(NamedTuple):
+    """A match with the test sequence whose index is `target`."""
+
     target: int
     evalue: float
     bits: float
 
 
 def execute(runs: Sequence[Run], cache: Path, device: str) -> list[Outcome]:
+    """Search each run's test sequences from its training positives. It needs neither `cache` nor `device`."""
     return [_search_and_score(run) for run in runs]
 
 
@@ -44,7 +49,7 @@ def _search_and_score(run: Run) -> Outcome:
         hits = [hit for hit in found if hit.target < len(targets)]
     scores = np.full(len(targets), -np.inf)
     for target, evalue, bits in hits:
-        score = bits if settings.get("rank_by") == "bits" else -math.log(max(evalue, 1e-300))
+        score = bits if settings.get("rank_by") == "bits" else -math.log(max(evalue, _SMALLEST_EVALUE))
         scores[target] = max(scores[target], score)
     missed = np.isinf(scores)
     scores[missed] = scores[~missed].min(initial=0) - 1

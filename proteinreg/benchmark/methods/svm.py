@@ -36,6 +36,7 @@ def kernel_matrix(run: Run) -> np.ndarray:
 
 
 def execute(runs: Sequence[Run], cache: Path, device: str) -> list[Outcome]:
+    """Fit each run's SVM and score its task's test sequences. It needs neither `cache` nor `device`."""
     return [_fit_and_score(run) for run in runs]
 
 

@@ -40,10 +40,11 @@ class _Record:
         self.weights, self.values = weights, _array(x.values)
         self.letters = _NOT_ONE_HOT if x.letters is None else _array(x.letters)
         self.runs = [(x.packing.starts_of_run(run), _of_run(weights, run)) for run in range(len(weights[0]))]
-        features, self.tapes = zip(
-            *(kernels.forward(self.values, self.letters, *run, _of_run(biases, i)) for i, run in enumerate(self.runs)),
-            strict=True,
-        )
+        features, self.tapes = [], []
+        for index, (starts, run_weights) in enumerate(self.runs):
+            run_features, tape = kernels.forward(self.values, self.letters, starts, run_weights, _of_run(biases, index))
+            features.append(run_features)
+            self.tapes.append(tape)
         self.features = np.stack(features)
 
     def input_gradient(self, slopes: Tensor) -> Tensor:
@@ -101,9 +102,10 @@ class _InputGradient(Function):
     @once_differentiable
     def backward(ctx: Any, direction: Tensor) -> tuple[Tensor | None, ...]:
         record, values = ctx.record, _array(direction)
-        features, tangents = zip(
-            *(kernels.frozen_forward(values, *run, tape) for run, tape in zip(record.runs, record.tapes, strict=True)),
-            strict=True,
-        )
+        features, tangents = [], []
+        for (starts, run_weights), tape in zip(record.runs, record.tapes, strict=True):
+            run_features, tangent = kernels.frozen_forward(values, starts, run_weights, tape)
+            features.append(run_features)
+            tangents.append(tangent)
         weights, _ = record.weight_gradients(*ctx.saved_tensors, values, _NOT_ONE_HOT, tangents)
         return None, torch.from_numpy(np.stack(features)), *weights

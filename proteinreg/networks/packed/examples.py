@@ -23,13 +23,16 @@ class Packing:
 
     @cached_property
     def owners(self) -> Tensor:
+        """Each row's sequence, numbered through all runs."""
         return torch.from_numpy(np.repeat(np.arange(self.lengths.size), self.lengths.ravel()))
 
     @cached_property
     def positions(self) -> Tensor:
+        """Each row's place in its sequence."""
         return torch.arange(self.starts[-1]) - torch.from_numpy(self.starts)[self.owners]
 
     def starts_of_run(self, run: int) -> np.ndarray:
+        """The first row of each of the run's sequences, and the row after its last."""
         count = self.lengths.shape[1]
         return self.starts[run * count : (run + 1) * count + 1]
 
@@ -43,21 +46,26 @@ class PackedExamples(Examples):
     letters: Tensor | None = None
 
     def with_values(self, values: Tensor) -> Self:
+        """Other values in the same layout."""
         return type(self)(values, self.packing)
 
     def tracked(self) -> Self:
+        """The same examples as a leaf for gradients, still with their `letters`."""
         return replace(self, values=self.values.detach().requires_grad_())
 
     def norms(self, like_values: Tensor, order: int = 2) -> Tensor:
+        """Each example's l1 or l2 norm, of shape (runs, examples)."""
         if order == 2:
             return _EuclideanNorms.apply(like_values, self)
         totals = like_values.new_zeros(self.packing.lengths.size)
         return totals.index_add(0, self.packing.owners, like_values.abs().sum(1)).view(self.packing.lengths.shape)
 
     def spread(self, numbers: Tensor) -> Tensor:
+        """Numbers for each example or run, shaped to broadcast against values."""
         return numbers.expand(self.packing.lengths.shape).flatten().index_select(0, self.packing.owners)[:, None]
 
     def take(self, indices: Tensor) -> Self:
+        """For each run, the examples at its row of `indices`."""
         runs, count = self.packing.lengths.shape
         chosen = indices.numpy() + count * np.arange(runs)[:, None]
         packing = Packing(self.packing.lengths.ravel()[chosen])
@@ -67,6 +75,7 @@ class PackedExamples(Examples):
         )
 
     def uniform(self, keys: Tensor) -> Tensor:
+        """Noise in [0, 1) like values, decided by each example's key alone."""
         channels = self.values.shape[1]
         entries = self.packing.positions[:, None] * channels + torch.arange(channels)
         return hashed_uniform(self.spread(keys), entries)

@@ -37,6 +37,7 @@ def pool(values: Array, pairs: int, channels: int, out: Array, routes: Array) ->
 
 @njit
 def pool_along(values: Array, pairs: int, channels: int, routes: Array, out: Array) -> None:
+    """Pool `values` by the routes that `pool` recorded."""
     zero = v.zeros(values, LANES)
     for pair in range(pairs):
         for first in range(0, channels, LANES):
@@ -49,6 +50,7 @@ def pool_along(values: Array, pairs: int, channels: int, routes: Array, out: Arr
 
 @njit
 def unpool(slopes: Array, pairs: int, channels: int, routes: Array, out: Array) -> None:
+    """The gradient of `pool`: send each slope back along its route."""
     zero = v.zeros(slopes, LANES)
     for pair in range(pairs):
         for first in range(0, channels, LANES):
@@ -74,6 +76,7 @@ def peak(values: Array, length: int, out: Array, peaks: Array) -> None:
 
 @njit
 def unpeak(slopes: Array, length: int, peaks: Array, out: Array) -> None:
+    """The gradient of `peak`: put each channel's slope at the row of its maximum."""
     channels = len(peaks)
     clear(out, 0, (length + PAD) * channels)
     for channel in range(len(slopes)):

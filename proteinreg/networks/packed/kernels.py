@@ -32,7 +32,7 @@ class Tape(NamedTuple):
 
 @njit
 def _padded_channels(weights: Layers) -> int:
-    return -(-len(weights[0]) // LANES) * LANES
+    return layers.whole_vectors(len(weights[0]))
 
 
 @njit
@@ -44,7 +44,7 @@ def _empty_tape(starts: Array, channels: int, like: Array) -> Tape:
 
 
 @njit
-def _part(tape: Tape, starts: Array, i: int, channels: int) -> Tape:
+def _tape_from(tape: Tape, starts: Array, i: int, channels: int) -> Tape:
     """The tape from sequence i on."""
     rows = starts[i] - starts[0]
     half = (rows // 2 + i * TAPS) * channels
@@ -64,7 +64,7 @@ def _copy(source: Array, target: Array) -> None:
 
 
 @njit
-def _stage(flat: Array, start: int, length: int, size: int, blank: float, out: Array) -> None:
+def _copy_padded(flat: Array, start: int, length: int, size: int, blank: float, out: Array) -> None:
     """Copy a sequence's rows of `size` entries, with blank rows around them."""
     _copy(flat[start * size : (start + length) * size], out[PAD * size :])
     out[: PAD * size] = blank
@@ -73,13 +73,14 @@ def _stage(flat: Array, start: int, length: int, size: int, blank: float, out: A
 
 @kernel
 def forward(values: Array, letters: Array, starts: Array, weights: Layers, biases: Layers) -> tuple[Array, Tape]:
+    """Each sequence's features, of shape (sequences, channels), and the tape that the derivatives need."""
     channels, flat = _padded_channels(weights), values.reshape(-1)
-    inputs = LETTERS + 1 if len(letters) else LETTERS
-    w1 = (
-        layers.as_panels(weights[0], inputs, channels)
-        if len(letters)
-        else toom_cook.filters(weights[0], inputs, channels)
-    )
+    if len(letters):
+        inputs = LETTERS + 1
+        w1 = layers.as_panels(weights[0], inputs, channels)
+    else:
+        inputs = LETTERS
+        w1 = toom_cook.filters(weights[0], inputs, channels)
     w2, w3 = toom_cook.filters(weights[1], channels, channels), toom_cook.filters(weights[2], channels, channels)
     b = np.zeros((3, channels), values.dtype)
     for layer in range(3):
@@ -87,13 +88,13 @@ def forward(values: Array, letters: Array, starts: Array, weights: Layers, biase
     tape, features = _empty_tape(starts, channels, flat), np.empty((len(starts) - 1, channels), values.dtype)
     x, text, z = _scratch(starts, LETTERS, flat), _scratch(starts, 1, letters), _scratch(starts, channels, flat)
     for i in range(len(starts) - 1):
-        length, part = starts[i + 1] - starts[i], _part(tape, starts, i, channels)
+        length, part = starts[i + 1] - starts[i], _tape_from(tape, starts, i, channels)
         pairs = (length + 1) // 2
         if len(letters):
-            _stage(letters, starts[i], length, 1, LETTERS, text)
+            _copy_padded(letters, starts[i], length, 1, LETTERS, text)
             layers.look_up(text, length, inputs, w1, b[0], part.first)
         else:
-            _stage(flat, starts[i], length, LETTERS, 0, x)
+            _copy_padded(flat, starts[i], length, LETTERS, 0, x)
             toom_cook.convolve(x, length, inputs, w1, b[0], 0.0, part.first)
         toom_cook.convolve(part.first, length, channels, w2, b[1], 0.0, z)
         gates.pool(z, pairs, channels, part.pooled, part.routes)
@@ -113,8 +114,8 @@ def frozen_forward(direction: Array, starts: Array, weights: Layers, tape: Tape)
     x, z = _scratch(starts, LETTERS, flat), _scratch(starts, channels, flat)
     for i in range(len(starts) - 1):
         length = starts[i + 1] - starts[i]
-        part, out = _part(tape, starts, i, channels), _part(tangent, starts, i, channels)
-        _stage(flat, starts[i], length, LETTERS, 0, x)
+        part, out = _tape_from(tape, starts, i, channels), _tape_from(tangent, starts, i, channels)
+        _copy_padded(flat, starts[i], length, LETTERS, 0, x)
         toom_cook.convolve(x, length, LETTERS, w1, no_bias, -np.inf, out.first)
         gates.gate(out.first, length, channels, part.first)
         toom_cook.convolve(out.first, length, channels, w2, no_bias, -np.inf, z)
@@ -152,7 +153,7 @@ def input_gradient(slopes: Array, starts: Array, weights: Layers, tape: Tape, ou
     w1, x = layers.as_rows(weights[0], LETTERS, channels, _FIRST_ROW), _scratch(starts, LETTERS, flat)
     for i in range(len(starts) - 1):
         length = starts[i + 1] - starts[i]
-        _slopes_at_layers(slopes[i], length, _part(tape, starts, i, channels), w2, w3, at)
+        _slopes_at_layers(slopes[i], length, _tape_from(tape, starts, i, channels), w2, w3, at)
         layers.to_inputs(at[0], length, channels, w1, LETTERS, v.zeros(x, _FIRST_ROW), x)
         _copy(x[PAD * LETTERS : (PAD + length) * LETTERS], flat[starts[i] * LETTERS :])
 
@@ -176,13 +177,13 @@ def weight_gradients(
     g1, table = aligned_zeros(channels * _FIRST_ROW, flat), aligned_zeros((LETTERS + 1) * TAPS * channels, flat)
     g2, g3, b = aligned_zeros(len(w2), flat), aligned_zeros(len(w3), flat), np.zeros((3, channels), flat.dtype)
     for i in range(len(starts) - 1):
-        length, fed = starts[i + 1] - starts[i], _part(inputs, starts, i, channels)
-        _slopes_at_layers(slopes[i], length, _part(tape, starts, i, channels), w2, w3, at)
+        length, fed = starts[i + 1] - starts[i], _tape_from(inputs, starts, i, channels)
+        _slopes_at_layers(slopes[i], length, _tape_from(tape, starts, i, channels), w2, w3, at)
         if len(letters):
-            _stage(letters, starts[i], length, 1, LETTERS, text)
+            _copy_padded(letters, starts[i], length, 1, LETTERS, text)
             layers.to_table(at[0], length, channels, text, table)
         else:
-            _stage(flat, starts[i], length, LETTERS, 0, x)
+            _copy_padded(flat, starts[i], length, LETTERS, 0, x)
             layers.to_weights(at[0], length, channels, x, LETTERS, v.zeros(x, _FIRST_ROW), g1)
         layers.to_weights(at[1], length, channels, fed.first, channels, zero, g2)
         layers.to_weights(at[2], (length + 1) // 2, channels, fed.pooled, channels, zero, g3)
@@ -207,6 +208,7 @@ def _dot(a: Array, b: Array) -> float:
 
 @kernel
 def euclidean_norms(values: Array, starts: Array) -> Array:
+    """The l2 norm of each sequence's rows."""
     flat, size, norms = values.reshape(-1), values.shape[1], np.empty(len(starts) - 1, values.dtype)
     for i in range(len(norms)):
         sequence = flat[starts[i] * size : starts[i + 1] * size]

@@ -4,6 +4,7 @@ Activations are flat and channels-last, and a sequence has zero rows at each end
 is one contiguous stretch, and a filter is a row of the same layout. Output channels are a multiple of LANES.
 """
 
+import math
 from typing import Any
 
 import numpy as np
@@ -17,19 +18,28 @@ PAD = TAPS // 2
 TILE = 4  # Rows that `toom_cook` computes together.
 TRAIL = PAD + TILE - 1  # Zero rows after a sequence, for its last tile to read.
 SLACK = PAD + TRAIL + 2  # Rows that an array needs beyond a sequence's own; whole vectors overrun short rows.
+_CACHE_LINE_BYTES = 64
+_MASK_BITS = 64  # Channels whose non-zero entries one integer can flag.
 Array = np.ndarray
 
 
 @njit
+def whole_vectors(size: int) -> int:
+    """`size`, rounded up to a multiple of LANES."""
+    return math.ceil(size / LANES) * LANES
+
+
+@njit
 def aligned_empty(size: int, like: Array) -> Array:
-    """A vector that straddles two cache lines takes twice as long to load."""
+    """An array of the type of `like` that starts on a cache line. A vector that straddles two takes twice as long."""
     room = np.empty(size + LANES, like.dtype)
-    skip = (-np.int64(room.ctypes.data) % 64) // room.itemsize
+    skip = (-np.int64(room.ctypes.data) % _CACHE_LINE_BYTES) // room.itemsize
     return room[skip : skip + size]
 
 
 @njit
 def aligned_zeros(size: int, like: Array) -> Array:
+    """`aligned_empty`, filled with zeros."""
     array = aligned_empty(size, like)
     clear(array, 0, size)
     return array
@@ -37,6 +47,7 @@ def aligned_zeros(size: int, like: Array) -> Array:
 
 @njit
 def clear(array: Array, start: int, size: int) -> None:
+    """Zero `size` entries from `start`, in a loop that LLVM turns into memset."""
     stretch = array[start : start + size]
     for i in range(len(stretch)):
         stretch[i] = 0
@@ -62,6 +73,7 @@ def as_rows(weight: Array, inputs: int, outputs: int, row: int) -> Array:
 
 @njit
 def from_rows(rows: Array, inputs: int, row: int, weight: Array) -> None:
+    """The inverse of `as_rows`, into `weight`."""
     for out, channel, tap in np.ndindex(weight.shape):
         weight[out, channel, tap] = rows[out * row + tap * inputs + channel]
 
@@ -82,6 +94,7 @@ def look_up(letters: Array, length: int, inputs: int, panels: Array, bias: Array
 
 @njit
 def clear_ends(array: Array, length: int, channels: int) -> None:
+    """Zero the rows before and after a sequence of `length` rows."""
     clear(array, 0, PAD * channels)
     clear(array, (PAD + length) * channels, TRAIL * channels)
 
@@ -89,7 +102,7 @@ def clear_ends(array: Array, length: int, channels: int) -> None:
 @njit(inline="always")
 def _nonzero_channels(slopes: Array, start: int, count: int) -> int:
     zero, bits = v.zeros(slopes, LANES), 0
-    for first in range(0, min(count, 64), LANES):
+    for first in range(0, min(count, _MASK_BITS), LANES):
         bits |= v.nonzero_bits(v.load(zero, slopes, start + first)) << first
     return bits
 
@@ -103,10 +116,12 @@ def to_inputs(slopes: Array, length: int, outputs: int, rows: Array, inputs: int
     row_size = len(rows) // outputs
     clear(out, 0, (length + 2 * PAD + 1) * inputs)
     for row in range(length):
-        for group in range(0, outputs, 64):
+        for group in range(0, outputs, _MASK_BITS):
             at = (row + PAD) * outputs + group
             nonzero = _nonzero_channels(slopes, at, outputs - group)
-            for first in range(0, row_size if nonzero else 0, v.width(zero)):
+            if not nonzero:
+                continue
+            for first in range(0, row_size, v.width(zero)):
                 total, bits = zero, nonzero
                 while bits:
                     channel = v.lowest_bit(bits)
@@ -125,7 +140,7 @@ def to_weights(slopes: Array, length: int, outputs: int, x: Array, inputs: int, 
     row_size = len(rows) // outputs
     counts, places = np.zeros(outputs, np.uint32), np.empty((outputs, length), np.uint32)
     for row in range(length):
-        for group in range(0, outputs, 64):
+        for group in range(0, outputs, _MASK_BITS):
             bits = _nonzero_channels(slopes, (row + PAD) * outputs + group, outputs - group)
             while bits:
                 found = np.uint32(group + v.lowest_bit(bits))
@@ -156,6 +171,7 @@ def to_table(slopes: Array, length: int, outputs: int, letters: Array, table: Ar
 
 @njit
 def to_bias(slopes: Array, length: int, bias: Array) -> None:
+    """Add this sequence's bias gradient to `bias`."""
     zero, outputs = v.zeros(slopes, LANES), len(bias)
     for first in range(0, outputs, LANES):
         total = v.load(zero, bias, first)

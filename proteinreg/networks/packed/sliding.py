@@ -13,7 +13,7 @@ from proteinreg.runtime.vectors import LANES
 @kernel
 def prepare(weights: Layers, biases: Layers, read_out: Array) -> tuple[Array, Array, Array, Array]:
     """The filters in the kernels' layouts, and the three biases and the read-out as rows of whole vectors."""
-    channels = -(-len(read_out) // LANES) * LANES
+    channels = layers.whole_vectors(len(read_out))
     rows = np.zeros((4, channels), read_out.dtype)
     for channel in range(len(read_out)):
         rows[3, channel] = read_out[channel]

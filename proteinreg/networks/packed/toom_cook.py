@@ -4,6 +4,7 @@ Filter and input are evaluated as polynomials at 0, 1, -1, 2, -2, 1/2, -1/2 and 
 and interpolated back. The layout is that of `layers`.
 """
 
+import math
 from typing import Any
 
 import numpy as np
@@ -18,6 +19,7 @@ from proteinreg.networks.packed.layers import (
     aligned_zeros,
     as_panels,
     clear_ends,
+    whole_vectors,
 )
 from proteinreg.runtime import vectors as v
 from proteinreg.runtime.vectors import LANES
@@ -46,10 +48,10 @@ def filters(weight: Array, inputs: int, outputs: int) -> Array:
 @njit
 def convolve(x: Array, length: int, inputs: int, transformed: Array, bias: Array, floor: float, out: Array) -> None:
     """out = max(floor, convolution), with zero rows around it."""
-    zero, outputs, stride = v.zeros(x, LANES), len(bias), -(-inputs // LANES) * LANES
+    zero, outputs, stride = v.zeros(x, LANES), len(bias), whole_vectors(inputs)
     evaluated, products = aligned_zeros(_POINTS * _BLOCK * stride, x), aligned_empty(_POINTS * _BLOCK * LANES, x)
     for row in range(0, length, _BLOCK * TILE):
-        tiles = min(_BLOCK, -(-(length - row) // TILE))
+        tiles = min(_BLOCK, math.ceil((length - row) / TILE))
         for tile in range(tiles):
             for first in range(0, inputs, LANES):
                 at = (row + tile * TILE) * inputs + first
@@ -71,6 +73,10 @@ def _plus(base: Any, factor: Any, vector: Any) -> Any:
 
 @njit(forceinline=True)
 def _evaluate(x: Array, at: int, step: int, out: Array, to: int, gap: int) -> None:
+    """Transform eight input rows. The numbers are the coefficients of the points' Lagrange polynomials.
+
+    A point and its negative share the sums over even rows and over odd rows.
+    """
     zero = v.zeros(x, LANES)
     d0, d2 = v.load(zero, x, at), v.load(zero, x, at + 2 * step)
     d4, d6 = v.load(zero, x, at + 4 * step), v.load(zero, x, at + 6 * step)
@@ -92,6 +98,7 @@ def _store_pair(even: Any, point: float, odd: Any, out: Array, to: int, gap: int
 
 @njit(forceinline=True)
 def _multiply(x: Array, at: int, stride: int, weights: Array, panel: int, inputs: int, out: Array, point: int) -> None:
+    """At one point, multiply _BLOCK tiles by a panel of filters. Each sum is a variable, to stay in a register."""
     zero = s0 = s1 = s2 = s3 = s4 = s5 = v.zeros(x, LANES)
     for i in range(inputs):
         w = v.load(zero, weights, panel + i * LANES)
@@ -107,6 +114,7 @@ def _multiply(x: Array, at: int, stride: int, weights: Array, panel: int, inputs
 
 @njit(forceinline=True)
 def _interpolate(products: Array, tile: int, bias: Any, floor: Any, out: Array, to: int, step: int) -> None:
+    """Output row k of a tile is the sum of each point's product times that point to the power k."""
     at = tile * _POINTS * LANES
     even_1, odd_1 = _sum_and_difference(products, at + LANES)
     even_2, odd_2 = _sum_and_difference(products, at + 3 * LANES)
