@@ -20,7 +20,7 @@ from proteinreg import detector
 from proteinreg.benchmark.methods import profile_search
 from proteinreg.benchmark.runs import Run
 from proteinreg.config.loading import load_config
-from proteinreg.detector.embeddings import user_cache
+from proteinreg.embedding.store import user_cache
 from proteinreg.io.files import write_table, write_text
 from proteinreg.metrics import ranking_metrics
 from proteinreg.proteins.scop import lineage, read_astral
@@ -60,7 +60,7 @@ def write_fasta(path, domains):
 def detectors(case, tasks, folder, threads):
     model = detector.train(write_fasta(folder / "family.fa", case.train), threads=threads)
     # An ESM-2 model holds the very network that `--features onehot` trains.
-    onehot = replace(model, about={"features": "onehot"}, _networks={"onehot": model._networks["onehot"]})
+    onehot = replace(model, network=model.prefilter, prefilter=None)
     rows = []
     for database, task in tasks.items():
         targets = write_fasta(folder / f"{database}.fa", task.test_positives + task.test_negatives)

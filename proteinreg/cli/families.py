@@ -56,7 +56,7 @@ def train(
             assume_protein=assume_protein,
             progress=True,
         )
-        stream.buffer.write(model._as_bytes())
+        stream.buffer.write(model.to_bytes())
 
 
 def scan(

@@ -17,6 +17,8 @@ _SUFFIXES = re.compile(r"(\.(fa|faa|fas|fasta|pep|txt|gz|bz2|xz|zst|zip))+$", re
 
 
 class Families(Section):
+    """The `families` section: the table of work, and the options of `train` and `scan`."""
+
     table: str = "families.tsv"
     features: Literal["esm2", "onehot"] = "esm2"
     method: Method | None = None
@@ -30,25 +32,33 @@ class Families(Section):
 
 
 class Member(NamedTuple):
+    """One family's files."""
+
     sequences: Source
     negatives: Source | None
 
 
 class Proteome(NamedTuple):
+    """A file of proteins, and the families to scan it for."""
+
     proteins: Source
     families: list[str]
 
 
 class FamilyWorkflow(Workflow):
+    """The whole config of the preset `families`."""
+
     benchmark: FolderName = "families"
     seed: Natural = 0
     families: Families = Families()
 
     @property
     def kind(self) -> str:
+        """Which rules run."""
         return "families"
 
     def language_models(self) -> dict[str, list[int]]:
+        """The ESM-2 model to fetch, if any, with the layer that is read."""
         default = LanguageModelSettings()
         return {self.families.esm2 or default.model: [default.layer]} if self.families.features == "esm2" else {}
 
@@ -82,6 +92,7 @@ class FamilyWorkflow(Workflow):
         return members, proteomes
 
     def sources(self) -> dict[str, Source]:
+        """Every file to fetch."""
         members, proteomes = self.table
         files = [*(file for member in members.values() for file in member), *(p.proteins for p in proteomes.values())]
         found = {f"sequences {i}": file for i, file in enumerate(filter(None, files))}

@@ -24,19 +24,32 @@ _SHORTEST_FRAGMENT, _LONGEST_FRAGMENT, _LEAST_CUT = 60, 260, 40
 
 @cache
 def background_proteins() -> list[str]:
+    """All 1,500 sequences, in the file's order."""
     return [record.sequence for record in read_fasta(DATA / "background.fa.gz")]
 
 
 class Background(NamedTuple):
+    """Proteins outside a family: some to train against, and others to calibrate on."""
+
     negatives: list[str]
     calibration: list[str]
 
     @classmethod
     def without_homologs(cls, profiles: Profiles) -> Self:
+        """The bundled proteins that the profiles do not match.
+
+        Raises:
+            InputError: Too few are left.
+        """
         proteins = background_proteins()
-        unrelated = [all(match.log_p > _LIKELY_HOMOLOG for match in found) for found in profiles.search(proteins)]
-        parts = ([p for i, p in enumerate(proteins) if unrelated[i] and (i % 5 == 0) == first] for first in (1, 0))
-        background = cls(*parts)
+        background = cls([], [])
+        for i, (protein, matches) in enumerate(zip(proteins, profiles.search(proteins), strict=True)):
+            if any(match.log_p <= _LIKELY_HOMOLOG for match in matches):
+                continue
+            if i % 5 == 0:
+                background.negatives.append(protein)
+            else:
+                background.calibration.append(protein)
         if len(background.negatives) < _FEWEST:
             raise InputError("these sequences match most of the background, so they are not one family.")
         return background

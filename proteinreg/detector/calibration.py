@@ -16,12 +16,15 @@ _SHORT_TO_LONG = 200, 400
 
 
 class Calibration(NamedTuple):
+    """The rate at which an unrelated protein's windows reach each score."""
+
     scores: np.ndarray  # rising
     log_rates: np.ndarray  # of a score at least as high, for each residue
     scale: np.ndarray  # of the tail: the rate falls by e for each such step
 
     @classmethod
     def fit(cls, best: np.ndarray, lengths: np.ndarray, window: int) -> Self:
+        """From each background protein's best score and length. A protein counts as at least one `window` long."""
         order = np.argsort(-best, kind="stable")
         scores, exposure = best[order].astype(np.float64), np.maximum(lengths, window)[order]
         rates = np.cumsum(1 / exposure[::-1].cumsum()[::-1])

@@ -19,8 +19,10 @@ def copies(from_network: list[Match], from_profiles: list[Match]) -> list[Match]
     kept = _apart([match for match in domains if match.log_p < _TRUSTED_ENDS], [])
     for window in windows:
         shares = [_overlap(window, anchor) for anchor in kept]
-        if max(shares, default=0) > _MOST_OVERLAP and window.log_p < kept[at := shares.index(max(shares))].log_p:
-            kept[at] = kept[at]._replace(log_p=window.log_p, evidence="both")
+        if max(shares, default=0) > _MOST_OVERLAP:
+            nearest = shares.index(max(shares))
+            if window.log_p < kept[nearest].log_p:
+                kept[nearest] = kept[nearest]._replace(log_p=window.log_p, evidence="both")
     best, *others = sorted(_apart(sorted(windows + domains), kept))
     return [best, *(match for match in others if match.log_p < _FURTHER_COPY)]
 

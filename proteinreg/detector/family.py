@@ -42,6 +42,8 @@ def sampled_sequences(records: Iterable[Record], path: Path) -> list[str]:
 
 
 class Family:
+    """The distinct sequences of a family's members."""
+
     def __init__(self, members: Sequence[str]) -> None:
         self.members = list(members)
 

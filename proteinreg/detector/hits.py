@@ -12,7 +12,17 @@ from proteinreg.proteins.fasta import Record
 
 
 class Hit(NamedTuple):
-    """One copy of a domain. `start` and `end` count from 1 and include both ends."""
+    """One copy of a domain.
+
+    Attributes:
+        model: The model's name.
+        target, description: The protein's id, and the rest of its header.
+        score: Minus log2 of the number of matches as good that an unrelated protein of this length would have.
+        evalue: The number of false hits as good to expect in the whole scan.
+        start, end: The copy's residues, counting from 1 and including both ends.
+        evidence: `profile`, `network` or `both`.
+        protein: The whole protein's sequence.
+    """
 
     model: str
     target: str
@@ -26,10 +36,13 @@ class Hit(NamedTuple):
 
     @property
     def sequence(self) -> str:
+        """The copy's residues."""
         return self.protein[self.start - 1 : self.end]
 
 
 class Spool:
+    """A scan's matches and their proteins, in an empty SQLite database."""
+
     def __init__(self, database: sqlite3.Connection) -> None:
         self._database = database
         database.executescript(
@@ -49,6 +62,7 @@ class Spool:
         return int(self._database.execute("SELECT line FROM ids WHERE id = ?", (record.id,)).fetchone()[0])
 
     def add(self, record: Record, by_model: Sequence[Sequence[Match]]) -> None:
+        """Keep a protein's matches, which are listed for each model."""
         if any(by_model):
             row = self._database.execute("INSERT INTO targets VALUES (NULL, ?, ?, ?)", record[:3]).lastrowid
             hits = [(model, m.log_p, row, *m[1:]) for model, matches in enumerate(by_model) for m in matches]
@@ -67,6 +81,7 @@ class Spool:
 
 @contextmanager
 def spooling() -> Iterator[Spool]:
+    """A spool that lasts as long as the block. A full disk raises ProteinregError."""
     # With no name, the database is a temporary file that goes away even if the process is killed.
     try:
         with closing(sqlite3.connect("", check_same_thread=False)) as database:

@@ -1,4 +1,4 @@
-"""The benchmark's ESM-2 head, with the alignment of its features, as a detector's scorer."""
+"""The ESM-2 classifier as a detector's scorer."""
 
 from collections.abc import Mapping, Sequence
 from typing import Self
@@ -6,12 +6,12 @@ from typing import Self
 import numpy as np
 import torch
 
-from proteinreg.detector.embeddings import Layer, RowSource
+from proteinreg.detector.classifier import Classifier, mixture
 from proteinreg.detector.scorer import Scorer, require_convergence
 from proteinreg.detector.windows import Segment
-from proteinreg.embedding.whitening import STRIDE, Whitening
+from proteinreg.embedding.store import Layer, RowSource
+from proteinreg.embedding.whitening import STRIDE, Whitening, rows_of
 from proteinreg.networks.head import Head, as_examples
-from proteinreg.search.feature_alignment import References, evidence_weights
 from proteinreg.training.loop import Trainer, TrainingSet
 from proteinreg.training.registry import network_parts
 from proteinreg.training.settings import HeadSettings, Settings
@@ -22,13 +22,22 @@ _WINDOWS_AT_ONCE = 48
 
 
 class LanguageScorer(Scorer):
-    stride, blank = STRIDE, 0
+    """Whitens one layer of ESM-2, and scores its windows with a `Classifier`.
+
+    Args:
+        arrays: The head's parameters, the whitening, the references and the mixture, as a model's file holds them.
+        window: In residues.
+        layer: What it reads.
+    """
+
+    features, stride, blank = "esm2", STRIDE, 0
 
     def __init__(self, arrays: Mapping[str, np.ndarray], window: int, layer: Layer) -> None:
         super().__init__(arrays, window)
         self.layer = layer
         self._whitening = Whitening(arrays["centre"], arrays["projection"])
-        self._references = References(np.split(arrays["references"], arrays["reference_lengths"].cumsum()[:-1]))
+        references = np.split(arrays["references"], arrays["reference_lengths"].cumsum()[:-1])
+        self._classifier = Classifier(arrays, references, shortest=window / 2)
 
     @classmethod
     def fit(
@@ -41,17 +50,22 @@ class LanguageScorer(Scorer):
         seed: int,
         source: RowSource,
     ) -> Self:
-        """The first distinct segments of each class become the references."""
+        """Train a head on labelled segments. The first distinct segments of each class become the references.
+
+        Raises:
+            InputError: Training diverged.
+        """
         chosen = HeadSettings.from_settings(settings)
         layer = Layer.of(chosen.model, chosen.layer)
-        raw = [source(s.protein, layer)[s.start // STRIDE : -(-s.end // STRIDE)].astype(np.float32) for s in segments]
-        positives, negatives = ([raw[i] for i in np.flatnonzero(labels == label)] for label in (1, 0))
-        whitening = Whitening.fit(positives, negatives, chosen.components)
+        raw = [source(s.protein, layer)[rows_of(s.start, s.end)].astype(np.float32) for s in segments]
+        positives, negatives = np.flatnonzero(labels == 1), np.flatnonzero(labels == 0)
+        whitening = Whitening.fit([raw[i] for i in positives], [raw[i] for i in negatives], chosen.components)
         rows = [whitening(part) for part in raw]
         head = Head(rows[0].shape[1], chosen.units, [seed])
         data = TrainingSet(as_examples([rows], torch.device("cpu")), torch.from_numpy(labels)[None], lambda x, _: x)
-        require_convergence(Trainer(head, network_parts(method), [settings], chosen).fit(data, torch.tensor([seed]))[1])
-        kept = [i for label in (1, 0) for i in _references(segments, np.flatnonzero(labels == label), rows)]
+        _, diverged = Trainer(head, network_parts(method), [settings], chosen).fit(data, torch.tensor([seed]))
+        require_convergence(diverged)
+        kept = _references(segments, positives, rows) + _references(segments, negatives, rows)
         references = [rows[i] for i in kept]
         return cls.assembled(head.arrays(), whitening, references, labels[kept], chosen.alignment_weight, window, layer)
 
@@ -66,44 +80,31 @@ class LanguageScorer(Scorer):
         window: int,
         layer: Layer,
     ) -> Self:
+        """A scorer from a trained head's parameters, and from whitened references with their labels."""
         lengths = np.array([len(rows) for rows in references])
         arrays = head | whitening._asdict() | {"references": np.concatenate(references), "reference_lengths": lengths}
         scorer = cls(arrays, window, layer)
-        evidence = np.concatenate([scorer._evidence(rows, np.array([[0, STRIDE * len(rows)]])) for rows in references])
-        scorer.arrays["mixture"] = _mixture(evidence, labels, alignment_weight)
+        evidence = np.concatenate([scorer._classifier.evidence(rows) for rows in references])
+        scorer.arrays["mixture"] = mixture(evidence, labels, alignment_weight)
         return scorer
 
     def encode(self, protein: str, source: RowSource) -> np.ndarray:
+        """The protein's whitened rows."""
         return self._whitening(source(protein, self.layer).astype(np.float32))
 
     def scores(self, encoded: np.ndarray, spans: np.ndarray) -> np.ndarray:
-        groups = (spans[at : at + _WINDOWS_AT_ONCE] for at in range(0, len(spans), _WINDOWS_AT_ONCE))
-        return np.concatenate([self._evidence(encoded, group) @ self.arrays["mixture"] for group in groups])
-
-    def _evidence(self, encoded: np.ndarray, spans: np.ndarray) -> np.ndarray:
-        """For each span, the head's logit and then its alignment score with each reference."""
-        starts, ends = spans[:, 0] // STRIDE, -(-spans[:, 1] // STRIDE)
-        rows, arrays = encoded[starts[0] : ends.max()], self.arrays
-        hidden = np.maximum(rows @ arrays["weight0"].T * rows.shape[1] ** 0.5 + arrays["bias0"], 0)
-        cosines = self._references.cosines(rows)
-        evidence = np.empty((len(spans), 1 + len(self._references.lengths)), np.float32)
-        for out, start, end in zip(evidence, starts - starts[0], ends - starts[0], strict=True):
-            # Means over a few rows are noisy, so a fragment counts as half a window with the rest blank.
-            filled = min(1, 2 * STRIDE * (end - start) / self.window)
-            part = hidden[start:end]
-            out[0] = np.concatenate([part.mean(0) * filled, part.max(0)]) @ arrays["weight1"][0]
-            out[1:] = self._references.scores(cosines[start:end]) * filled**0.5
-        return evidence
+        """A score for each span of residues."""
+        scores = []
+        for at in range(0, len(spans), _WINDOWS_AT_ONCE):
+            covering = [rows_of(start, end) for start, end in spans[at : at + _WINDOWS_AT_ONCE]]
+            group = np.array([(rows.start, rows.stop) for rows in covering])
+            first, last = group.min(), group.max()
+            scores.append(self._classifier.evidence(encoded[first:last], group - first) @ self.arrays["mixture"])
+        return np.concatenate(scores)
 
 
 def _references(segments: Sequence[Segment], candidates: np.ndarray, rows: list[np.ndarray]) -> list[int]:
+    """The first distinct candidates that fit the budget, and always one."""
     distinct = list({segments[i].sequence: i for i in candidates.tolist()}.values())[:_MOST_REFERENCES]
-    return distinct[: max(1, int((np.cumsum([len(rows[i]) for i in distinct]) <= _MOST_REFERENCE_ROWS).sum()))]
-
-
-def _mixture(evidence: np.ndarray, labels: np.ndarray, alignment_weight: float) -> np.ndarray:
-    """Weights on `evidence`. As in the benchmark, each kind is first scaled to put the two classes 1 apart."""
-    gaps = evidence[labels == 1].mean(0) - evidence[labels == 0].mean(0)
-    aligned = evidence_weights(evidence[:, 1:], labels)
-    scaled = alignment_weight * aligned / max(aligned @ gaps[1:], 1e-6)
-    return np.concatenate([[1 / max(gaps[0], 1e-6)], scaled]).astype(np.float32)
+    within_budget = np.cumsum([len(rows[i]) for i in distinct]) <= _MOST_REFERENCE_ROWS
+    return distinct[: max(1, int(within_budget.sum()))]

@@ -13,12 +13,12 @@ import safetensors.numpy
 from safetensors import SafetensorError, safe_open
 
 from proteinreg.detector.calibration import Calibration, allowing_for_fragments
-from proteinreg.detector.embeddings import Layer, RowSource
 from proteinreg.detector.language import LanguageScorer
 from proteinreg.detector.onehot import OneHotScorer
 from proteinreg.detector.profiles import Match, Profiles
 from proteinreg.detector.scorer import Scorer
 from proteinreg.detector.windows import peaks
+from proteinreg.embedding.store import Layer, RowSource
 from proteinreg.errors import InputError
 from proteinreg.io.files import replacing
 
@@ -28,6 +28,8 @@ _CALIBRATIONS = "calibration", "on_fragments"
 
 
 class Network(NamedTuple):
+    """A scorer with its null distributions: on whole proteins and, for ESM-2, on fragments cut from them."""
+
     scorer: Scorer
     calibration: Calibration
     on_fragments: Calibration | None = None
@@ -46,20 +48,44 @@ class Network(NamedTuple):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Model:
-    """A detector of one family. `name` labels its hits, and `about` holds its settings and provenance."""
+    """A detector of one family, from `train` or `Model.load`.
+
+    Attributes:
+        name: Labels its hits.
+        about: Its settings and provenance, for people to read. Nothing in it changes a score.
+        profiles: The family's HMMER profiles.
+        network: The network that scores every protein.
+        prefilter: A one-hot network beside one on ESM-2. In the fast mode it chooses the proteins to embed.
+    """
 
     name: str
     about: dict[str, Any]
-    _profiles: Profiles
-    _networks: dict[str, Network]  # by features; `train` adds "onehot" to "esm2", for the fast mode
+    profiles: Profiles
+    network: Network
+    prefilter: Network | None = None
+
+    @property
+    def features(self) -> str:
+        """`esm2` or `onehot`."""
+        return self.network.scorer.features
+
+    @property
+    def layer(self) -> Layer | None:
+        """The layer of ESM-2 that it reads, if any."""
+        return self.network.scorer.layer if isinstance(self.network.scorer, LanguageScorer) else None
 
     def save(self, path: str | PathLike[str]) -> None:
+        """Write the model's file, whole or not at all."""
         with replacing(Path(path)) as scratch:
-            scratch.write_bytes(self._as_bytes())
+            scratch.write_bytes(self.to_bytes())
 
     @classmethod
     def load(cls, path: str | PathLike[str]) -> Self:
-        """The model takes its name from the file."""
+        """Read a model's file. The model takes its name from the file's.
+
+        Raises:
+            InputError: The file is missing, damaged, of another kind or of a newer format.
+        """
         file = Path(path)
         if not file.is_file():
             raise InputError(f"{file}: no such file.")
@@ -77,16 +103,19 @@ class Model:
             if document.pop("sha256") != _checksum(document, arrays):
                 raise ValueError("its checksum is wrong")
             networks = {kind: _network(kind, arrays, **about) for kind, about in document["networks"].items()}
-            return cls(file.stem, document["about"], Profiles(arrays["profiles"].tobytes()), networks)
+            network = networks.pop("esm2" if "esm2" in networks else "onehot")
+            profiles = Profiles(arrays["profiles"].tobytes())
+            return cls(file.stem, document["about"], profiles, network, networks.get("onehot"))
         except (SafetensorError, ValueError, KeyError, TypeError, IndexError, EOFError) as error:
             cause = f" ({error})" if type(error) is ValueError else ""
             raise InputError(f"{file} is damaged or is not a proteinreg model{cause}.") from None
 
-    def _as_bytes(self) -> bytes:
-        arrays = {"profiles": np.frombuffer(self._profiles.text, np.uint8)}
+    def to_bytes(self) -> bytes:
+        """The content of the model's file."""
+        arrays = {"profiles": np.frombuffer(self.profiles.text, np.uint8)}
         networks: dict[str, Any] = {}
-        for kind, (scorer, *calibrations) in self._networks.items():
-            parts = dict(scorer.arrays)
+        for scorer, *calibrations in filter(None, (self.network, self.prefilter)):
+            kind, parts = scorer.features, dict(scorer.arrays)
             for table, calibration in zip(_CALIBRATIONS, filter(None, calibrations), strict=False):
                 parts |= {f"{table}.{name}": array for name, array in calibration._asdict().items()}
             arrays |= {f"{kind}.{name}": np.ascontiguousarray(array) for name, array in parts.items()}

@@ -6,9 +6,9 @@ from typing import Self
 import numpy as np
 import torch
 
-from proteinreg.detector.embeddings import RowSource
 from proteinreg.detector.scorer import Scorer, require_convergence
 from proteinreg.detector.windows import Segment
+from proteinreg.embedding.store import RowSource
 from proteinreg.networks.encoding import as_letters, one_hot
 from proteinreg.networks.packed import sliding
 from proteinreg.networks.protein_cnn import ProteinCNN
@@ -19,7 +19,9 @@ from proteinreg.training.settings import CnnSettings, Settings
 
 
 class OneHotScorer(Scorer):
-    stride, blank = 1, UNKNOWN
+    """Slides a `ProteinCNN`, whose parameters are `arrays`, along a protein."""
+
+    features, stride, blank = "onehot", 1, UNKNOWN
 
     def __init__(self, arrays: Mapping[str, np.ndarray], window: int) -> None:
         super().__init__(arrays, window)
@@ -30,18 +32,23 @@ class OneHotScorer(Scorer):
     def fit(
         cls, segments: Sequence[Segment], labels: np.ndarray, window: int, method: str, settings: Settings, seed: int
     ) -> Self:
-        """On the CPU, where one run of this size is quicker than on a GPU."""
+        """Train on labelled segments. It uses the CPU, where one run of this size is quicker than on a GPU.
+
+        Raises:
+            InputError: Training diverged.
+        """
         schedule = CnnSettings.from_settings(settings)
         network = ProteinCNN(schedule.channels, [seed])
         x = one_hot(as_letters([[segment.sequence for segment in segments]], torch.device("cpu"), packed=True))
         data = TrainingSet(x, torch.from_numpy(labels)[None], lambda examples, _: examples)
-        require_convergence(
-            Trainer(network, network_parts(method), [settings], schedule).fit(data, torch.tensor([seed]))[1]
-        )
+        _, diverged = Trainer(network, network_parts(method), [settings], schedule).fit(data, torch.tensor([seed]))
+        require_convergence(diverged)
         return cls(network.arrays(), window)
 
     def encode(self, protein: str, source: RowSource) -> np.ndarray:
+        """Each residue's index in the alphabet."""
         return encode(protein)
 
     def scores(self, encoded: np.ndarray, spans: np.ndarray) -> np.ndarray:
+        """The network's logit for each span of residues."""
         return np.asarray(sliding.logits(encoded, spans, *self._layers) + self.arrays["bias3"])

@@ -17,6 +17,8 @@ _PIECE, _OVERLAP = 40_000, 5_000
 
 
 class Match(NamedTuple):
+    """A stretch of a protein, from `start` up to but not including `end`, that looks like the family."""
+
     log_p: float  # the log of the chance of as good a match in an unrelated protein of this length
     start: int
     end: int
@@ -24,6 +26,8 @@ class Match(NamedTuple):
 
 
 class Profiles:
+    """Profiles, from `text` in HMMER's format."""
+
     def __init__(self, text: bytes) -> None:
         self.text = text
         with plan7.HMMFile(io.BytesIO(text)) as file:
@@ -31,6 +35,7 @@ class Profiles:
 
     @classmethod
     def build(cls, sequences: Sequence[str]) -> Self:
+        """A profile of each cluster of the sequences, and one of them all."""
         text = io.BytesIO()
         parts = [s[start:end] for s in sequences for start, end in equal_parts(len(s), _LONGEST_PROFILE)]
         for profile in hmmer.family_profiles(parts, _CLUSTER_EVALUE):
@@ -43,7 +48,7 @@ class Profiles:
         return len(self._profiles)
 
     def search(self, proteins: Sequence[str], filters: str = "default") -> list[list[Match]]:
-        """Each protein's domains, from every profile."""
+        """Each protein's domains, from every profile. `filters` names one of `hmmer.FILTERS`."""
         pieces = [
             (index, start)
             for index, protein in enumerate(proteins)

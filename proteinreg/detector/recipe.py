@@ -1,5 +1,6 @@
 """How a detector's scorers are fitted: their methods, settings and training sets."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import cycle, islice
@@ -7,27 +8,29 @@ from typing import Self
 
 import numpy as np
 
-from proteinreg.config.loading import load_config
-from proteinreg.config.methods import HEAD_PREFIX, RIVALS, parts_of
-from proteinreg.config.proteins import ProteinBenchmark
 from proteinreg.detector.background import negative_segments
-from proteinreg.detector.embeddings import RowSource
 from proteinreg.detector.family import Family
 from proteinreg.detector.language import LanguageScorer
 from proteinreg.detector.onehot import OneHotScorer
 from proteinreg.detector.scorer import Scorer
+from proteinreg.detector.strengths import default_strengths
 from proteinreg.detector.windows import GRID
+from proteinreg.embedding.store import RowSource
 from proteinreg.errors import InputError
 from proteinreg.io.files import seed_from
-from proteinreg.training.registry import PARTS
-from proteinreg.training.settings import Settings
+from proteinreg.training.registry import HEAD_PREFIX, PARTS, network_parts
+from proteinreg.training.settings import CnnSettings, HeadSettings, Settings
 
 PER_CLASS = 100
-_DEFAULT_METHODS = {"esm2": "sn_proj", "onehot": "sn_proj"}
+_DEFAULT_METHOD = "sn_proj"
+# The benchmark's other methods, which users may take for options of `train`.
+_NO_NETWORK = re.compile(r"svm_\w+|phmmer|hmmsearch|jackhmmer|psiblast|esm2_probe|esm2_codes")
 
 
 @dataclass(frozen=True)
 class Recipe:
+    """All that decides a scorer, apart from its training sequences."""
+
     features: str
     method: str
     settings: Settings
@@ -35,31 +38,33 @@ class Recipe:
 
     @classmethod
     def of(cls, features: str, method: str | None, seed: int, esm2: str | None = None) -> Self:
-        """With the settings that the benchmark's tuning tasks chose, or else the middle of each grid."""
-        if features not in _DEFAULT_METHODS:
+        """The recipe for those options of `train`, with the default settings.
+
+        Raises:
+            InputError: The features or the method are unknown, or do not go together.
+        """
+        if features not in ("esm2", "onehot"):
             raise InputError(f"features must be esm2 or onehot, not {features!r}.")
-        name = method or _DEFAULT_METHODS[features]
-        if name in RIVALS or (features == "onehot" and name.startswith(HEAD_PREFIX)):
+        name = method or _DEFAULT_METHOD
+        if _NO_NETWORK.fullmatch(name) or (features == "onehot" and name.startswith(HEAD_PREFIX)):
             raise InputError(f"{name} is not a way to train on {features} features. Choose one such as sn_proj.")
-        name = (HEAD_PREFIX if features == "esm2" else "") + name.removeprefix(HEAD_PREFIX)
         try:
-            if any(PARTS[part].images_only for part in parts_of(name)):
-                raise InputError(f"{method} is for images. Choose a method such as sn_proj.")
+            parts = network_parts(name)
         except ValueError as error:
             raise InputError(str(error)) from None
-        benchmark = load_config({"preset": "scop167-tuned", "esm2": {"model": esm2}})
-        assert isinstance(benchmark, ProteinBenchmark)
-        plan = benchmark.plan(name)
-        chosen = plan.fixed.get("plain", {key: values[len(values) // 2] for key, values in plan.grid.items()})
-        return cls(
-            features,
-            name,
-            plan.defaults | chosen | dict.fromkeys(["batch_size", "searched_examples"], 2 * PER_CLASS),
-            seed,
-        )
+        if any(PARTS[part].images_only for part in parts):
+            raise InputError(f"{method} is for images. Choose a method such as sn_proj.")
+        if features == "esm2":
+            name = HEAD_PREFIX + name.removeprefix(HEAD_PREFIX)
+            settings = (HeadSettings() if esm2 is None else HeadSettings(model=esm2)).model_dump()
+        else:
+            settings = CnnSettings().model_dump()
+        settings |= default_strengths(name)
+        settings["batch_size"] = settings["searched_examples"] = 2 * PER_CLASS
+        return cls(features, name, settings, seed)
 
     def fit(self, family: Family, negatives: Sequence[str], source: RowSource) -> Scorer:
-        """The classes are balanced by repeating the members."""
+        """Train on the family, against windows of the negatives. The members are repeated to balance the classes."""
         seed = seed_from("detector", self.seed)
         positives = list(islice(cycle(family.pieces()), PER_CLASS))
         lengths = [segment.end - segment.start for segment in positives]
@@ -71,4 +76,5 @@ class Recipe:
 
 
 def window_for(lengths: Sequence[int]) -> int:
+    """The window for a family whose members have these lengths: their median, on the grid."""
     return max(2, round(float(np.median(lengths)) / GRID)) * GRID

@@ -8,11 +8,11 @@ from functools import partial
 from os import PathLike
 from pathlib import Path
 
-from proteinreg.detector.embeddings import Embeddings
 from proteinreg.detector.hits import Hit, Spool, spooling
 from proteinreg.detector.model import Model
 from proteinreg.detector.searching import Search
-from proteinreg.embedding.costs import scan_seconds
+from proteinreg.embedding.costs import duration, scan_seconds
+from proteinreg.embedding.store import Embeddings
 from proteinreg.errors import InputError
 from proteinreg.io.text import STDIN
 from proteinreg.proteins.fasta import Record, read_fasta
@@ -21,7 +21,9 @@ from proteinreg.runtime.workers import progress_bar, workers
 
 log = logging.getLogger(__name__)
 
+_SMALLEST_FLOAT = math.ulp(0)
 File = str | PathLike[str]
+_EMBEDDED_WHEN_FAST = 0.25
 _BATCH_RESIDUES = {"esm2": 2_000, "onehot": 100_000}
 
 
@@ -41,7 +43,34 @@ def scan(
     assume_protein: bool = False,
     progress: bool = False,
 ) -> Iterator[Hit]:
-    """Each model's hits, the best first. The arguments are those of `proteinreg scan`; `--all` is `evalue=None`."""
+    """Find each model's family in a file of proteins, as `proteinreg scan` does.
+
+    Args:
+        models: A model, a model's file, or a list of them.
+        targets: A sequence file.
+        evalue: Report hits up to this E-value. With None, report every protein's best hit.
+        database_size: Give E-values as if for this many proteins.
+        fast: Run ESM-2 only on likely proteins, which misses some hits.
+        network_only: Leave out the HMMER profiles.
+        esm2: Where the models' ESM-2 is now: a Hugging Face name or a folder.
+        cache: A folder in which to keep embeddings for the next scan.
+        device: Where ESM-2 runs: auto, cpu, cuda or cuda:N.
+        threads: By default, all cores.
+        skip_invalid: Leave out records with stray characters.
+        assume_protein: Read sequences that look like nucleotides.
+        progress: Show a progress bar on standard error.
+
+    Returns:
+        The hits, model by model and the best first. The scan runs when the first is asked for.
+
+    Raises:
+        InputError: A file or an argument is wrong.
+        ProteinregError: ESM-2 could not be downloaded, or the disk is full.
+
+    Example:
+        >>> for hit in scan("globins.model", "data/example/proteins.fa", evalue=0.01):
+        ...     print(hit.target, hit.start, hit.end)
+    """
     search = prepared_search(models, esm2=esm2, cache=cache, device=device, fast=fast, network_only=network_only)
     job = Scan(search, Path(targets), evalue, database_size, threads, skip_invalid, assume_protein, progress)
     return job.hits()
@@ -50,6 +79,7 @@ def scan(
 def prepared_search(
     models: Model | File | Sequence[Model | File], *, esm2: str | None, cache: File | None, device: str, **modes: bool
 ) -> Search:
+    """Load the models of `scan`. Those whose files share a name are named by their paths."""
     given = [models] if isinstance(models, Model | str | PathLike) else list(models)
     loaded = [model if isinstance(model, Model) else Model.load(model) for model in given]
     names = [model.name for model in loaded]
@@ -63,6 +93,8 @@ def prepared_search(
 
 @dataclass
 class Scan:
+    """One scan of one file. The fields are the arguments of `scan`."""
+
     search: Search
     targets: Path
     evalue: float | None
@@ -79,6 +111,7 @@ class Scan:
                 raise InputError(f"{name} must be a number above 0, not {value}.")
 
     def hits(self) -> Iterator[Hit]:
+        """Run the scan, and give the hits model by model, the best first."""
         with spooling() as spool:
             self._fill(spool)
             for hit in spool.hits([model.name for model in self.search.models], self.database_size or self.proteins):
@@ -115,18 +148,22 @@ class Scan:
         """A log p-value past which no hit can be reported, however many more proteins come."""
         if self.evalue is None or self.evalue >= size:
             return math.inf
-        return math.log(max(-math.log1p(-self.evalue / size), 5e-324)) + 1e-9
+        rounding = 1e-9
+        return math.log(max(-math.log1p(-self.evalue / size), _SMALLEST_FLOAT)) + rounding
 
     def _survey(self, records: Iterable[Record], cores: int) -> tuple[int, int]:
         proteins = residues = unembedded = 0
         for record in records:
             proteins, residues = proteins + 1, residues + len(record.sequence)
             for layer in self.search.layers.values():
-                unembedded += len(record.sequence) * (not self.search.embeddings.holds(record.sequence, layer))
-        features = [model.about["features"] for model in self.search.models]
+                if not self.search.embeddings.holds(record.sequence, layer):
+                    unembedded += len(record.sequence)
+        features = [model.features for model in self.search.models]
         seconds = scan_seconds(residues, unembedded, features, self.search.embeddings.device.type == "cuda")
-        seconds *= (0.25 if self.search.fast and self.search.layers else 1) / cores
-        log.info("Scanning %s proteins, %s residues: about %s.", f"{proteins:,}", f"{residues:,}", _duration(seconds))
+        if self.search.fast and self.search.layers:
+            seconds *= _EMBEDDED_WHEN_FAST
+        seconds /= cores
+        log.info("Scanning %s proteins, %s residues: about %s.", f"{proteins:,}", f"{residues:,}", duration(seconds))
         return proteins, residues
 
 
@@ -139,9 +176,3 @@ def _batches(records: Iterable[Record], residues: int) -> Iterator[list[Record]]
             batch, size = [], 0
     if batch:
         yield batch
-
-
-def _duration(seconds: float) -> str:
-    if seconds < 90:
-        return f"{math.ceil(seconds)} s"
-    return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{seconds / 3600:.1f} hours"

@@ -1,19 +1,23 @@
 """What a detector needs of its networks."""
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar
 
 import numpy as np
 
-from proteinreg.detector.embeddings import RowSource
 from proteinreg.detector.windows import windows
+from proteinreg.embedding.store import RowSource
 from proteinreg.errors import InputError
 
 _OCCLUDED_RESIDUES = 3
 
 
 class Scorer(ABC):
+    """A trained network that scores windows of `window` residues. `arrays` are what a model's file keeps of it."""
+
+    features: ClassVar[str]  # as `train --features` names them
     stride: ClassVar[int]  # residues in each entry of an encoded protein
     blank: ClassVar[int]  # the entry that says nothing
 
@@ -21,7 +25,8 @@ class Scorer(ABC):
         self.arrays, self.window = dict(arrays), window
 
     @abstractmethod
-    def encode(self, protein: str, source: RowSource) -> np.ndarray: ...
+    def encode(self, protein: str, source: RowSource) -> np.ndarray:
+        """The protein as `scores` takes it. `source` gives ESM-2's rows, if they are needed."""
 
     @abstractmethod
     def scores(self, encoded: np.ndarray, spans: np.ndarray) -> np.ndarray:
@@ -33,12 +38,13 @@ class Scorer(ABC):
         return spans, self.scores(self.encode(protein, source), spans)
 
     def best(self, proteins: Sequence[str], source: RowSource) -> np.ndarray:
+        """Each protein's best window's score."""
         return np.array([self.along(protein, source)[1].max() for protein in proteins])
 
     def contributions(self, protein: str, start: int, end: int, source: RowSource) -> np.ndarray:
         """For each residue of a span, how far the span's score falls when it and its neighbours are blanked."""
         first, step = start // self.stride, _OCCLUDED_RESIDUES // self.stride
-        part = self.encode(protein, source)[first : -(-end // self.stride)]
+        part = self.encode(protein, source)[first : math.ceil(end / self.stride)]
         span, falls = np.array([[0, len(part) * self.stride]]), []
         intact = self.scores(part, span)[0]
         for at in range(0, len(part), step):
@@ -49,5 +55,6 @@ class Scorer(ABC):
 
 
 def require_convergence(diverged: Any) -> None:
+    """Raise an InputError if the flag that `Trainer.fit` gave is set."""
     if diverged:
         raise InputError("training diverged. Try another --method or --seed.")

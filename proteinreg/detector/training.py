@@ -12,7 +12,6 @@ import numpy as np
 from proteinreg import __version__
 from proteinreg.detector.background import Background, background_proteins
 from proteinreg.detector.calibration import Calibration
-from proteinreg.detector.embeddings import Embeddings, Layer, RowSource, user_cache
 from proteinreg.detector.family import Family, sampled_sequences
 from proteinreg.detector.language import LanguageScorer
 from proteinreg.detector.model import Model, Network
@@ -20,6 +19,7 @@ from proteinreg.detector.profiles import Profiles
 from proteinreg.detector.recipe import PER_CLASS, Recipe
 from proteinreg.detector.scorer import Scorer
 from proteinreg.detector.validation import cross_validate
+from proteinreg.embedding.store import Embeddings, Layer, RowSource, user_cache
 from proteinreg.io.files import digest
 from proteinreg.proteins.fasta import read_fasta
 from proteinreg.runtime.devices import resolve_device
@@ -47,7 +47,33 @@ def train(
     assume_protein: bool = False,
     progress: bool = False,
 ) -> Model:
-    """Train a detector on the sequences in the file `family`. The arguments are those of `proteinreg train`."""
+    """Train a detector on one family, as `proteinreg train` does.
+
+    Args:
+        family: A file of the family's sequences, aligned or not.
+        negatives: A file of proteins outside the family. They are used before the bundled background's.
+        database: A file in which to search for more members of a small family.
+        features: `esm2`, or `onehot`, which is weaker but needs no download.
+        method: The regularizer, such as `none` or `adv_penalty+sn_proj`. By default, `sn_proj`.
+        seed: One seed gives one model.
+        esm2: Another ESM-2 model, by Hugging Face name or folder.
+        cache: The folder for embeddings. By default, ~/.cache/proteinreg.
+        device: Where ESM-2 runs: auto, cpu, cuda or cuda:N.
+        threads: By default, all cores.
+        skip_invalid: Leave out records with stray characters.
+        assume_protein: Read sequences that look like nucleotides.
+        progress: Show a progress bar on standard error.
+
+    Returns:
+        The model, named after the family's file.
+
+    Raises:
+        InputError: A file or an argument is wrong, or training diverged.
+        ProteinregError: ESM-2 could not be downloaded.
+
+    Example:
+        >>> train("data/example/globins.fa", features="onehot").save("globins.model")
+    """
     recipe, path = Recipe.of(features, method, seed, esm2), Path(family)
     embeddings = Embeddings(resolve_device(device), Path(cache) if cache else user_cache())
     read = partial(read_fasta, skip_invalid=skip_invalid, assume_protein=assume_protein)
@@ -60,12 +86,14 @@ def train(
     profiles = Profiles.build(given + _other_than(given, members.members, quiet=True))
     background = Background.without_homologs(profiles)
     background = background._replace(negatives=(own_negatives + background.negatives)[:PER_CLASS])
-    recipes = [recipe, *([Recipe.of("onehot", None, seed)] if features == "esm2" else [])]
+    recipes = [recipe]
+    if features == "esm2":
+        recipes.append(Recipe.of("onehot", None, seed))  # The fast mode's prefilter.
     with workers(threads) as pool:
         proteins = [*members.members, *background.negatives, *background.calibration, *background.fragments]
         source = _embedded(proteins, recipe, embeddings, pool, progress) if features == "esm2" else embeddings.rows
         scorers = list(pool.map(lambda each: each.fit(members, background.negatives, source), recipes))
-        networks = {r.features: calibrated(s, background, source, pool) for r, s in zip(recipes, scorers, strict=True)}
+        networks = [calibrated(scorer, background, source, pool) for scorer in scorers]
         estimate = cross_validate(own, recipe, background, source, pool.map)
     about: dict[str, Any] = {
         "proteinreg": __version__,
@@ -79,10 +107,12 @@ def train(
         "background": {"digest": digest(background_proteins()), "calibrated_on": len(background.calibration)},
         "cross_validation": estimate,
     }
-    return Model(path.name.partition(".")[0] or "family", about, profiles, networks)
+    return Model(path.name.partition(".")[0] or "family", about, profiles, *networks)
 
 
 def calibrated(scorer: Scorer, background: Background, source: RowSource, pool: Workers) -> Network:
+    """The scorer with the null distributions of its best scores in the background."""
+
     def on(proteins: Sequence[str]) -> Calibration:
         batches = (proteins[at : at + _CALIBRATED_AT_ONCE] for at in range(0, len(proteins), _CALIBRATED_AT_ONCE))
         best = np.concatenate(list(pool.map(lambda batch: scorer.best(batch, source), batches)))
@@ -108,5 +138,6 @@ def _embedded(proteins: list[str], recipe: Recipe, embeddings: Embeddings, pool:
     with progress_bar("embedding", sum(map(len, missing)), shown) as bar:
         for protein, found in zip(proteins, pool.map(lambda p: embeddings.rows(p, layer), proteins), strict=True):
             rows[protein] = found
-            bar.update(len(protein) * (protein in missing))
+            if protein in missing:
+                bar.update(len(protein))
     return lambda protein, _: rows[protein]

@@ -8,9 +8,9 @@ import numpy as np
 
 from proteinreg.detector.background import Background
 from proteinreg.detector.calibration import Calibration
-from proteinreg.detector.embeddings import RowSource
 from proteinreg.detector.family import Family
 from proteinreg.detector.recipe import Recipe
+from proteinreg.embedding.store import RowSource
 from proteinreg.metrics import ranking_metrics
 
 log = logging.getLogger(__name__)
@@ -24,7 +24,13 @@ _FEWEST_MEMBERS, _FEWEST_GROUPS = 5, 3
 def cross_validate(
     family: Family, recipe: Recipe, background: Background, source: RowSource, each: Callable[..., Any]
 ) -> dict[str, Any] | None:
-    """Of the network alone, or None if the members cannot be parted. `each` is a `map`."""
+    """The network's auROC50 on held-out members, with similar members kept in one fold.
+
+    `each` is a `map`, which may run the folds at once.
+
+    Returns:
+        The estimate and how it was made, or None if the members are too alike to be parted.
+    """
     _warn_if_weak(family)
     similarity = next((value for value in _SIMILARITIES if family.groups(value).max() > 0), None)
     if similarity is None:
@@ -33,12 +39,13 @@ def cross_validate(
     # Against whole proteins alone, a member would stand out merely as a cut-out domain.
     decoys = background.calibration[: _DECOYS // 2] + background.fragments[: _DECOYS // 2]
     groups = family.groups(similarity)
-    folds = np.zeros(len(groups), int) - 1
+    folds = np.full(len(groups), -1)
     for group in np.argsort(-np.bincount(groups), kind="stable"):
         folds[groups == group] = np.bincount(folds[folds >= 0], minlength=_FOLDS).argmin()
 
     def held_out(fold: int) -> float:
-        kept, tested = ([m for m, f in zip(family.members, folds, strict=True) if (f == fold) == out] for out in (0, 1))
+        kept = [family.members[i] for i in np.flatnonzero(folds != fold)]
+        tested = [family.members[i] for i in np.flatnonzero(folds == fold)]
         scorer = recipe.fit(Family(kept), background.negatives, source)
         best, lengths = scorer.best(decoys + tested, source), np.array([len(p) for p in decoys + tested])
         calibration = Calibration.fit(best[: len(decoys)], lengths[: len(decoys)], scorer.window)

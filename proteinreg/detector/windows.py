@@ -1,5 +1,6 @@
 """Windows along a protein. A detector's network scores each as if it were a domain on its own."""
 
+import math
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -20,11 +21,13 @@ class Segment(NamedTuple):
 
     @property
     def sequence(self) -> str:
+        """The segment's residues."""
         return self.protein[self.start : self.end]
 
 
 def equal_parts(length: int, longest: int) -> list[tuple[int, int]]:
-    return list(pairwise(np.linspace(0, length, -(-length // longest) + 1).astype(int).tolist()))
+    """The starts and ends of the fewest equal parts that are no longer than `longest`."""
+    return list(pairwise(np.linspace(0, length, math.ceil(length / longest) + 1).astype(int).tolist()))
 
 
 def windows(length: int, size: int) -> np.ndarray:

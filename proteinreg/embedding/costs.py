@@ -1,5 +1,6 @@
 """How long embedding and scanning take. The figures are those of docs/performance.md."""
 
+import math
 from collections.abc import Sequence
 
 # Residues a second on a core.
@@ -10,3 +11,10 @@ def scan_seconds(residues: float, unembedded: float, features: Sequence[str], on
     """Core-seconds to scan with a model on each of `features`."""
     embedding = unembedded / (_EMBEDDED_ON_GPU if on_gpu else _EMBEDDED)
     return embedding + sum(residues / _SCANNED[kind] for kind in features)
+
+
+def duration(seconds: float) -> str:
+    """An estimate in words, such as `3 min`."""
+    if seconds < 90:
+        return f"{math.ceil(seconds)} s"
+    return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{seconds / 3600:.1f} hours"

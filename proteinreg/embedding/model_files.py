@@ -7,11 +7,19 @@ from proteinreg.errors import InputError, ProteinregError
 from proteinreg.io.files import sha256_of
 
 WEIGHTS = "model.safetensors"
+DEFAULT_MODEL = "facebook/esm2_t12_35M_UR50D"
+# A name's newest revision could change under us, and with it every score.
+_PINNED_COMMITS = {DEFAULT_MODEL: "6fbf070e65b0b7291e7bbcd451118c216cff79d8"}
 
 
 @cache
 def model_folder(model: str) -> Path:
-    """The folder of a model, given as a folder or by its Hugging Face name."""
+    """The folder of a model, given as a folder or by its Hugging Face name. It is downloaded if need be.
+
+    Raises:
+        InputError: The folder holds no weights.
+        ProteinregError: The download failed.
+    """
     if Path(model).is_dir():
         if not (Path(model) / WEIGHTS).exists():
             raise InputError(f"{model} has no {WEIGHTS}, so it is not an ESM-2 model folder.")
@@ -22,7 +30,12 @@ def model_folder(model: str) -> Path:
     for local_only in (True, False):
         try:
             folder = Path(
-                snapshot_download(model, allow_patterns=["*.json", "*.txt", WEIGHTS], local_files_only=local_only)
+                snapshot_download(
+                    model,
+                    revision=_PINNED_COMMITS.get(model),
+                    allow_patterns=["*.json", "*.txt", WEIGHTS],
+                    local_files_only=local_only,
+                )
             )
         except Exception as error:  # The hub's failures share no base class.
             cause = type(error).__name__

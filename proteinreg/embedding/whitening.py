@@ -4,6 +4,7 @@ A few directions, such as amino-acid identity and burial, hold most of the raw f
 the fold. Whitening gives the others an equal say.
 """
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple, Self
 
@@ -12,22 +13,34 @@ import numpy as np
 STRIDE = 3
 
 
-def coarse(residues: np.ndarray) -> np.ndarray:
-    """A row for each STRIDE residues: their mean, after bringing each to the same scale."""
+def pooled(residues: np.ndarray, stride: int = STRIDE) -> np.ndarray:
+    """A row for each `stride` residues, and one for any left over: their mean, after scaling each to unit spread."""
     scaled = residues.astype(np.float32)
     scaled /= scaled.std(1, keepdims=True) + 1e-6
-    whole = len(scaled) // STRIDE * STRIDE
-    rest = [scaled[whole:].mean(0, keepdims=True)] if whole < len(scaled) else []
-    return np.concatenate([scaled[:whole].reshape(-1, STRIDE, scaled.shape[1]).mean(1), *rest])
+    whole = len(scaled) // stride * stride
+    rows = scaled[:whole].reshape(-1, stride, scaled.shape[1]).mean(1)
+    if whole == len(scaled):
+        return np.asarray(rows)
+    return np.concatenate([rows, scaled[whole:].mean(0, keepdims=True)])
+
+
+def rows_of(start: int, end: int) -> slice:
+    """The rows that cover the residues from `start` up to `end`."""
+    return slice(start // STRIDE, math.ceil(end / STRIDE))
 
 
 class Whitening(NamedTuple):
+    """An affine map from pooled rows to uncorrelated components of equal variance."""
+
     centre: np.ndarray
     projection: np.ndarray
 
     @classmethod
     def fit(cls, positives: Sequence[np.ndarray], negatives: Sequence[np.ndarray], components: int) -> Self:
-        """Centred on the negatives, so that rows of unrelated proteins are orthogonal on average."""
+        """The leading `components` of two classes' pooled rows.
+
+        It is centred on the negatives, so that rows of unrelated proteins are orthogonal on average.
+        """
         background = np.concatenate(negatives)
         centre, scale = background.mean(0), background.std(0) + 1e-6
         rows = (np.concatenate([*positives, background]) - centre) / scale

@@ -17,14 +17,11 @@ class Head(StackedNetwork):
         super().__init__([(units, inputs), (1, 2 * units)], seeds)
 
     def forward(self, x: DenseExamples) -> Tensor:
+        """Logits of shape (runs, examples, 1), for padded rows with their mask."""
         assert x.mask is not None
-        hidden = self.hidden(x.values.flatten(1, 2)).unflatten(1, x.values.shape[1:3]) * x.mask
-        return self.read_out(hidden.sum(2) / x.mask.sum(2), hidden.max(2).values)
-
-    def hidden(self, rows: Tensor) -> Tensor:
-        return linear(rows, self.weights[0], self.biases[0]).relu_()
-
-    def read_out(self, means: Tensor, maxima: Tensor) -> Tensor:
+        hidden = linear(x.values.flatten(1, 2), self.weights[0], self.biases[0]).relu_()
+        hidden = hidden.unflatten(1, x.values.shape[1:3]) * x.mask
+        means, maxima = hidden.sum(2) / x.mask.sum(2), hidden.max(2).values
         return linear(torch.cat([means, maxima], -1), self.weights[1], self.biases[1])
 
 

@@ -23,7 +23,14 @@ _SHOWN_HITS, _LONGEST_EXPLAINED = 50, 1_000
 
 
 def write_hits(scan: Scan, table: Path | None, fasta: Path | None = None, page: Path | None = None) -> None:
-    """No file is touched unless all can be written. Without `table`, it goes to standard output."""
+    """Run a scan and write its hits. No file is touched unless all can be written.
+
+    Args:
+        scan: What to run.
+        table: The TSV file, or None for standard output.
+        fasta: A file for the hits' sequences.
+        page: An HTML file for each model's best hits.
+    """
     with ExitStack() as opened:
         # All are opened before the scan, so that a bad path fails at once.
         rows, sequences, html = (opened.enter_context(writing(path)) if path else None for path in (table, fasta, page))
@@ -66,14 +73,14 @@ def _page(scan: Scan, shown: dict[str, list[Hit]], counts: Counter[str]) -> str:
     sections = []
     with workers(scan.threads) as pool:
         for model in scan.search.models:
-            scorer = model._networks[model.about["features"]].scorer
+            scorer = model.network.scorer
 
-            def explained(hit: Hit, scorer: Any = scorer) -> tuple[Hit, Sequence[tuple[str, float]]]:
+            def with_weights(hit: Hit, scorer: Any = scorer) -> tuple[Hit, Sequence[tuple[str, float]]]:
                 end = min(hit.end, hit.start - 1 + _LONGEST_EXPLAINED)
                 falls = scorer.contributions(hit.protein, hit.start - 1, end, scan.search.rows).clip(min=0)
                 weights = np.pad(falls / max(falls.max(), 1e-9), (0, hit.end - end))
                 return hit, list(zip(hit.sequence, weights.tolist(), strict=True))
 
-            hits = list(pool.map(explained, shown[model.name]))
+            hits = list(pool.map(with_weights, shown[model.name]))
             sections.append({"name": model.name, "about": model.about, "count": counts[model.name], "hits": hits})
     return render("hits.html", scan=scan, sections=sections)

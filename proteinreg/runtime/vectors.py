@@ -10,12 +10,21 @@ from typing import Any
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
+from numba.core.registry import cpu_target
 from numba.extending import intrinsic, models, register_model
 
 LANES = 16
 
 
+def has_feature(name: str) -> bool:
+    """Whether numba compiles for a processor with that instruction set, as LLVM names it: `avx2`, for example."""
+    features = cpu_target.target_context.codegen().magic_tuple()[2]
+    return f"+{name}" in features.split(",")
+
+
 class Vector(types.Type):
+    """numba's type for `pieces` times LANES numbers."""
+
     def __init__(self, dtype: Any, pieces: int) -> None:
         self.dtype, self.pieces = dtype, pieces
         super().__init__(f"Vector({dtype}, {pieces})")
@@ -49,30 +58,37 @@ def zeros(_: Any, array: Any, size: Any) -> Any:
 
 @intrinsic
 def width(_: Any, vector: Any) -> Any:
+    """The number of entries."""
     return types.intp(vector), lambda context, *_: context.get_constant(types.intp, vector.pieces * LANES)
 
 
 @intrinsic
 def load(_: Any, like: Any, array: Any, offset: Any) -> Any:
+    """A vector of the same type as `like`, read from `array[offset:]`."""
+
     def generate(context: Any, builder: Any, _: Any, args: Any) -> Any:
         addresses = _addresses(context, builder, array, args[1], args[2], args[0])
-        return cgutils.pack_array(builder, [builder.load(address, align=4) for address in addresses])
+        return cgutils.pack_array(builder, [builder.load(address, align=1) for address in addresses])
 
     return like(like, array, types.intp), generate
 
 
 @intrinsic
 def store(_: Any, array: Any, offset: Any, vector: Any) -> Any:
+    """Write the vector to `array[offset:]`."""
+
     def generate(context: Any, builder: Any, _: Any, args: Any) -> None:
         addresses = _addresses(context, builder, array, *args)
         for piece, address in zip(_pieces(builder, args[2]), addresses, strict=True):
-            builder.store(piece, address, align=4)
+            builder.store(piece, address, align=1)
 
     return types.void(array, types.intp, vector), generate
 
 
 @intrinsic
 def splat(_: Any, like: Any, value: Any) -> Any:
+    """A vector of the same type as `like`, with `value` in every entry."""
+
     def generate(_context: Any, builder: Any, _: Any, args: Any) -> Any:
         empty = ir.Constant(args[0].type.element, None)
         first = builder.insert_element(empty, args[1], ir.IntType(32)(0))
@@ -92,11 +108,13 @@ def _piecewise(operation: Callable[..., Any]) -> Callable[..., Any]:
 
 @intrinsic
 def add(_: Any, a: Any, b: Any) -> Any:
+    """a + b, for floats."""
     return a(a, b), _piecewise(lambda builder, a, b: builder.fadd(a, b))
 
 
 @intrinsic
 def subtract(_: Any, a: Any, b: Any) -> Any:
+    """a - b, for floats."""
     return a(a, b), _piecewise(lambda builder, a, b: builder.fsub(a, b))
 
 
@@ -110,7 +128,34 @@ def multiply_add(_: Any, a: Any, b: Any, c: Any) -> Any:
 
 
 @intrinsic
+def multiply_add_pairs(_: Any, a: Any, b: Any, c: Any) -> Any:
+    """Each 32-bit entry of `a` and `b` holds two 16-bit integers. Adds their two products to `c`.
+
+    LLVM knows this pattern as x86's `pmaddwd`, or `vpdpwssd`, which do twice the work of a float instruction.
+    """
+
+    def operation(builder: Any, a: Any, b: Any, c: Any) -> Any:
+        halves, wide = (ir.VectorType(ir.IntType(bits), 2 * LANES) for bits in (16, 32))
+        products = builder.mul(*(builder.sext(builder.bitcast(x, halves), wide) for x in (a, b)))
+        even, odd = (
+            builder.shuffle_vector(products, products, ir.Constant(c.type, list(range(first, 2 * LANES, 2))))
+            for first in (0, 1)
+        )
+        return builder.add(builder.add(even, odd), c)
+
+    return a(a, b, c), _piecewise(operation)
+
+
+@intrinsic
+def as_floats(_: Any, vector: Any) -> Any:
+    """A vector of integers, converted to float32."""
+    floats = ir.VectorType(ir.FloatType(), LANES)
+    return Vector(types.float32, vector.pieces)(vector), _piecewise(lambda builder, a: builder.sitofp(a, floats))
+
+
+@intrinsic
 def if_greater(_: Any, a: Any, b: Any, then: Any, otherwise: Any) -> Any:
+    """`np.where(a > b, then, otherwise)`, for floats."""
     return a(a, b, then, otherwise), _piecewise(
         lambda builder, a, b, then, otherwise: builder.select(builder.fcmp_ordered(">", a, b), then, otherwise)
     )
@@ -130,6 +175,7 @@ def nonzero_bits(_: Any, vector: Any) -> Any:
 
 @intrinsic
 def lowest_bit(_: Any, bits: Any) -> Any:
+    """The place of the lowest bit that is set. There must be one."""
     return types.int64(types.int64), lambda _context, builder, _, args: builder.cttz(args[0], ir.IntType(1)(1))
 
 

@@ -20,6 +20,8 @@ MOST_THREADS = 1024
 
 
 class Workers:
+    """A pool of `count` threads, from `workers`."""
+
     def __init__(self, pool: ThreadPoolExecutor, count: int) -> None:
         self._pool, self.count = pool, count
 
@@ -36,7 +38,14 @@ class Workers:
 
 @contextmanager
 def workers(threads: int | None) -> Iterator[Workers]:
-    """By default, a thread for each core that the process may use."""
+    """A pool of threads, in which numerical libraries start no threads of their own.
+
+    Args:
+        threads: By default, one for each core that the process may use.
+
+    Raises:
+        InputError: `threads` is out of range.
+    """
     if threads is None:
         threads = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     if not 1 <= threads <= MOST_THREADS:
@@ -52,7 +61,7 @@ def workers(threads: int | None) -> Iterator[Workers]:
 
 
 def progress_bar(label: str, residues: int | None, shown: bool) -> Any:
-    """In a log file, a line a minute."""
+    """A tqdm bar that counts residues on standard error. In a log file it writes a line a minute."""
     interval = 0.2 if sys.stderr.isatty() else 60
     style = {"unit": " residues", "unit_scale": True, "smoothing": 0.02, "leave": False}
     return tqdm(desc=label, total=residues, disable=not shown, mininterval=interval, delay=interval, **style)

@@ -12,10 +12,10 @@ from support import FIXTURES, INPUTS, mutated, random_protein, write_fasta
 
 from proteinreg.detector import Model, scan, train
 from proteinreg.detector.background import Background, background_proteins
-from proteinreg.detector.embeddings import Embeddings
 from proteinreg.detector.language import LanguageScorer
 from proteinreg.detector.profiles import Profiles
 from proteinreg.detector.training import calibrated
+from proteinreg.embedding.store import Embeddings
 from proteinreg.errors import InputError, ProteinregError
 from proteinreg.io.files import seed_from
 from proteinreg.runtime.workers import workers
@@ -100,10 +100,10 @@ def test_a_threshold_only_filters_and_z_only_scales(model, folder):
 
 
 def test_models_share_one_embedding_and_the_cache_and_fast_mode_spare_it(esm2, folder, tmp_path, monkeypatch):
-    from proteinreg.detector import embeddings
+    from proteinreg.embedding import language_model
 
-    calls, embed = [], embeddings.embed
-    monkeypatch.setattr(embeddings, "embed", lambda *arguments: calls.append(1) or embed(*arguments))
+    calls, embed = [], language_model.embed
+    monkeypatch.setattr(language_model, "embed", lambda *arguments: calls.append(1) or embed(*arguments))
     for name in "ab":
         esm2.save(tmp_path / f"{name}.model")
     for _ in range(2):
@@ -194,7 +194,7 @@ def test_a_network_that_rewards_being_cut_out_stays_calibrated_on_short_targets(
 def test_the_residues_that_drive_a_hit_lie_in_the_domain(model):
     protein = random_protein(RNG, 36) + DOMAIN
     source = Embeddings(torch.device("cpu"), None).rows
-    falls = model._networks[model.about["features"]].scorer.contributions(protein, 1, len(protein), source)
+    falls = model.network.scorer.contributions(protein, 1, len(protein), source)
     assert len(falls) == len(protein) - 1
     assert falls[35:].mean() > 2 * falls[:35].mean()
 

@@ -5,10 +5,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import random_protein
 
+from proteinreg.config.loading import load_config
+from proteinreg.config.methods import TABLE_3
 from proteinreg.detector.calibration import Calibration
 from proteinreg.detector.copies import copies
 from proteinreg.detector.onehot import OneHotScorer
 from proteinreg.detector.profiles import Match
+from proteinreg.detector.recipe import Recipe
 from proteinreg.detector.windows import GRID, windows
 from proteinreg.networks.encoding import as_letters, one_hot
 from proteinreg.networks.protein_cnn import ProteinCNN
@@ -45,3 +48,14 @@ def test_a_profile_gives_the_ends_and_the_better_evidence_gives_the_score():
     assert [match[1:] for match in found] == [(12, 95, "both"), (200, 300, "network")]
     assert found[0].log_p == pytest.approx(-50, abs=0.2)
     assert copies([Match(2, 0, 100, "network")], [Match(-30, 150, 200, "profile")])[0].evidence == "profile"
+
+
+@pytest.mark.parametrize("features", ["esm2", "onehot"])
+def test_train_has_the_settings_that_the_benchmark_chose(features):
+    benchmark = load_config({"preset": "scop167-tuned"})
+    for method in [*TABLE_3, "vat", "sn_penalty_pi+pgd_linf"]:
+        recipe = Recipe.of(features, method, seed=0)
+        plan = benchmark.plan(recipe.method)
+        middles = {name: values[len(values) // 2] for name, values in plan.grid.items()}
+        expected = plan.defaults | plan.fixed.get("plain", middles)
+        assert recipe.settings == expected | {"batch_size": 200, "searched_examples": 200}

@@ -10,8 +10,12 @@ from support import motif_task, random_protein
 from proteinreg.benchmark.runner import Runner
 from proteinreg.benchmark.runs import Run
 from proteinreg.config.loading import load_config
-from proteinreg.embedding.language_model import Embedder, embed
+from proteinreg.detector.classifier import Classifier
+from proteinreg.embedding import language_model, store
+from proteinreg.embedding.language_model import embed
 from proteinreg.embedding.model_files import model_folder
+from proteinreg.embedding.store import Embeddings, Layer
+from proteinreg.networks.head import Head, as_examples
 from proteinreg.search.feature_alignment import GAP_EXTEND, GAP_OPEN, References
 
 CPU = torch.device("cpu")
@@ -34,13 +38,45 @@ def test_every_residue_gets_a_row(tiny_esm2, length):
 
 def test_jobs_fill_one_cache_together_and_a_damaged_entry_is_redone(tiny_esm2, tmp_path):
     proteins = [random_protein(np.random.default_rng(i), 30) for i in range(20)]
+    layer = Layer.of(tiny_esm2, 2)
     with ThreadPoolExecutor(4) as pool:
-        list(pool.map(lambda _: Embedder(tiny_esm2, tmp_path, CPU).fill(proteins, [2]), range(4)))
+        list(pool.map(lambda _: Embeddings(CPU, tmp_path, 1).fill(proteins, [layer]), range(4)))
     files = [path for path in tmp_path.rglob("*") if path.is_file()]
     assert len(files) == len(proteins)
     files[0].write_bytes(files[0].read_bytes()[:100])
     for protein in proteins:
-        assert (Embedder(tiny_esm2, tmp_path, CPU).residues(protein, 2) == embed(protein, tiny_esm2, [2], CPU)[2]).all()
+        assert (Embeddings(CPU, tmp_path, 1).rows(protein, layer) == embed(protein, tiny_esm2, [2], CPU)[2]).all()
+
+
+@pytest.mark.parametrize(
+    ("module", "name", "value"),
+    [
+        (language_model, "PIECE", 500),
+        (language_model, "OVERLAP", 64),
+        (store, "_PRECISION", np.float32),
+        (store, "_CODE_VERSION", 0),
+    ],
+)
+def test_the_store_passes_over_rows_that_were_computed_in_another_way(
+    module, name, value, tiny_esm2, tmp_path, monkeypatch
+):
+    layer = Layer.of(tiny_esm2, 2)
+    Embeddings(CPU, tmp_path).rows("MKVL", layer)
+    assert Embeddings(CPU, tmp_path).holds("MKVL", layer)
+    assert not Embeddings(CPU, tmp_path, stride=1).holds("MKVL", layer)
+    assert not Embeddings(CPU, tmp_path).holds("MKVL", layer._replace(depth=3))
+    assert not Embeddings(CPU, tmp_path).holds("MKVL", layer._replace(revision="other"))
+    monkeypatch.setattr(module, name, value)
+    assert not Embeddings(CPU, tmp_path).holds("MKVL", layer)
+
+
+@given(st.integers(1, 12))
+def test_the_classifier_scores_with_the_trained_head_and_discounts_only_what_is_short(length):
+    rows, head = np.random.default_rng(length).normal(0, 0.4, (length, 8)).astype(np.float32), Head(8, 5, [0])
+    plain, windowed = (Classifier(head.arrays(), [rows], shortest).evidence(rows)[0] for shortest in (0, 18))
+    assert plain[0] + head.arrays()["bias1"][0] == pytest.approx(head(as_examples([[rows]], CPU)).item(), abs=1e-5)
+    assert windowed[1] == pytest.approx(plain[1] * min(1, length / 6) ** 0.5)
+    assert (windowed[0] == plain[0]) == (length >= 6)
 
 
 def gotoh(similarity):

@@ -153,7 +153,7 @@ def test_kept_models_are_the_benchmarks_networks_and_need_no_new_training(copy):
     run(copy, "--config", "keep_models=true", "--", "results/toy/models/weight_decay")
     assert cached_runs(copy) == before
     path, task = copy / "results/toy/models/weight_decay/a.3.1.1.plain.seed0.model", "a.3.1.1"
-    scorer = Model.load(path)._networks["onehot"].scorer
+    scorer = Model.load(path).network.scorer
     sequences = read_tasks(copy / "results/toy/tasks/test.json")[0].test_sequences
     found = [scorer.scores(scorer.encode(s, None), np.array([[0, len(s)]]))[0] for s in sequences]
     kept = read_table(copy / f"results/toy/predictions/{task}.tsv")["weight_decay/seed0"]

@@ -1,4 +1,4 @@
-"""Runs of a regularized head on ESM-2's features, with the alignment of those features as further evidence."""
+"""Runs of the ESM-2 classifier, whose head is regularized."""
 
 from collections.abc import Sequence
 from functools import lru_cache
@@ -8,17 +8,17 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from proteinreg.benchmark.methods.outcomes import outcomes_of, scores_in_batches, with_parameters
+from proteinreg.benchmark.methods.outcomes import outcomes_of, with_parameters
 from proteinreg.benchmark.runs import RESULTS_REVISION, Outcome, Run
 from proteinreg.config.methods import parts_of
-from proteinreg.embedding.language_model import Embedder
+from proteinreg.detector.classifier import Classifier, mixture
 from proteinreg.embedding.model_files import model_revision
-from proteinreg.embedding.whitening import STRIDE, Whitening, coarse
+from proteinreg.embedding.store import Embeddings, Layer
+from proteinreg.embedding.whitening import STRIDE, Whitening, pooled
 from proteinreg.io.cache import ArrayCache
 from proteinreg.io.files import digest
 from proteinreg.networks.head import Head, as_examples
 from proteinreg.proteins.tasks import Task
-from proteinreg.search.feature_alignment import References, evidence_weights
 from proteinreg.training.loop import Trainer, TrainingSet
 from proteinreg.training.settings import HeadSettings
 
@@ -36,29 +36,18 @@ def execute(runs: Sequence[Run], cache: Path, device: str) -> list[Outcome]:
     x = as_examples([sequences[:count] for sequences in rows], where)
     trainer = Trainer(network, parts_of(runs[0].method), [run.settings for run in runs], settings)
     fitted = trainer.fit(TrainingSet(x, labels, lambda examples, _: examples), torch.tensor(keys, device=where))
-    scores = []
-    for run, logits in zip(
-        runs, scores_in_batches(lambda batch: network(as_examples(batch, where)), rows), strict=True
-    ):
-        combined = rescaled(logits, run.task.train_labels)
-        if settings.alignment_weight:
-            combined += settings.alignment_weight * _alignment_evidence(run.task, settings, cache)
-        scores.append(combined[count:])
+    scores = [_test_scores(run.task, network.arrays(i), rows[i], settings, cache) for i, run in enumerate(runs)]
     return with_parameters(outcomes_of(network, fitted, scores, [(x, labels)]), runs, network)
 
 
 def bytes_per_run(run: Run) -> int:
+    """An upper estimate of the memory that a run adds to its stack."""
     positions = len(run.task.train_sequences) * max(map(len, run.task.train_sequences + run.task.test_sequences))
     return 4 * _COPIES * (positions // STRIDE + 1) * int(run.settings["components"] + run.settings["units"])
 
 
-def rescaled(scores: np.ndarray, labels: np.ndarray) -> np.ndarray:
-    """The training set, whose scores come first, has its negatives at 0 and its positives at 1 on average."""
-    low, high = (scores[: len(labels)][labels == label].mean() for label in (0, 1))
-    return np.asarray((scores - low) / max(high - low, 1e-6))
-
-
 def training_rows(task: Task, settings: HeadSettings, cache: Path) -> tuple[Whitening, list[np.ndarray]]:
+    """A task's whitening, and the whitened rows of its training sequences."""
     whitening, rows = _whitened(task, settings, cache)
     return whitening, rows[: len(task.train_labels)]
 
@@ -74,23 +63,29 @@ def _whitened(task: Task, settings: HeadSettings, cache: Path) -> tuple[Whitenin
 def _whitened_sequences(
     sequences: tuple[str, ...], positives: int, train: int, model: str, layer: int, components: int, cache: Path
 ) -> tuple[Whitening, list[np.ndarray]]:
-    embedder = Embedder(model, cache, torch.device("cpu"))
-    training = [coarse(embedder.residues(sequence, layer)) for sequence in sequences[:train]]
+    store, source = Embeddings(torch.device("cpu"), cache, stride=1), Layer.of(model, layer)
+    training = [pooled(store.rows(sequence, source)) for sequence in sequences[:train]]
     whitening = Whitening.fit(training[:positives], training[positives:], components)
-    tested = (coarse(embedder.residues(sequence, layer)) for sequence in sequences[train:])
+    tested = (pooled(store.rows(sequence, source)) for sequence in sequences[train:])
     return whitening, [whitening(rows) for rows in chain(training, tested)]
 
 
-def _alignment_evidence(task: Task, settings: HeadSettings, cache: Path) -> np.ndarray:
-    """It costs more than training a head, and all heads on a task share it."""
-    stored, labels = ArrayCache(cache / "alignments"), task.train_labels
-    key = digest(
-        RESULTS_REVISION, task.fingerprint, model_revision(settings.model), settings.layer, settings.components
-    )
-    if (entry := stored.get(key)) is None:
-        _, rows = _whitened(task, settings, cache)
-        references = References(rows[: len(labels)])
-        scores = np.stack([references.scores(references.cosines(sequence)) for sequence in rows])
-        entry = {"evidence": rescaled(scores @ evidence_weights(scores[: len(labels)], labels), labels)}
-        stored.put(key, entry)
-    return entry["evidence"]
+def _test_scores(
+    task: Task, head: dict[str, np.ndarray], rows: list[np.ndarray], settings: HeadSettings, cache: Path
+) -> np.ndarray:
+    """On a scale where the training negatives' mean is 0."""
+    labels, count = task.train_labels, len(task.train_labels)
+    classifier = Classifier(head, references=rows[:count])
+    evidence = np.zeros((len(rows), 1 + count), np.float32)
+    evidence[:, 0] = np.concatenate([classifier.logits(sequence) for sequence in rows])
+    if settings.alignment_weight:
+        # Aligning costs more than training a head, so all heads on a task share the result.
+        stored = ArrayCache(cache / "alignments")
+        revision = model_revision(settings.model)
+        key = digest("by reference", RESULTS_REVISION, task.fingerprint, revision, settings.layer, settings.components)
+        if (entry := stored.get(key)) is None:
+            entry = {"scores": np.concatenate([classifier.alignments(sequence) for sequence in rows])}
+            stored.put(key, entry)
+        evidence[:, 1:] = entry["scores"]
+    scores = evidence @ mixture(evidence[:count], labels, settings.alignment_weight)
+    return np.asarray(scores[count:] - scores[:count][labels == 0].mean())

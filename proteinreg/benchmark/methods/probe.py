@@ -11,10 +11,11 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from proteinreg.benchmark.runs import Outcome, Run
-from proteinreg.embedding.language_model import Embedder
+from proteinreg.embedding.store import Embeddings, Layer
 
 
 def execute(runs: Sequence[Run], cache: Path, device: str) -> list[Outcome]:
+    """Fit and score each run, on the CPU whatever the device."""
     return [_fit_and_score(run, cache) for run in runs]
 
 
@@ -29,4 +30,5 @@ def _fit_and_score(run: Run, cache: Path) -> Outcome:
 
 @memoized
 def _mean(sequence: str, model: str, layer: int, cache: Path) -> np.ndarray:
-    return np.asarray(Embedder(model, cache, torch.device("cpu")).residues(sequence, layer).mean(0, dtype=np.float64))
+    residues = Embeddings(torch.device("cpu"), cache, stride=1).rows(sequence, Layer.of(model, layer))
+    return np.asarray(residues.mean(0, dtype=np.float64))

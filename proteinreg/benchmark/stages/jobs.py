@@ -77,14 +77,15 @@ def fetch_model(job: Job) -> None:
 
 
 def embed(job: Job) -> None:
-    from proteinreg.embedding.language_model import Embedder
+    from proteinreg.embedding.store import Embeddings, Layer
     from proteinreg.proteins.tasks import read_tasks
     from proteinreg.runtime.devices import resolve_device
 
     prepare_process(job.threads)
-    embedder = Embedder(job.params.model, Path(job.config["cache"]), resolve_device(job.config["device"]))
+    store = Embeddings(resolve_device(job.config["device"]), Path(job.config["cache"]), stride=1)
+    layers = [Layer.of(job.params.model, depth) for depth in job.params.layers]
     tasks = read_tasks(Path(job.input.tasks))
-    embedder.fill((s for task in tasks for s in task.train_sequences + task.test_sequences), job.params.layers)
+    store.fill((s for task in tasks for s in task.train_sequences + task.test_sequences), layers)
 
 
 def tune(job: Job) -> None:

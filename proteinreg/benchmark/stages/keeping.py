@@ -8,7 +8,6 @@ from proteinreg import __version__
 from proteinreg.benchmark.methods.head import training_rows
 from proteinreg.benchmark.runs import Outcome, Run
 from proteinreg.detector.background import Background
-from proteinreg.detector.embeddings import Embeddings, Layer
 from proteinreg.detector.language import LanguageScorer
 from proteinreg.detector.model import Model
 from proteinreg.detector.onehot import OneHotScorer
@@ -16,6 +15,7 @@ from proteinreg.detector.profiles import Profiles
 from proteinreg.detector.recipe import window_for
 from proteinreg.detector.scorer import Scorer
 from proteinreg.detector.training import calibrated
+from proteinreg.embedding.store import Embeddings, Layer
 from proteinreg.runtime.devices import resolve_device
 from proteinreg.runtime.workers import workers
 from proteinreg.training.settings import HeadSettings
@@ -30,18 +30,19 @@ def keep(
 
     @cache
     def searched(positives: tuple[str, ...]) -> tuple[Profiles, Background]:
-        return (profiles := Profiles.build(positives)), Background.without_homologs(profiles)
+        profiles = Profiles.build(positives)
+        return profiles, Background.without_homologs(profiles)
 
     with workers(threads) as pool:
         for run, outcome in zip(runs, outcomes, strict=True):
             if outcome.diverged:
                 continue
             positives = tuple(dict.fromkeys(domain.sequence for domain in run.task.train_positives))
-            (profiles, background), features = searched(positives), "onehot" if run.family == "cnn" else "esm2"
+            profiles, background = searched(positives)
             scorer = _scorer(run, outcome, window_for([len(sequence) for sequence in positives]), stored)
             about = {
                 "proteinreg": __version__,
-                "features": features,
+                "features": scorer.features,
                 "method": run.method,
                 "settings": run.settings,
                 "seed": run.seed,
@@ -53,8 +54,8 @@ def keep(
                 "cross_validation": None,
             }
             name = f"{run.task.name}.{run.variant}.seed{run.seed}"
-            networks = {features: calibrated(scorer, background, source, pool)}
-            Model(name, about, profiles, networks).save(folder / f"{name}.model")
+            network = calibrated(scorer, background, source, pool)
+            Model(name, about, profiles, network).save(folder / f"{name}.model")
 
 
 def _scorer(run: Run, outcome: Outcome, window: int, stored: Path) -> Scorer:
@@ -62,5 +63,7 @@ def _scorer(run: Run, outcome: Outcome, window: int, stored: Path) -> Scorer:
         return OneHotScorer(outcome.parameters, window)
     settings = HeadSettings.from_settings(run.settings)
     whitening, rows = training_rows(run.task, settings, stored)
-    parts = outcome.parameters, whitening, rows, run.task.train_labels, settings.alignment_weight
-    return LanguageScorer.assembled(*parts, window, Layer.of(settings.model, settings.layer))
+    layer, labels = Layer.of(settings.model, settings.layer), run.task.train_labels
+    return LanguageScorer.assembled(
+        outcome.parameters, whitening, rows, labels, settings.alignment_weight, window, layer
+    )

@@ -1,0 +1,59 @@
+"""ESM-2 on an x86 CPU, with its matrix products in 16-bit integers.
+
+Every x86 processor since 2013 multiplies 16-bit integers at twice the rate of floats, which is bfloat16's rate on those
+that have it. Rounding to 16 bits moves the features some twenty times less than bfloat16 does.
+"""
+
+import math
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from proteinreg.embedding import kernels
+from proteinreg.embedding.esm2 import Esm2, Parameters
+from proteinreg.embedding.kernels import LARGEST_ENTRY, LARGEST_NORM, TILE_COLUMNS, TILE_ROWS
+
+
+class IntegerEsm2:
+    """The first `depth` blocks of the model in `folder`, as `Esm2` runs them. The sizes must fit the kernels' tiles."""
+
+    def __init__(self, folder: Path, depth: int) -> None:
+        self._plain = plain = Esm2(folder, depth, torch.device("cpu"))
+        width = len(plain.blocks[0].output.bias)
+        if width % TILE_COLUMNS or width // plain.heads % TILE_ROWS:
+            raise ValueError(f"a width of {width} in {plain.heads} heads does not fit the kernels")
+        self._blocks = [[_prepared(parameters) for parameters in block] for block in plain.blocks]
+        plain.blocks.clear()
+
+    def layers(self, sequences: Sequence[str]) -> Iterator[list[Tensor]]:
+        """As `Esm2.layers`, but a sequence's features never depend on the others."""
+        for states in zip(*map(self._layers, sequences), strict=True):
+            yield list(states)
+
+    def _layers(self, sequence: str) -> Iterator[Tensor]:
+        inputs, heads, epsilon = self._plain.inputs(sequence).numpy(), self._plain.heads, self._plain.epsilon
+        length = len(inputs)
+        h = np.zeros((math.ceil(length / TILE_ROWS) * TILE_ROWS, inputs.shape[1]), np.float32)
+        h[:length] = inputs
+        angles = self._plain.rotary_angles(length)
+        cos, sin = angles.cos().numpy(), angles.sin().numpy()
+        for attention_norm, query_key_value, attention_output, feed_forward_norm, intermediate, output in self._blocks:
+            x = kernels.linear(kernels.layer_norm(h, *attention_norm, epsilon), *query_key_value)
+            h = h + kernels.linear(kernels.attention(x, length, heads, cos, sin), *attention_output)
+            x = kernels.linear(kernels.layer_norm(h, *feed_forward_norm, epsilon), *intermediate)
+            h += kernels.linear(kernels.gelu(x), *output)
+            yield torch.from_numpy(h[1 : length - 1])
+
+
+def _prepared(parameters: Parameters) -> tuple[np.ndarray, ...]:
+    """The arguments of `kernels.layer_norm` or `kernels.linear`."""
+    weight, bias = parameters.weight.numpy(), parameters.bias.numpy()
+    if weight.ndim == 1:
+        return weight, bias
+    steps = np.maximum(np.linalg.norm(weight, axis=0) / LARGEST_NORM, np.abs(weight).max(0) / LARGEST_ENTRY) + 1e-30
+    rounded = np.rint(weight / steps).astype(np.int16)
+    tiles = rounded.reshape(len(weight) // 2, 2, -1, TILE_COLUMNS).transpose(2, 0, 3, 1)
+    return np.ascontiguousarray(np.ascontiguousarray(tiles).view(np.int32)[..., 0]), steps, bias
