@@ -1,15 +1,22 @@
-# The paper's protein benchmark. Every value here is the default; docs/workflow.md has the details.
+# The paper's Table 3, on data that anyone can download and with settings that are already tuned.
+# A key that you delete takes the value shown here, unless its comment says otherwise. See docs/workflow.md.
 
 benchmark: scop167            # results go to results/<benchmark>/
 seed: 0                       # decides the splits, the training sets and the first run of each method
 device: auto                  # auto (CUDA where there is one), cpu, cuda or cuda:N
 threads: 1                    # cores for each job; raise it if you have more cores than methods
 cache: cache                  # finished runs, searches and embeddings; benchmarks can share it
+# tasks_per_job: 4            # share each method's tasks among several jobs; the SLURM profiles set it
+# progress: true              # show one progress bar, in place of Snakemake's account of each job
+# mirrors: {"https://ftp.uniprot.org": "https://ftp.ebi.ac.uk"}   # other beginnings for download addresses
 
 data:
-  source: astral-1.67         # or scop167-superfamily, scop167-fold, or the path or URL of an ASTRAL file or archive
+  # scop167-rebuilt is a close relative of the paper's data. Without this key it is astral-1.67, the official file.
+  # It can also be scop167-superfamily, scop167-fold, or the path or URL of an ASTRAL file or a pre-split archive.
+  source: scop167-rebuilt
   # sha256:                   # the source's checksum, if you know it
   tasks: superfamily_tasks_102  # or fold_tasks_86, a file of SCOP codes, or by rule: families, superfamilies
+  # only: [c.47.1.10]         # run just these tasks, exactly as they are in the full run
   # tuning_tasks: 51          # how many of the first tasks choose the settings; by default, half
   # names: dir.des.scop.txt   # SCOP's file of names, for the report
   negatives: family           # family: hold out one family of each other superfamily; ratio: split all other folds
@@ -18,7 +25,7 @@ data:
 
 extension:                    # fills short sets of positives with database homologs
   engine: psiblast            # or jackhmmer (needs no system program) or none (repeats the positives)
-  database: uniref50          # or swissprot (much quicker), or the path or URL of a FASTA file
+  database: swissprot         # or the path or URL of a FASTA file; without this key, uniref50 (over 10 GB)
   rounds: 2
   evalue: 0.001
   keep_close_copies: false    # hits with 40% identity or more to one of the task's test sequences
@@ -59,11 +66,43 @@ tuning:
   first_rung: 13              # staged tuning drops the weaker half after this many tasks, then twice as many, ...
 
 # Replace a default grid, or tune any training setting. A combination takes its parts' grids.
+# A grid counts only for a method that is not under `settings`.
 # grids:
 #   sn_proj: {tau: [0.5, 1, 2], channels: [32, 64]}
 
-# Give a method's settings, and it is not tuned. A run's settings.yaml has this form.
-# settings:
-#   sn_proj:
-#     plain: {tau: 1}
-#     augmented: {tau: 1}
+# These were chosen on the first 51 tasks, for the training above. Delete a method's lines, and it is tuned afresh.
+# A run's settings.yaml has this form.
+settings:
+  none:
+    plain: {}
+    augmented: {}
+  weight_decay:
+    plain: {weight_decay: 0.0001}
+    augmented: {weight_decay: 0.001}
+  sn_proj:
+    plain: {tau: 1.0, weight_decay: 0.001}
+    augmented: {tau: 1.0, weight_decay: 0.001}
+  pgd_l2:
+    plain: {pgd_l2_epsilon: 0.03, weight_decay: 0.001}
+    augmented: {pgd_l2_epsilon: 0.1, weight_decay: 0.001}
+  grad_l2:
+    plain: {grad_l2_lambda: 0.1, weight_decay: 0.001}
+    augmented: {grad_l2_lambda: 0.1, weight_decay: 0.001}
+  adv_penalty:
+    plain: {adv_epsilon: 0.6, weight_decay: 0.0001}
+    augmented: {adv_epsilon: 0.3, weight_decay: 0.0001}
+  grad_penalty:
+    plain: {grad_lambda: 0.1, weight_decay: 0.001}
+    augmented: {grad_lambda: 0.1, weight_decay: 0.001}
+  pgd_l2+sn_proj:
+    plain: {pgd_l2_epsilon: 0.1, tau: 1.0, weight_decay: 0.001}
+    augmented: {pgd_l2_epsilon: 0.03, tau: 1.0, weight_decay: 0.001}
+  grad_l2+sn_proj:
+    plain: {grad_l2_lambda: 1.0, tau: 1.0, weight_decay: 0.001}
+    augmented: {grad_l2_lambda: 0.1, tau: 1.0, weight_decay: 0.001}
+  adv_penalty+sn_proj:
+    plain: {adv_epsilon: 0.6, tau: 1.0, weight_decay: 0.001}
+    augmented: {adv_epsilon: 0.3, tau: 1.0, weight_decay: 0.001}
+  grad_penalty+sn_proj:
+    plain: {grad_lambda: 0.03, tau: 1.0, weight_decay: 0.001}
+    augmented: {grad_lambda: 0.03, tau: 1.0, weight_decay: 0.001}

@@ -1,22 +1,31 @@
-"""Build data/example from the starter set: globins to train on, and other proteins to scan for their relatives."""
+"""Build data/example from Swiss-Prot: globins to train on, and other proteins to scan for their relatives."""
 
-from collections import Counter
+from itertools import islice
 from pathlib import Path
 
-from proteinreg.proteins.scop import read_astral, read_names
+import pandas as pd
+from seed_families import gather, varied
+from swissprot import read_swissprot
 
-DATA = Path(__file__).parents[1] / "data"
-TRAINED_ON = "Vertebrate globins"
-TARGETS_A_FAMILY = 4
+from proteinreg.io.files import write_text
+
+EXAMPLE = Path(__file__).parents[1] / "data" / "example"
+LONGEST_PROTEIN, IDENTITY = 400, 0.85
+TRAINED_ON, MEMBERS, TARGETS_A_FAMILY = "Vertebrate globins", 12, 4
 
 
 def main():
-    names, seen = read_names(DATA / "starter" / "names.txt"), Counter()
-    with (DATA / "example/globins.fa").open("w") as family, (DATA / "example/proteins.fa").open("w") as targets:
-        for domain in read_astral(DATA / "starter" / "domains.fa"):
-            seen[name := names[domain.family]] += 1
-            if name == TRAINED_ON or seen[name] <= TARGETS_A_FAMILY:
-                print(f">{domain.id} {name}\n{domain.sequence}", file=family if name == TRAINED_ON else targets)
+    proteins = read_swissprot(__doc__, LONGEST_PROTEIN)
+    seeds = pd.read_csv(EXAMPLE / "seeds.tsv", sep="\t", comment="#")
+    families = gather({row.family: proteins[row.seed] for row in seeds.itertuples()}, proteins)
+
+    def records(family, count):
+        members = islice(varied(families[family], IDENTITY), count)
+        return "".join(f">{accession} {family}\n{segment}\n" for accession, segment in members)
+
+    others = [family for family in seeds.family if family != TRAINED_ON]
+    write_text(EXAMPLE / "globins.fa", records(TRAINED_ON, MEMBERS))
+    write_text(EXAMPLE / "proteins.fa", "".join(records(family, TARGETS_A_FAMILY) for family in others))
 
 
 if __name__ == "__main__":

@@ -1,19 +1,21 @@
-"""Build data/starter from Swiss-Prot: search with each seed, and keep varied members of its family."""
+"""Build data/starter from Swiss-Prot: families that are remote from the others of their superfamily."""
 
-from collections import defaultdict
+from itertools import islice
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
-import pyhmmer
+from seed_families import gather, varied
 from swissprot import read_swissprot
 
-from proteinreg.io.files import digest, write_text
-from proteinreg.proteins import hmmer
-from proteinreg.proteins.alignment import Targets
+from proteinreg.io.files import write_text
+from proteinreg.proteins.alignment import normalized_scores
 
 STARTER = Path(__file__).parents[1] / "data" / "starter"
-EVALUE, COVERAGE, IDENTITY, LONGEST = 1e-5, 0.7, 0.85, 400
-MEMBERS, IN_DATABASE = 12, 25
+LONGEST_PROTEIN, IDENTITY = 520, 0.8
+MEMBERS, IN_DATABASE = 12, 8
+# No member aligns with a member of another family at this E-value.
+REMOTE = 1e-4
 
 
 def numbered(seeds):
@@ -23,41 +25,24 @@ def numbered(seeds):
     return seeds.assign(code=[f"x.{a}.1.{b}" for a, b in zip(fold, family, strict=True)])
 
 
-def gather(seeds, proteins):
-    """Each protein goes to the seed that it matches best, with the matching segment."""
-    accessions, best = list(proteins), {}
-    queries = hmmer.digitized(proteins[seed] for seed in seeds.seed)
-    searches = pyhmmer.hmmer.phmmer(queries, hmmer.digitized(proteins.values()), cpus=1, E=EVALUE)
-    for code, query, hits in zip(seeds.code, queries, searches, strict=True):
-        for hit in hits:
-            accession, domain = accessions[int(hit.name)], hit.best_domain
-            segment = proteins[accession][domain.env_from - 1 : domain.env_to]
-            if len(segment) >= COVERAGE * len(query) and hit.score > best.get(accession, (0,))[0]:
-                best[accession] = hit.score, code, segment
-    families = defaultdict(list)
-    for accession in sorted(best, key=digest):
-        families[best[accession][1]].append((accession, best[accession][2]))
-    return families
-
-
-def varied(members):
-    kept = Targets()
+def remote_from(others, members):
     for accession, segment in members:
-        if not kept.similar_to(segment, IDENTITY):
-            kept.add(segment)
+        if not others or normalized_scores([segment], others).max() < -np.log(REMOTE):
             yield accession, segment
 
 
 def main():
-    proteins = {name: sequence for name, sequence in read_swissprot(__doc__).items() if len(sequence) <= LONGEST}
+    proteins = read_swissprot(__doc__, LONGEST_PROTEIN)
     seeds = numbered(pd.read_csv(STARTER / "seeds.tsv", sep="\t", comment="#"))
-    families, domains, database, names = gather(seeds, proteins), [], [], []
+    families = gather({row.code: proteins[row.seed][row.start - 1 : row.end] for row in seeds.itertuples()}, proteins)
+    segments, domains, database, names = [], [], [], []
     for row in seeds.itertuples():
-        members = list(varied(families[row.code]))
+        members = list(islice(varied(remote_from(segments, families[row.code]), IDENTITY), MEMBERS + IN_DATABASE))
+        segments += [segment for _, segment in members[:MEMBERS]]
         domains += [f">{accession} {row.code} {row.family}\n{segment}\n" for accession, segment in members[:MEMBERS]]
-        database += [f">{accession}\n{proteins[accession]}\n" for accession, _ in members[MEMBERS:][:IN_DATABASE]]
+        database += [f">{accession}\n{proteins[accession]}\n" for accession, _ in members[MEMBERS:]]
         names.append(f"{row.Index + 1}\tfa\t{row.code}\t-\t{row.family}\n")
-        print(f"{row.code}\t{row.family}\t{len(members)} members\t{proteins[row.seed][:20]}")
+        print(f"{row.code}\t{row.family}\t{len(members)} members")
     tasks = [f"{code}\n" for role in ("tune", "test") for code in seeds.code[seeds.role == role]]
     for name, lines in {"domains.fa": domains, "database.fa": database, "names.txt": names, "tasks.txt": tasks}.items():
         write_text(STARTER / name, "".join(lines))

@@ -6,8 +6,32 @@ from proteinreg.config.sources import source
 from proteinreg.errors import InputError
 
 
-def test_config_yaml_holds_the_defaults():
-    assert load_config(read_yaml(CHECKOUT / "config.yaml")) == load_config({})
+def test_config_yaml_is_the_defaults_with_other_data_and_the_tuned_settings():
+    shipped, defaults = load_config(read_yaml(CHECKOUT / "config.yaml")), load_config({})
+    tuned = {method: load_config({"preset": "scop167-tuned"}).settings[method] for method in defaults.methods}
+    changes = {"data": {"source": "scop167-rebuilt"}, "extension": {"database": "swissprot"}, "settings": tuned}
+    assert shipped.described() == load_config(changes).described()
+    assert (defaults.data.source, defaults.extension.database, defaults.tunes) == ("astral-1.67", "uniref50", True)
+    assert not shipped.tunes
+
+
+@pytest.mark.parametrize(
+    ("config", "comparable"),
+    [
+        ({}, True),
+        ({"preset": "paper"}, True),
+        ({"preset": "scop167-rebuilt"}, True),
+        ({"preset": "demo"}, False),
+        ({"preset": "scop167-rebuilt", "data": {"only": "c.47.1.10"}}, False),
+        ({"data": {"tasks": "fold_tasks_86"}}, False),
+        ({"data": {"tasks": "families"}}, False),
+        ({"data": {"tuning_tasks": 10}}, False),
+        ({"data": {"per_class": 20}}, False),
+        ({"training": {"epochs": 30}}, False),
+    ],
+)
+def test_only_the_papers_tasks_and_schedule_are_comparable_to_it(config, comparable):
+    assert load_config(config).comparable_to_paper == comparable
 
 
 @pytest.mark.parametrize("name", sorted(path.stem for path in PRESETS.glob("*.yaml")))
@@ -48,6 +72,9 @@ def test_one_method_can_have_its_own_augmentation():
         ({"images": {"subsets": 1}, "methods": "phmmer"}, "phmmer is for proteins"),
         ({"images": {"validation_size": 0}}, "cannot be tuned"),
         ({"images": {"train_size": "half"}}, "images.train_size: should be 'all'"),
+        ({"tasks_per_job": 0}, "tasks_per_job: should be greater than or equal to 1"),
+        ({"redo": "sn_prj/c.2.1.4"}, "redo: 'sn_prj' is not among the methods"),
+        ({"data": {"only": []}}, "data.only"),
         ({"device": "gpu"}, "device: should be auto, cpu, cuda"),
         ({"benchmark": "../up"}, "benchmark: names a folder"),
         ({"preset": "dmeo"}, "Did you mean 'demo'?"),

@@ -1,44 +1,103 @@
-"""What a job should ask of a scheduler. The figures are those of docs/performance.md, with room to spare."""
+"""How much work a benchmark is, and what its jobs should ask of a scheduler."""
 
 import math
 from pathlib import Path
 
-from proteinreg.config.methods import ON_IMAGES, parts_of
+from proteinreg.benchmark.kinds import KINDS
+from proteinreg.config.benchmark import Benchmark
+from proteinreg.config.methods import parts_of
 from proteinreg.config.plan import Plan
+from proteinreg.config.proteins import ProteinBenchmark
+from proteinreg.config.sources import Source
 from proteinreg.embedding.costs import scan_seconds
+from proteinreg.proteins.tasks import Role
 
 _MARGIN = 2
-# Core-seconds for a run of a rival, or for an epoch of a network at 32 channels; and what each part multiplies it by.
-_SECONDS = {"svm": 1.0, "probe": 1.0, "search": 15.0, "cnn": 0.01, "head": 0.05}
-_PART_FACTORS = {"adv_penalty": 7, "pgd_l2": 6, "pgd_linf": 7, "vat": 4, "grad_l2": 3, "grad_l1": 4, "grad_penalty": 2}
-# The same for an image, at each epoch. A penalty searches for each of ten outputs.
-_SECONDS |= {"image": 0.003, "gan": 0.001}
-_IMAGE_PART_FACTORS = _PART_FACTORS | {"adv_penalty": 40, "grad_penalty": 8, "tangent_penalty": 8, "deform_penalty": 4}
 _GPU_IN_CORES = 30
 # Longer than many queues allow. A job that runs out of time keeps its finished runs and its checkpoints.
 _MOST_MINUTES = 24 * 60
-_MEGABYTES = {"svm": 500, "search": 500, "probe": 1000, "cnn": 1000, "head": 1500, "image": 3000, "gan": 4000}
+# CUDA's libraries take several gigabytes of the host's memory.
+_MEGABYTES_BESIDE_A_GPU = 6000
+_SECONDS_TO_START, _SECONDS_A_PAGE = 5, 1
+_QUERIES_A_TASK = 3
+_SEARCH_SECONDS_A_MEGABYTE = 0.02  # for one query
+_COMPRESSION = 2.5
+_UNKNOWN_DATABASE_MEGABYTES = 500
+# The first task of a role brings this many residues to embed, and all of them together no more than the second.
+_RESIDUES_A_TASK, _RESIDUES_IN_ALL = 130_000, 800_000
 
 
-def job_minutes(plan: Plan, role: str, workload: float, threads: int, gpus: int) -> int:
+def run_seconds(plan: Plan) -> float:
+    """Core-seconds for one run of a method, on a task of the standard size."""
+    kind = KINDS[plan.family]
+    epochs = max(plan.values_of("epochs"), default=1)
+    width = max(plan.values_of("channels"), default=32) / 32
+    steps = max(1, sum(kind.part_costs.get(part, 0.2) for part in parts_of(plan.method)))
+    return kind.seconds * epochs * width**1.5 * steps
+
+
+def runs_a_task(config: Benchmark, plan: Plan, role: Role) -> float:
+    """How many runs a method makes on each task of a role."""
     sizes = [len(values) for values in plan.grid.values()]
-    candidates = math.prod(sizes) if plan.tuning.strategy == "full" else max(1, sum(sizes) / 2)
-    tested = math.prod(sizes) if plan.tuning.strategy == "sweep" else 1
-    runs = workload * len(plan.variants) * (tested if role == "test" else candidates * plan.needs_tuning)
-    factors = _IMAGE_PART_FACTORS if plan.family in ON_IMAGES else _PART_FACTORS
-    seconds = _SECONDS[plan.family] * max(plan.values_of("epochs"), default=1)
-    seconds *= (max(plan.values_of("channels"), default=32) / 32) ** 1.5
-    seconds *= max(1, sum(factors.get(part, 0.2) for part in parts_of(plan.method)))
-    return min(_MOST_MINUTES, math.ceil(10 + _MARGIN * runs * seconds / 60 / (_GPU_IN_CORES if gpus else threads)))
+    unfixed = sum(variant not in plan.fixed for variant in plan.variants)
+    if role == "test":
+        settings = math.prod(sizes) if plan.tuning.strategy == "sweep" else 1
+        return len(config.seeds_of(plan.method)) * (len(plan.variants) - unfixed + unfixed * settings)
+    if not plan.needs_tuning:
+        return 0
+    if plan.tuning.strategy == "full":
+        return unfixed * math.prod(sizes)
+    # Staged tuning varies one setting at a time, and drops about half of its candidates early.
+    return unfixed * max(1, sum(sizes) / 2)
+
+
+def method_seconds(config: Benchmark, plan: Plan, role: Role) -> float:
+    """Core-seconds for a method on all tasks of a role."""
+    return config.task_count(role) * config.task_size(role) * runs_a_task(config, plan, role) * run_seconds(plan)
+
+
+def database_megabytes(database: Source) -> float:
+    """The size of a sequence database as plain text."""
+    path = Path(database.path)
+    size = path.stat().st_size / 1e6 if path.is_file() else database.megabytes
+    if size is None:
+        return _UNKNOWN_DATABASE_MEGABYTES
+    return size * _COMPRESSION if path.suffix in (".gz", ".bz2", ".xz", ".zst", ".zip") else size
+
+
+def search_seconds(database: Source, tasks: int) -> float:
+    """Core-seconds to extend that many tasks."""
+    return tasks * _QUERIES_A_TASK * _SEARCH_SECONDS_A_MEGABYTE * database_megabytes(database)
+
+
+def benchmark_seconds(config: Benchmark) -> float:
+    """Core-seconds for a whole benchmark on CPUs, with nothing cached."""
+    plans = [config.plan(method) for method in config.methods]
+    tasks = config.task_count("tune") + config.task_count("test")
+    seconds = tasks * _SECONDS_A_PAGE + sum(_SECONDS_TO_START * (1 + plan.needs_tuning) for plan in plans)
+    training = sum(method_seconds(config, plan, "tune") + method_seconds(config, plan, "test") for plan in plans)
+    if not isinstance(config, ProteinBenchmark):
+        return seconds + training
+    database = config.sources().get("database")
+    searching = search_seconds(database, tasks) if database and not config.data.is_presplit else 0
+    residues = len(config.language_models()) * min(_RESIDUES_IN_ALL, tasks * _RESIDUES_A_TASK)
+    return seconds + training + searching + scan_seconds(0, residues, [], on_gpu=False)
+
+
+def job_minutes(core_seconds: float, threads: int, gpus: int = 0) -> int:
+    """The time to ask for, with room to spare."""
+    cores = _GPU_IN_CORES if gpus else threads
+    return min(_MOST_MINUTES, math.ceil(10 + _MARGIN * core_seconds / 60 / cores))
+
+
+def job_megabytes(plan: Plan, threads: int, gpus: int) -> int:
+    """The memory to ask for. Each core has a process of its own."""
+    return _MEGABYTES_BESIDE_A_GPU if gpus else KINDS[plan.family].megabytes * threads
 
 
 def scan_minutes(proteome: Path, models: int, features: str, threads: int, gpus: int) -> int:
     """A compressed file has about two residues a byte. One that is still to be downloaded counts as a human's."""
     residues = 2 * proteome.stat().st_size if proteome.is_file() else 12e6
-    seconds = scan_seconds(residues, residues * (features == "esm2"), [features] * models, bool(gpus))
+    unembedded = residues if features == "esm2" else 0
+    seconds = scan_seconds(residues, unembedded, [features] * models, bool(gpus))
     return math.ceil(10 + models + _MARGIN * seconds / 60 / threads)
-
-
-def job_megabytes(plan: Plan, threads: int, gpus: int) -> int:
-    """Each core has a process of its own. CUDA's libraries take several gigabytes of the host's memory."""
-    return 6000 if gpus else _MEGABYTES[plan.family] * threads

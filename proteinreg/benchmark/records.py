@@ -17,6 +17,8 @@ _FORMAT = ("proteinreg runs", 1)
 
 
 class Result(NamedTuple):
+    """A finished run."""
+
     task: str
     method: str
     augment: bool
@@ -26,6 +28,8 @@ class Result(NamedTuple):
 
 
 class Record(NamedTuple):
+    """One method's settings, how they were chosen, and its results on the tasks of one role."""
+
     method: str
     defaults: Settings
     chosen: dict[Variant, Settings]
@@ -47,6 +51,7 @@ def as_results(
 
 
 def by_task(records: Sequence[Record]) -> dict[str, list[Result]]:
+    """All results on each task, by its name."""
     found = defaultdict(list)
     for record in records:
         for result in record.results:
@@ -54,12 +59,19 @@ def by_task(records: Sequence[Record]) -> dict[str, list[Result]]:
     return found
 
 
+def joined(records: Sequence[Record]) -> Record:
+    """One method's record, from those of its shards."""
+    return records[0]._replace(results=[result for record in records for result in record.results])
+
+
 def write_record(path: Path, record: Record) -> None:
+    """As JSON, without the networks' parameters."""
     results = [result._asdict() | {"outcome": _as_json(result.outcome)} for result in record.results]
     write_document(path, *_FORMAT, record._asdict() | {"results": results})
 
 
 def read_record(path: Path) -> Record:
+    """The inverse of `write_record`."""
     document = read_document(path, *_FORMAT)
     results = [Result(**entry | {"outcome": _from_json(**entry["outcome"])}) for entry in document["results"]]
     return Record(**document)._replace(results=results)

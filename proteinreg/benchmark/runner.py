@@ -1,6 +1,7 @@
 """Carrying out runs: from the cache where possible, else in stacks on a GPU or one by one over the given cores."""
 
 import logging
+import math
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -11,10 +12,12 @@ from types import ModuleType
 from joblib import Parallel, delayed
 
 from proteinreg import __version__
+from proteinreg.benchmark.kinds import KINDS
+from proteinreg.benchmark.revision import RESULTS_REVISION
 from proteinreg.benchmark.runs import Outcome, Run
-from proteinreg.config.methods import NETWORKS, ON_IMAGES
 from proteinreg.io.cache import ArrayCache
 from proteinreg.io.files import digest
+from proteinreg.runtime.devices import resolve_device
 from proteinreg.runtime.process import prepare_process
 from proteinreg.training.registry import STRENGTHS
 
@@ -22,21 +25,12 @@ log = logging.getLogger(__name__)
 
 _PROGRESS_SECONDS = 30
 _SHARE_OF_FREE_MEMORY = 0.6
-# Each module has `execute(runs, cache, device)`, and a protein network's has `bytes_per_run(run)` too.
-# They are imported on demand, so that a job without a network does not pay for torch.
-_BACKENDS = {
-    "cnn": "proteinreg.benchmark.methods.cnn",
-    "head": "proteinreg.benchmark.methods.head",
-    "probe": "proteinreg.benchmark.methods.probe",
-    "svm": "proteinreg.benchmark.methods.svm",
-    "search": "proteinreg.benchmark.methods.profile_search",
-    "image": "proteinreg.benchmark.methods.images",
-    "gan": "proteinreg.benchmark.methods.gan",
-}
 Finished = list[tuple[str, Outcome]]
 
 
 class Runner:
+    """Gives the outcomes of one method's runs, on a device and a number of cores."""
+
     def __init__(self, cache: Path, device: str, threads: int) -> None:
         self._folder, self._device, self._threads = cache, device, threads
         self._cache = ArrayCache(cache / "runs")
@@ -55,16 +49,18 @@ class Runner:
                 log.info("%s: %d of %d runs, about %.0f min left", pending[0].method, done, len(pending), left / 60)
         return [known[run.cache_key] for run in runs]
 
-    def _execute(self, runs: list[Run]) -> Iterable[Finished]:
-        on_images = runs[0].family in ON_IMAGES
-        if on_images or runs[0].family in NETWORKS:
-            from proteinreg.runtime.devices import resolve_device
+    def forget(self, runs: Sequence[Run]) -> None:
+        """Take runs out of the cache, so that they are made again."""
+        for run in runs:
+            self._cache.discard(run.cache_key)
 
-            if (device := resolve_device(self._device)).type == "cuda":
-                one_by_one = (_finish([run], self._folder, str(device)) for run in runs)
-                return one_by_one if on_images else self._in_stacks(runs, str(device))
-        # Runs on one protein task share its features, its kernel or its search.
-        batches = _grouped(runs, lambda run: run.cache_key if on_images else run.task.name)
+    def _execute(self, runs: list[Run]) -> Iterable[Finished]:
+        kind = KINDS[runs[0].family]
+        if kind.uses_gpu and (device := resolve_device(self._device)).type == "cuda":
+            if kind.stacks:
+                return self._in_stacks(runs, str(device))
+            return (_finish([run], self._folder, str(device)) for run in runs)
+        batches = _grouped(runs, lambda run: run.task.name if kind.shares_work else run.cache_key)
         jobs = (delayed(_one_by_one)(batch, self._folder) for batch in batches)
         return Parallel(self._threads, return_as="generator_unordered", batch_size=1)(jobs)
 
@@ -76,8 +72,8 @@ class Runner:
             while waiting:
                 torch.cuda.empty_cache()
                 room = share * torch.cuda.mem_get_info(device if ":" in device else None)[0]
-                stacks = -(-len(waiting) // max(1, int(room / _bytes(waiting[-1]))))
-                size = -(-len(waiting) // stacks)
+                stacks = math.ceil(len(waiting) / max(1, int(room / _bytes(waiting[-1]))))
+                size = math.ceil(len(waiting) / stacks)
                 try:
                     finished = _finish(waiting[-size:], self._folder, device)
                 except torch.OutOfMemoryError:
@@ -91,7 +87,7 @@ class Runner:
 
 
 def _backend(run: Run) -> ModuleType:
-    return import_module(_BACKENDS[run.family])
+    return import_module(KINDS[run.family].module)
 
 
 def _bytes(run: Run) -> int:
@@ -120,8 +116,8 @@ def _finish(runs: list[Run], cache: Path, device: str) -> Finished:
     backend = _backend(runs[0])
     start = time.perf_counter()
     outcomes = backend.execute(runs, cache, device)
-    cost = {"seconds": (time.perf_counter() - start) / len(runs), "device": device, "version": __version__}
+    seconds = (time.perf_counter() - start) / len(runs)
     for run, outcome in zip(runs, outcomes, strict=True):
-        outcome.details.update(cost)
+        outcome.details.update(seconds=seconds, device=device, version=__version__, revision=RESULTS_REVISION)
         ArrayCache(cache / "runs").put(run.cache_key, outcome.to_arrays())
     return [(run.cache_key, outcome) for run, outcome in zip(runs, outcomes, strict=True)]

@@ -8,6 +8,7 @@ from typing import Any, Generic, Self, TypeVar
 
 import numpy as np
 
+from proteinreg.benchmark.revision import RESULTS_REVISION
 from proteinreg.benchmark.tasks import AnyTask
 from proteinreg.config.methods import Family
 from proteinreg.config.plan import Variant
@@ -15,14 +16,13 @@ from proteinreg.embedding.model_files import model_revision
 from proteinreg.io.files import digest, seed_from
 from proteinreg.training.settings import Settings
 
-# Raise this when a change to the code alters results, so that cached runs are not mixed with new ones.
-RESULTS_REVISION = 1
-
 KindOfTask = TypeVar("KindOfTask", bound=AnyTask)
 
 
 @dataclass(frozen=True)
 class Run(Generic[KindOfTask]):
+    """One method, at one setting and seed, on one task."""
+
     task: KindOfTask
     method: str
     family: Family
@@ -32,6 +32,7 @@ class Run(Generic[KindOfTask]):
 
     @property
     def variant(self) -> Variant:
+        """The config's word for whether the run is augmented."""
         return "augmented" if self.augment else "plain"
 
     @property
@@ -41,13 +42,20 @@ class Run(Generic[KindOfTask]):
 
     @cached_property
     def cache_key(self) -> str:
-        model = {"model": model_revision(self.settings["model"])} if "model" in self.settings else {}
-        settings, kept = self.settings | model, ["with parameters"] * (self.task.role == "test")
-        return digest(RESULTS_REVISION, self.task.fingerprint, self.method, self.augment, self.seed, settings, *kept)
+        """Changes with anything that decides the outcome."""
+        settings = dict(self.settings)
+        if "model" in settings:
+            settings["model"] = model_revision(settings["model"])
+        key = [RESULTS_REVISION, self.task.fingerprint, self.method, self.augment, self.seed, settings]
+        if self.task.role == "test":
+            key.append("with parameters")
+        return digest(*key)
 
 
 @dataclass
 class Outcome:
+    """What a run gives: above all, a score for each of its task's test examples."""
+
     scores: np.ndarray
     diverged: bool = False
     curves: dict[str, np.ndarray] = field(default_factory=dict)  # a value for each epoch or training example
@@ -62,12 +70,14 @@ class Outcome:
             self.scores = np.zeros_like(self.scores)
 
     def to_arrays(self) -> dict[str, np.ndarray]:
+        """The form that the cache stores. A dot marks the names of parameters."""
         about = np.bytes_(json.dumps({"diverged": self.diverged, "details": self.details}).encode())
         parameters = {f".{name}": array for name, array in self.parameters.items()}
         return {"scores": self.scores, "about": np.asarray(about), **self.curves, **parameters}
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, np.ndarray]) -> Self:
+        """The inverse of `to_arrays`."""
         curves = {name: array for name, array in arrays.items() if name not in ("scores", "about") and name[0] != "."}
         parameters = {name[1:]: array for name, array in arrays.items() if name[0] == "."}
         return cls(arrays["scores"], curves=curves, parameters=parameters, **json.loads(arrays["about"].item()))

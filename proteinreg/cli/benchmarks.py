@@ -18,7 +18,7 @@ def init(
     path: Annotated[Path, typer.Argument(metavar="[FILE]")] = Path("config.yaml"),
     preset: Annotated[str | None, typer.Option(metavar="NAME", help="Start from a bundled config.")] = None,
 ) -> None:
-    """Write a commented config for `run`: by default, the paper's protein benchmark."""
+    """Write a commented config for `run`: by default, the protein benchmark on data that anyone can download."""
     from proteinreg.config.loading import write_template
 
     write_template(preset, path)

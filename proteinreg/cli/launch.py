@@ -9,6 +9,7 @@ from typing import NoReturn
 from proteinreg.bundled import WORKFLOW
 from proteinreg.config.loading import read_yaml
 from proteinreg.errors import InputError
+from proteinreg.io.cache import user_cache
 from proteinreg.io.files import digest, write_text
 
 _CONFIG = ("--config", "-C")
@@ -18,19 +19,27 @@ _SETS_CORES = ("--cores", "-c", "--jobs", "-j", "--executor", "-e", *_PROFILES)
 
 
 def launch(preset: str | None, given: list[str]) -> NoReturn:
+    """Replace this process with Snakemake."""
+    user_cache()  # Snakemake writes beside it, and would fail with a traceback.
     # Jobs run `python`, which must be this one even if its environment was never activated.
     os.environ["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", os.defpath)])
     os.execv(sys.executable, [sys.executable, "-m", "snakemake", *snakemake_arguments(preset, given)])
 
 
 def snakemake_arguments(preset: str | None, given: list[str]) -> list[str]:
-    words = [piece for word in given for piece in (word.split("=", 1) if word.startswith("--") else [word])]
+    """`given`, with the workflow, the preset and the bundled profiles filled in."""
+    words = []
+    for word in given:
+        words += word.split("=", 1) if word.startswith("--") else [word]
     end = words.index("--") if "--" in words else len(words)
-    arguments, entries, option = ["--snakefile", str(WORKFLOW / "Snakefile")], [f"preset={preset}"] * bool(preset), ""
+    arguments = ["--snakefile", str(WORKFLOW / "Snakefile")]
+    entries = [f"preset={preset}"] if preset else []
+    option = ""
     for word in words[:end]:
         if word.startswith("-"):
             option = word
-            arguments += [word] * (word not in _CONFIG)
+            if word not in _CONFIG:
+                arguments.append(word)
         elif option in _CONFIG:
             if "=" not in word:
                 raise InputError(f"--config takes KEY=VALUE, not {word!r}. Put -- before the names of targets.")

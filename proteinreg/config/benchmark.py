@@ -13,6 +13,7 @@ from proteinreg.errors import suggestion
 from proteinreg.io.schema import Count, Natural, NonNegative, Positive, Section
 from proteinreg.runtime.devices import DEVICE_NAMES
 
+_USUAL_TASKS = 51
 _WEIGHT_DECAY_BESIDE_OTHERS = [0.0, 1e-4, 1e-3, 1e-2]
 
 
@@ -50,6 +51,7 @@ Method = Annotated[str, AfterValidator(_known)]
 Device = Annotated[str, AfterValidator(_device)]
 FolderName = Annotated[str, AfterValidator(_folder_name)]
 _LIST = BeforeValidator(_listed), Field(min_length=1), AfterValidator(_distinct)
+Names = Annotated[list[str], *_LIST]
 
 
 class Workflow(Section):
@@ -59,6 +61,8 @@ class Workflow(Section):
     device: Device = "auto"
     threads: Count = 1
     cache: str = "cache"
+    mirrors: dict[str, Annotated[str, Field(pattern="^https?://")]] = {}
+    progress: bool = False
 
     @property
     @abstractmethod
@@ -69,16 +73,22 @@ class Workflow(Section):
     def sources(self) -> dict[str, Source]:
         """The input files, by what they are for."""
 
+    def local_files(self) -> list[str]:
+        """The user's files that the workflow reads."""
+        return [source.path for source in self.sources().values() if not source.url]
+
     def language_models(self) -> dict[str, list[int]]:
         """Each ESM-2 model that some job needs, with the layers that it can ask for."""
         return {}
 
     def described(self) -> dict[str, Any]:
         """The keys that decide the results."""
-        return self.model_dump(mode="json", exclude=set(Workflow.model_fields))
+        return self.model_dump(mode="json", exclude={*Workflow.model_fields, "tasks_per_job", "redo"})
 
 
 class Benchmark(Workflow):
+    """A comparison of methods on tasks. A subclass adds the keys of its kind of data."""
+
     benchmark: FolderName = "scop167"
     note: str = ""
     seed: Natural = 0
@@ -90,6 +100,8 @@ class Benchmark(Workflow):
     tuning: Tuning = Tuning()
     grids: dict[Method, dict[str, Annotated[list[Any], *_LIST]]] = {}
     settings: dict[Method, dict[Variant, dict[str, Any]]] = {}
+    tasks_per_job: Count | None = None
+    redo: Annotated[list[str], BeforeValidator(_listed)] = []
 
     @property
     @abstractmethod
@@ -97,14 +109,39 @@ class Benchmark(Workflow):
         """Which of the paper's experiments to show beside this one."""
 
     @abstractmethod
-    def family(self, method: str) -> Family: ...
+    def family(self, method: str) -> Family:
+        """The kind of a method."""
 
     @abstractmethod
-    def defaults(self, method: str) -> Section: ...
+    def defaults(self, method: str) -> Section:
+        """A method's settings, where nothing tunes or fixes them."""
 
     @abstractmethod
-    def workload(self, role: str) -> float:
-        """How many times one method's unit of cost, at one setting, the tasks of a role come to."""
+    def task_names(self, role: str) -> list[str] | None:
+        """The tasks of a role, or None if only the data can tell."""
+
+    @abstractmethod
+    def task_size(self, role: str) -> float:
+        """The cost of a run on one task of a role, where a task of the standard size costs 1."""
+
+    @property
+    def comparable_to_paper(self) -> bool:
+        """Whether the paper's figures for `experiment` may stand beside this benchmark's."""
+        return True
+
+    @property
+    def tunes(self) -> bool:
+        """Whether any method has settings to choose."""
+        return any(self.plan(method).needs_tuning for method in self.methods)
+
+    def task_count(self, role: str) -> int:
+        """How many tasks have that role. It is a guess where only the data can tell."""
+        names = self.task_names(role)
+        return _USUAL_TASKS if names is None else len(names)
+
+    def redone_tasks(self, method: str) -> list[str]:
+        """The tasks on which `redo` asks for a method's runs to be made again. An empty name stands for all."""
+        return [task for name, _, task in (entry.partition("/") for entry in self.redo) if name == method]
 
     def default_grid(self, method: str) -> Grid:
         """Each part's strength and then, as in the paper, weight decay."""
@@ -112,10 +149,12 @@ class Benchmark(Workflow):
         return grid if not grid or "weight_decay" in grid else grid | {"weight_decay": _WEIGHT_DECAY_BESIDE_OTHERS}
 
     def variants(self, method: str) -> list[Variant]:
+        """Whether a method runs plain, augmented or both."""
         wanted = self.augment_by_method.get(method, self.augment)
         return ["augmented" if augment else "plain" for augment in sorted(wanted)]
 
     def plan(self, method: str) -> Plan:
+        """All that a job needs to know of a method."""
         grid = self.default_grid(method)
         for source in (*single_parts(method), method):
             for name, values in self.grids.get(source, {}).items():
@@ -136,6 +175,7 @@ class Benchmark(Workflow):
         )
 
     def seeds_of(self, method: str) -> list[int]:
+        """The seeds of a method's runs on each test task."""
         return list(range(self.seed, self.seed + self.seeds_by_method.get(method, self.seeds)))
 
     def tuned_before(self, method: str) -> list[str]:
@@ -147,6 +187,9 @@ class Benchmark(Workflow):
     def _plans_hold(self) -> Self:
         for method in (*self.methods, *self.grids, *self.settings):
             self.plan(method)
+        for entry in self.redo:
+            if (method := entry.partition("/")[0]) not in self.methods:
+                raise ValueError(f"redo: {method!r} is not among the methods. {suggestion(method, self.methods)}")
         return self
 
     def _fixed(self, method: str, chosen: dict[str, Any], where: str) -> dict[str, Any]:

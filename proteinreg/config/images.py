@@ -37,6 +37,8 @@ _COSTS = {"mnist_cnn": 1, "vgg11": 4, "resnet18": 14}
 
 
 class Images(Section):
+    """Which images there are, and how many go into each subset."""
+
     dataset: Dataset = "mnist"
     source: str | None = None
     train_size: Count | Literal["all"] = 300
@@ -61,8 +63,13 @@ class _OnImages(Benchmark):
         found = image_sources(self.images.dataset, self.images.source)
         return {f"images {index}": source for index, source in enumerate(found)}
 
-    def workload(self, role: str) -> float:
-        return self._train_size * (self.images.subsets if role == "test" else 1)
+    def task_names(self, role: str) -> list[str]:
+        if role == "test":
+            return [f"subset{number + 1}" for number in range(self.images.subsets)]
+        return ["subset0"] if self.images.validation_size else []
+
+    def task_size(self, role: str) -> float:
+        return self._train_size
 
     @model_validator(mode="after")
     def _fits_images(self) -> Self:
@@ -75,6 +82,8 @@ class _OnImages(Benchmark):
 
 
 class ImageBenchmark(_OnImages):
+    """Classifiers of images."""
+
     training: ImageSettings = ImageSettings()
 
     @property
@@ -97,9 +106,9 @@ class ImageBenchmark(_OnImages):
         rates = self.training.learning_rates
         return grid | ({"learning_rate": list(rates)} if rates and self.tuning.strategy != "sweep" else {})
 
-    def workload(self, role: str) -> float:
+    def task_size(self, role: str) -> float:
         repeats = max(1, len(self.training.learning_rates)) if role == "test" else 1
-        return super().workload(role) * repeats * _COSTS[self.training.network] * self.training.width**2
+        return super().task_size(role) * repeats * _COSTS[self.training.network] * self.training.width**2
 
     @model_validator(mode="after")
     def _can_choose_a_rate(self) -> Self:
@@ -109,6 +118,8 @@ class ImageBenchmark(_OnImages):
 
 
 class GanBenchmark(_OnImages):
+    """GANs, whose critics the methods regularize."""
+
     gan: GanSettings = GanSettings()
 
     @property

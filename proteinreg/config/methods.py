@@ -8,9 +8,6 @@ from proteinreg.training.registry import HEAD_PREFIX, PARTS, network_parts
 
 Grid = dict[str, list[Any]]
 Family = Literal["cnn", "head", "probe", "svm", "search", "image", "gan"]
-NETWORKS = ("cnn", "head")
-ON_IMAGES = ("image", "gan")
-
 
 TABLE_3 = [
     "none",

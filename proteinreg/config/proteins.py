@@ -1,19 +1,20 @@
 """The config of a protein benchmark."""
 
-from typing import Annotated, Literal, Self
+from functools import cached_property
+from typing import Self
 
-from pydantic import Field, model_validator
+from pydantic import model_validator
 
 from proteinreg.config.benchmark import Benchmark
 from proteinreg.config.methods import RIVALS, Family, Grid, family_of, parts_of
 from proteinreg.config.plan import Variant
+from proteinreg.config.scop_data import Data, Extension
 from proteinreg.config.settings import ProbeSettings
-from proteinreg.config.sources import TASK_RULES, Source, source
-from proteinreg.io.schema import Count, Positive, Section
+from proteinreg.config.sources import REBUILT, TASK_RULES, Source, rebuilt_from, source
+from proteinreg.io.schema import Section
+from proteinreg.proteins.tasks import Role
 from proteinreg.training.registry import PARTS
 from proteinreg.training.settings import CnnSettings, HeadSettings
-
-Sha256 = Annotated[str, Field(pattern="^[0-9a-f]{64}$")]
 
 # A head's inputs are about seven times as long as one-hot ones, and it has two layers instead of four.
 _HEAD_GRIDS: Grid = {
@@ -27,27 +28,15 @@ _HEAD_GRIDS: Grid = {
 }
 
 
-class Data(Section):
-    source: str = "astral-1.67"
-    sha256: Sha256 | None = None
-    tasks: str = "superfamily_tasks_102"
-    tuning_tasks: Count | None = None
-    names: str | None = None
-    negatives: Literal["family", "ratio"] = "family"
-    per_class: Count = 50
-    max_length: Count = 400
-
-
-class Extension(Section):
-    engine: Literal["psiblast", "jackhmmer", "none"] = "psiblast"
-    database: str = "uniref50"
-    sha256: Sha256 | None = None
-    rounds: Count = 2
-    evalue: Positive = 1e-3
-    keep_close_copies: bool = False
+# Where the rule `rebuild` puts the source scop167-rebuilt.
+REBUILT_DOMAINS, REBUILT_NAMES = f"resources/{REBUILT}/{REBUILT}.fa", f"resources/{REBUILT}/names.txt"
+# The mean length of the training sequences, where that of SCOP 1.67 is 1.
+_STARTER_LENGTH = 0.6
 
 
 class ProteinBenchmark(Benchmark):
+    """Remote homology detection on held-out families."""
+
     data: Data = Data()
     extension: Extension = Extension()
     training: CnnSettings = CnnSettings()
@@ -69,9 +58,21 @@ class ProteinBenchmark(Benchmark):
                 layers[name] = sorted({*layers.get(name, []), *plan.layers})
         return layers
 
+    @property
+    def comparable_to_paper(self) -> bool:
+        """It must score the paper's test tasks, with training sets of the paper's size, for as many epochs."""
+        published = Data().listed_tasks()
+        assert published
+        same_tasks = self.data.listed_tasks() == published and self.task_names("test") == published[51:]
+        return same_tasks and (self.data.per_class, self.data.max_length, self.training.epochs) == (50, 400, 300)
+
     def sources(self) -> dict[str, Source]:
         data, extension = self.data, self.extension
-        found = {"scop": source(data.source, "data.source", data.sha256)}
+        if data.source == REBUILT:
+            found = {"scop": Source(REBUILT_DOMAINS), "names": Source(REBUILT_NAMES)}
+            found |= {f"rebuilt {index}": file for index, file in enumerate(rebuilt_from())}
+        else:
+            found = {"scop": source(data.source, "data.source", data.sha256)}
         if data.tasks not in TASK_RULES:
             found["task_list"] = source(data.tasks, "data.tasks")
         if data.names:
@@ -80,8 +81,22 @@ class ProteinBenchmark(Benchmark):
             found["database"] = source(extension.database, "extension.database", extension.sha256)
         return found
 
-    def workload(self, role: str) -> float:
-        return 51 * self.data.per_class / 50
+    def task_names(self, role: str) -> list[str] | None:
+        if self._roles is None:
+            return None
+        return [name for name in self._roles if self._roles[name] == role]
+
+    def task_count(self, role: str) -> int:
+        count = super().task_count(role)
+        return min(count, len(self.data.only)) if self.data.only else count
+
+    def task_size(self, role: str) -> float:
+        return self.data.per_class / 50 * (_STARTER_LENGTH if self.data.source == "starter" else 1)
+
+    @cached_property
+    def _roles(self) -> dict[str, Role] | None:
+        listed = self.data.listed_tasks()
+        return None if listed is None else self.data.roles(listed, self.tunes)
 
     def family(self, method: str) -> Family:
         return family_of(method)

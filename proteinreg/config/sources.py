@@ -1,5 +1,6 @@
 """Where a benchmark's input files come from: a well-known name, a URL or a path."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote, urlsplit
@@ -8,53 +9,133 @@ from proteinreg.bundled import DATA
 from proteinreg.errors import InputError
 from proteinreg.io.files import digest
 
-_ARCHIVES = "http://www.bioinf.jku.at/software/LSTM_protein/jLSTM_protein/datasets"
-_UNIPROT = "https://ftp.uniprot.org/pub/databases/uniprot"
-NAMED = {
-    "astral-1.67": "https://scop.berkeley.edu/downloads/scopseq-1.67/astral-scopdom-seqres-gd-sel-gs-bib-95-1.67.fa",
-    "scop167-superfamily": f"{_ARCHIVES}/SCOP167-superfamily.tar.bz2",
-    "scop167-fold": f"{_ARCHIVES}/SCOP167-fold.tar.bz2",
-    "uniref50": f"{_UNIPROT}/uniref/uniref50/uniref50.fasta.gz",
-    "swissprot": f"{_UNIPROT}/current_release/knowledgebase/complete/uniprot_sprot.fasta.gz",
-    "starter": str(DATA / "starter" / "domains.fa"),
-    "starter-tasks": str(DATA / "starter" / "tasks.txt"),
-    "starter-names": str(DATA / "starter" / "names.txt"),
-    "starter-database": str(DATA / "starter" / "database.fa"),
-    "superfamily_tasks_102": str(DATA / "tasks" / "superfamily_tasks_102.txt"),
-    "fold_tasks_86": str(DATA / "tasks" / "fold_tasks_86.txt"),
-}
-TASK_RULES = {"families": 4, "superfamilies": 3}
-_EXPECTED_COST = {
-    "uniref50": "UniRef50 is a download of over 10 GB, needs about 60 GB of disk, and takes about 5 minutes a query "
-    "on a core: some 40 core-hours for the 102 tasks. For a quick run, set extension.database to swissprot.",
-    "swissprot": "Swiss-Prot is a download of about 90 MB, and takes about 4 seconds a query on a core: "
-    "some 30 minutes for the 102 tasks.",
-}
-_ADVICE = {
-    "astral-1.67": "Or use the same tasks from their pre-split archive: set data.source to scop167-superfamily "
-    f"({NAMED['scop167-superfamily']})."
-}
+
+class Address(NamedTuple):
+    """A place to download a file from, and the checksum that it must have there, if that is known."""
+
+    url: str
+    checksum: str | None = None
 
 
 class Source(NamedTuple):
+    """An input file. `path` is where it lies, or where it will lie once it is downloaded from `url`."""
+
     path: str
     url: str | None = None
     checksum: str | None = None
-    cost: str = ""
+    megabytes: float | None = None  # of the download, roughly
+    advice: str = ""  # what to do if the download fails
+    second_address: Address | None = None
+
+
+class _Download(NamedTuple):
+    url: str
+    megabytes: float | None = None
+    checksum: str | None = None
     advice: str = ""
+    second_address: Address | None = None
+
+
+_ARCHIVES = "http://www.bioinf.jku.at/software/LSTM_protein/jLSTM_protein/datasets"
+_UNIPROT = "https://ftp.uniprot.org/pub/databases/uniprot"
+GITHUB = "https://raw.githubusercontent.com"
+_REMOTE_HOMOLOGY = f"{GITHUB}/jcilwz/RemoteHomology/dd8dfce86f777f05dba380932f1b1846892235d7/program"
+_TRY_REBUILT = "Or set data.source to scop167-rebuilt, a close relative of these data whose files have checksums."
+
+_DOWNLOADS = {
+    "astral-1.67": _Download(
+        "https://scop.berkeley.edu/downloads/scopseq-1.67/astral-scopdom-seqres-gd-sel-gs-bib-95-1.67.fa",
+        megabytes=3,
+        advice="That site may turn programs away, so use a browser. Or set data.source to scop167-superfamily, "
+        f"which has the same tasks, split already. {_TRY_REBUILT}",
+    ),
+    "scop167-superfamily": _Download(
+        f"{_ARCHIVES}/SCOP167-superfamily.tar.bz2",
+        advice=_TRY_REBUILT,
+        second_address=Address(
+            f"{_REMOTE_HOMOLOGY}/SCOP167-superfamily.tar.bz2", "c30eb188c62320eed56e47a534378655d7f60730"
+        ),
+    ),
+    "scop167-fold": _Download(f"{_ARCHIVES}/SCOP167-fold.tar.bz2"),
+    "uniref50": _Download(f"{_UNIPROT}/uniref/uniref50/uniref50.fasta.gz", megabytes=12_000),
+    "swissprot": _Download(f"{_UNIPROT}/current_release/knowledgebase/complete/uniprot_sprot.fasta.gz", megabytes=90),
+}
+_BUNDLED = {
+    "starter": DATA / "starter" / "domains.fa",
+    "starter-tasks": DATA / "starter" / "tasks.txt",
+    "starter-names": DATA / "starter" / "names.txt",
+    "starter-database": DATA / "starter" / "database.fa",
+    "superfamily_tasks_102": DATA / "tasks" / "superfamily_tasks_102.txt",
+    "fold_tasks_86": DATA / "tasks" / "fold_tasks_86.txt",
+}
+# The depth in SCOP's hierarchy of what each rule holds out.
+TASK_RULES = {"families": 4, "superfamilies": 3}
+
+REBUILT = "scop167-rebuilt"
+REBUILT_NOTE = (
+    f"{REBUILT} is a close relative of the published benchmark, not the same data. It joins the classification of "
+    "SCOP 1.67 (Murzin, Brenner, Hubbard and Chothia) to sequences from other releases of ASTRAL and SCOPe "
+    "(Chandonia, Fox and Brenner)."
+)
+# SCOP 1.67's own files, and then the releases of ASTRAL in the order in which a domain is sought in them.
+_REBUILT_FROM = [
+    _Download(
+        f"{GITHUB}/baojie/indus/43b7b68e83134901b3c3845e207fa43fed400af4/data/scop.zip",
+        megabytes=2.7,
+        checksum="dcdc6d5dcdc1ab2fa9807e799f18500c8d6bfdd5139c2c53021b1ad77bcaebcd",
+    ),
+    _Download(
+        f"{_REMOTE_HOMOLOGY}/7329seqs.fasta",
+        megabytes=1.9,
+        checksum="50774efcfee539b9e46fd3d10ac709c45eae8fab948519ff5e6efb4125af9a4a",
+    ),
+    _Download(
+        f"{GITHUB}/ddofer/ProFET/0b7a7a12510713b2810c8e2e2af384f5217f7939"
+        "/ProFET/feat_extract/test_seq/BenchM/scop/Astral_SCOPe_2.04_Orig_0.3ID.fasta",
+        megabytes=2.7,
+        checksum="93069cc0505b20bdc2337ca19a16a4ef571448dfd5d119090faaa3efd13a53a0",
+    ),
+    _Download(
+        f"{GITHUB}/gbouras13/distill_prostt5/a8657844f2e87a1dde93ddb3dd7962f545050429/scope40/all_scope40.fasta",
+        megabytes=2.1,
+        checksum="be1c0fc9c5fb5ecdded06776a44ecd03b3b428712d68017d97f765f172c13a5f",
+    ),
+]
 
 
 def source(given: str, key: str, checksum: str | None = None, folder: Path = Path()) -> Source:
-    """`key` says where `given` came from, and a relative path starts at `folder`. Each URL has a place of its own."""
-    address = NAMED.get(given, given)
-    parts = urlsplit(address)
+    """The file that the config's `key` names as `given`. A relative path starts at `folder`."""
+    if given in _BUNDLED:
+        return Source(str(_BUNDLED[given]), checksum=checksum)
+    if given in _DOWNLOADS:
+        return _as_source(_DOWNLOADS[given]._replace(checksum=checksum))
+    parts = urlsplit(given)
     if parts.scheme in ("http", "https"):
-        name = "".join(c if c.isalnum() or c in "._-" else "_" for c in unquote(Path(parts.path).name)) or "download"
-        path = f"resources/downloads/{digest(address, checksum)[:8]}/{name}"
-        return Source(path, address, checksum, _EXPECTED_COST.get(given, ""), _ADVICE.get(given, ""))
-    if parts.scheme != "file" and "://" in address:
-        raise InputError(f"{key}: cannot fetch {address}: only http, https and file addresses work.")
-    local = folder / Path(unquote(parts.path) if parts.scheme == "file" else address).expanduser()
+        return _as_source(_Download(given, checksum=checksum))
+    if parts.scheme != "file" and "://" in given:
+        raise InputError(f"{key}: cannot fetch {given}: only http, https and file addresses work.")
+    local = folder / Path(unquote(parts.path) if parts.scheme == "file" else given).expanduser()
     if not local.exists():
         raise InputError(f"{key}: {given} is no file, URL or known name. Looked for {local.resolve()}.")
     return Source(str(local), checksum=checksum)
+
+
+def rebuilt_from() -> list[Source]:
+    """The files that scop167-rebuilt is made of: SCOP's archive, and then three of sequences."""
+    return [_as_source(download) for download in _REBUILT_FROM]
+
+
+def mirrored(url: str, mirrors: Mapping[str, str]) -> str:
+    """`url`, with the longest of the mirrors' keys that it begins with replaced."""
+    for prefix in sorted(mirrors, key=len, reverse=True):
+        if url.startswith(prefix):
+            return f"{mirrors[prefix].rstrip('/')}/{url.removeprefix(prefix).lstrip('/')}"
+    return url
+
+
+def _as_source(download: _Download) -> Source:
+    """Each URL has a folder of its own, so that two files of one name are never confused."""
+    name = unquote(Path(urlsplit(download.url).path).name)
+    safe_name = "".join(letter if letter.isalnum() or letter in "._-" else "_" for letter in name) or "download"
+    folder = digest(download.url, download.checksum)[:8]
+    return Source(f"resources/downloads/{folder}/{safe_name}", **download._asdict())

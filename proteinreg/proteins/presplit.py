@@ -3,7 +3,6 @@
 import re
 import shutil
 import tarfile
-import tempfile
 import zipfile
 import zlib
 from collections import defaultdict
@@ -12,6 +11,7 @@ from pathlib import Path
 from typing import IO
 
 from proteinreg.errors import InputError
+from proteinreg.io.scratch import scratch_folder
 from proteinreg.proteins.fasta import read_fasta
 from proteinreg.proteins.scop import as_domain
 from proteinreg.proteins.splits import Split
@@ -19,9 +19,11 @@ from proteinreg.proteins.tasks import Domain
 
 _PARTS = ("pos-train", "neg-train", "pos-test", "neg-test")
 _MEMBER = re.compile(rf"({'|'.join(_PARTS)})\.([a-z](?:\.\d+){{2,3}})\.fasta")
+_SCOP_ID = re.compile(r"[deg]\d[a-z0-9]{3}[\w.]\w\w?")
 
 
 def is_presplit(path: Path) -> bool:
+    """Whether `path` is a folder or an archive, rather than one file of sequences."""
     try:
         return path.is_dir() or (path.is_file() and (zipfile.is_zipfile(path) or tarfile.is_tarfile(path)))
     except (EOFError, zlib.error):
@@ -29,10 +31,11 @@ def is_presplit(path: Path) -> bool:
 
 
 def read_presplit(path: Path) -> dict[str, Split]:
+    """Each task's split, by its name."""
     found: dict[str, dict[str, list[Domain]]] = defaultdict(dict)
     shared: dict[Domain, Domain] = {}
-    with tempfile.TemporaryDirectory() as scratch:
-        copy = Path(scratch) / "member"
+    with scratch_folder() as scratch:
+        copy = scratch / "member"
         try:
             for name, stream in _members(path):
                 if not (match := _MEMBER.fullmatch(Path(name).name)):
@@ -52,7 +55,20 @@ def read_presplit(path: Path) -> dict[str, Split]:
     for task, parts in found.items():
         if missing := [f"{part}.{task}.fasta" for part in _PARTS if part not in parts]:
             raise InputError(f"{path}: missing {', '.join(missing)}.")
-    return {task: Split(*(parts[part] for part in _PARTS)) for task, parts in found.items()}
+    return {task: _as_split(parts) for task, parts in found.items()}
+
+
+def _as_split(parts: dict[str, list[Domain]]) -> Split:
+    """The published archive adds database homologs to SCOP's own training positives. They are kept apart."""
+    own, homologs = [], []
+    for domain in parts["pos-train"]:
+        if domain.family or _SCOP_ID.fullmatch(domain.id):
+            own.append(domain)
+        else:
+            homologs.append(domain)
+    if not own:  # These are not SCOP's domains at all.
+        own, homologs = homologs, []
+    return Split(own, parts["neg-train"], parts["pos-test"], parts["neg-test"], homologs)
 
 
 def _members(path: Path) -> Iterator[tuple[str, IO[bytes]]]:

@@ -18,16 +18,19 @@ def lineage(code: str, depth: int) -> str:
 
 
 def scop_order(code: str) -> tuple[str, list[int]]:
+    """A key that sorts codes as SCOP does, with a.2 before a.10."""
     kind, *numbers = code.split(".")
     return kind, [int(number) for number in numbers]
 
 
 def as_domain(record: Record) -> Domain:
+    """A record with the SCOP family that its description starts with, if any."""
     family = _FAMILY.match(record.description)
     return Domain(record.id, family.group() if family else "", record.sequence)
 
 
 def read_astral(path: Path) -> list[Domain]:
+    """The domains of a FASTA file whose headers give each one's family after its id."""
     domains = []
     for record in with_unique_ids(read_fasta(path), path):
         domains.append(as_domain(record))

@@ -21,6 +21,7 @@ class Split(NamedTuple):
     train_negatives: list[Domain]
     test_positives: list[Domain]
     test_negatives: list[Domain]
+    homologs: Sequence[Domain] = ()  # of the training positives, from a database, as a pre-split archive supplies them
 
 
 def find_tasks(domains: Sequence[Domain], depth: int) -> list[str]:
@@ -38,13 +39,18 @@ def find_tasks(domains: Sequence[Domain], depth: int) -> list[str]:
 
 
 def split_domains(
-    domains: Sequence[Domain], names: Sequence[str], negatives: Literal["family", "ratio"], seed: int
+    domains: Sequence[Domain],
+    names: Sequence[str],
+    negatives: Literal["family", "ratio"],
+    seed: int,
+    only: Sequence[str] | None = None,
 ) -> dict[str, Split]:
+    """The split of each task in `names`, or of those in `only`. All of `names` decide where negatives come from."""
     families: dict[str, list[Domain]] = defaultdict(list)
     for domain in sorted(domains):
         families[domain.family].append(domain)
     superfamilies = {lineage(name, 3) for name in names}
-    return {name: _split(name, families, superfamilies, negatives, seed) for name in names}
+    return {name: _split(name, families, superfamilies, negatives, seed) for name in only or names}
 
 
 def _split(name: str, families: dict[str, list[Domain]], superfamilies: set[str], negatives: str, seed: int) -> Split:
@@ -78,25 +84,31 @@ def _split(name: str, families: dict[str, list[Domain]], superfamilies: set[str]
 def draw_task(name: str, role: Role, split: Split, *, per_class: int, max_length: int, seed: int, title: str) -> Task:
     """Truncate, take out whatever the test set also holds, and draw up to `per_class` of each class."""
     rng = np.random.default_rng(seed_from("draw", name, seed))
-    positives, negatives, *test = ([d._replace(sequence=d.sequence[:max_length]) for d in part] for part in split)
-    test_ids = {domain.id for part in test for domain in part}
-    test_sequences = {domain.sequence for part in test for domain in part}
-    pools = [
-        [d for d in p if d.id not in test_ids and d.sequence not in test_sequences] for p in (positives, negatives)
-    ]
-    if not pools[0] or len(pools[1]) < per_class or not all(test):
+
+    def truncated(domains: Sequence[Domain]) -> list[Domain]:
+        return [domain._replace(sequence=domain.sequence[:max_length]) for domain in domains]
+
+    test_positives, test_negatives = truncated(split.test_positives), truncated(split.test_negatives)
+    test_ids = {domain.id for domain in test_positives + test_negatives}
+    test_sequences = {domain.sequence for domain in test_positives + test_negatives}
+
+    def untested(domains: Sequence[Domain]) -> list[Domain]:
+        return [d for d in truncated(domains) if d.id not in test_ids and d.sequence not in test_sequences]
+
+    positives, negatives = untested(split.train_positives), untested(split.train_negatives)
+    if not positives or len(negatives) < per_class or not test_positives or not test_negatives:
         raise InputError(
-            f"Task {name} has {len(pools[0])} positives and {len(pools[1])} negatives to train on, and {len(test[1])} "
-            f"negatives to test on. It needs 1, {per_class} (data.per_class) and 1. With data.negatives: family, "
-            "negatives come only from the other tasks' superfamilies; ratio draws on all domains."
+            f"Task {name} has {len(positives)} positives and {len(negatives)} negatives to train on, and "
+            f"{len(test_negatives)} negatives to test on. It needs 1, {per_class} (data.per_class) and 1. With "
+            "data.negatives: family, negatives come only from the other tasks' superfamilies. To run a few tasks, "
+            "keep the whole list in data.tasks and name them in data.only."
         )
-    drawn = [shuffled(pool, rng)[:per_class] for pool in pools]
-    counts = {
-        "own_positives": len(drawn[0]),
-        "identical_removed": len(positives) + len(negatives) - sum(map(len, pools)),
-    }
-    return Task(name, role, drawn[0], drawn[1], test[0], test[1], title, counts)
+    removed = len(split.train_positives) + len(split.train_negatives) - len(positives) - len(negatives)
+    positives, negatives = shuffled(positives, rng)[:per_class], shuffled(negatives, rng)[:per_class]
+    counts = {"own_positives": len(positives), "identical_removed": removed}
+    return Task(name, role, positives, negatives, test_positives, test_negatives, title, counts)
 
 
 def shuffled(domains: Sequence[Domain], rng: np.random.Generator) -> list[Domain]:
+    """A copy in random order."""
     return [domains[i] for i in rng.permutation(len(domains))]

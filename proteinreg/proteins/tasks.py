@@ -1,6 +1,6 @@
 """A task: a training set, an evaluation set and a role."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -17,13 +17,25 @@ _SETS = ("train_positives", "train_negatives", "test_positives", "test_negatives
 
 
 class Domain(NamedTuple):
+    """A protein domain, or a stretch of a database's protein."""
+
     id: str
     family: str  # SCOP's class.fold.superfamily.family; empty where it is not known
     sequence: str
 
 
+class CloseCopy(NamedTuple):
+    """A sequence that is much like one of a task's test sequences."""
+
+    id: str
+    test_id: str
+    trained_on: bool
+
+
 @dataclass(frozen=True)
 class Task:
+    """One held-out family. Its own domains come first among the training positives, and then homologs."""
+
     name: str
     role: Role
     train_positives: list[Domain]
@@ -32,6 +44,13 @@ class Task:
     test_negatives: list[Domain]
     title: str = ""
     counts: dict[str, int] = field(default_factory=dict)  # what extension and the leak audit found
+    close_copies: list[CloseCopy] = field(default_factory=list)
+    family_names: Mapping[str, str] = field(default_factory=dict, repr=False)  # by SCOP code
+
+    @property
+    def shortfall(self) -> int:
+        """How many more positives it takes to match the negatives."""
+        return len(self.train_negatives) - len(self.train_positives)
 
     @property
     def group(self) -> str:
@@ -76,19 +95,28 @@ class Task:
 def write_tasks(path: Path, tasks: Sequence[Task], provenance: dict[str, Any]) -> None:
     """Store each domain once: tasks share most of their negatives."""
     index: dict[Domain, int] = {}
-    entries = [
-        {"name": task.name, "role": task.role, "title": task.title, "counts": task.counts}
-        | {part: [index.setdefault(domain, len(index)) for domain in getattr(task, part)] for part in _SETS}
-        for task in tasks
-    ]
-    write_task_file(path, "proteins", provenance, tasks=entries, domains=list(index))
+    entries = []
+    names: dict[str, str] = {}
+    for task in tasks:
+        entry = {key: getattr(task, key) for key in ("name", "role", "title", "counts", "close_copies")}
+        for part in _SETS:
+            entry[part] = [index.setdefault(domain, len(index)) for domain in getattr(task, part)]
+        entries.append(entry)
+        names.update(task.family_names)
+    used_names = {domain.family: names[domain.family] for domain in index if domain.family in names}
+    write_task_file(path, "proteins", provenance, tasks=entries, domains=list(index), family_names=used_names)
 
 
 def read_tasks(*paths: Path) -> list[Task]:
+    """The tasks of all the files, in order."""
     tasks = []
     for path in paths:
         document = read_task_file(path)
         domains = [Domain(*fields) for fields in document["domains"]]
         for entry in document["tasks"]:
-            tasks.append(Task(**entry | {part: [domains[i] for i in entry[part]] for part in _SETS}))
+            for part in _SETS:
+                entry[part] = [domains[i] for i in entry[part]]
+            # Version 1 has neither close copies nor names.
+            entry["close_copies"] = [CloseCopy(*fields) for fields in entry.get("close_copies", [])]
+            tasks.append(Task(**entry, family_names=document.get("family_names", {})))
     return tasks

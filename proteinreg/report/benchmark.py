@@ -2,6 +2,7 @@
 
 import json
 import platform
+import statistics
 from collections.abc import Sequence
 from datetime import UTC, datetime
 from importlib import metadata
@@ -12,13 +13,17 @@ import pandas as pd
 import yaml
 
 from proteinreg.benchmark.evaluation import tables
-from proteinreg.benchmark.records import by_task, read_record
-from proteinreg.benchmark.tasks import read_tasks
+from proteinreg.benchmark.records import Record, by_task, read_record
+from proteinreg.benchmark.shards import task_named
+from proteinreg.benchmark.tasks import AnyTask, read_tasks
+from proteinreg.config.methods import family_of
 from proteinreg.io.files import read_table, write_text
 from proteinreg.io.task_files import read_provenance
 from proteinreg.metrics import LOWER_IS_BETTER
+from proteinreg.proteins.tasks import Task
 from proteinreg.report import figures
 from proteinreg.report.drawing import as_svg
+from proteinreg.report.findings import findings
 from proteinreg.report.image_sections import image_sections
 from proteinreg.report.pages import render
 from proteinreg.report.task_page import task_page
@@ -35,13 +40,18 @@ def write_report(
     summary["settings"] = summary.settings.map(json.loads)
     metrics, results, provenance = tables.metrics_of(scores), by_task(records), read_provenance(task_files[0])
     tested = tables.by_task(scores, "test")
+    groups = {task.name: task.group for task in tasks}
+    found = findings(summary, tests, tested, [groups[name] for name in tested.index])
     tests = tests[tests.tasks > 1]
     against_decay = tests[tests.comparison == "weight_decay"]
-    tuning = figures.tuning(records, "−" * (metrics[0] in LOWER_IS_BETTER) + metrics[0])
-    shared = {"config": config, "provenance": provenance, "metrics": metrics}
+    tuning = figures.tuning(records, f"−{metrics[0]}" if metrics[0] in LOWER_IS_BETTER else metrics[0])
+    shared = _shared(config, provenance, records)
     page = render(
         "index.html",
         tasks=tasks,
+        metrics=metrics,
+        findings=found,
+        negatives=_negatives(tasks),
         lower_is_better=metrics[0] in LOWER_IS_BETTER,
         sections=image_sections(tasks, records),
         summary=summary.to_dict("records"),
@@ -58,9 +68,34 @@ def write_report(
         **shared,
     )
     for before, task, after in zip([None, *tasks[:-1]], tasks, [*tasks[1:], None], strict=True):
-        text = task_page(task, results[task.name], before=before, after=after, **shared)
+        text = task_page(task, results[task.name], before=before, after=after, has_index=True, **shared)
         write_text(folder / "tasks" / f"{task.name}.html", text)
     write_text(folder / "index.html", page)
+
+
+def write_task_page(
+    name: str, task_files: Sequence[Path], record_files: Sequence[Path], config: dict[str, Any], output: Path
+) -> None:
+    """One task's page, without the rest of the report."""
+    task, records = task_named(read_tasks(*task_files), name), [read_record(path) for path in record_files]
+    shared = _shared(config, read_provenance(task_files[0]), records)
+    write_text(output, task_page(task, by_task(records)[name], before=None, after=None, has_index=False, **shared))
+
+
+def _shared(config: dict[str, Any], provenance: dict[str, Any], records: Sequence[Record]) -> dict[str, Any]:
+    """What every page says of the protocol."""
+    return {
+        "config": config,
+        "provenance": {name: about for name, about in provenance.items() if name != "notes"},
+        "notes": [note for note in [config["note"], *provenance.get("notes", [])] if note],
+        "has_cnn": any(family_of(record.method) == "cnn" for record in records),
+    }
+
+
+def _negatives(tasks: Sequence[AnyTask]) -> dict[str, int] | None:
+    """auROC50 depends on how many negatives a test task has."""
+    counts = [len(task.test_negatives) for task in tasks if isinstance(task, Task) and task.role == "test"]
+    return {"median": statistics.median_low(counts), "fewest": min(counts), "most": max(counts)} if counts else None
 
 
 def _side_by_side(summary: pd.DataFrame) -> dict[str, dict[bool, Any]]:

@@ -51,8 +51,12 @@ def _errors(task: Task, outcome: Outcome) -> dict[str, Any]:
     ranked = [(rank + 1, domains[i], scores[i], false_above[rank]) for rank, i in enumerate(order)]
     missed = [ranked[rank] for rank in np.flatnonzero((labels[order] == 1) & (false_above > 0))]
     training = task.train_positives + task.train_negatives
+    # A negative is a false positive only if it comes before some positive.
+    last_positive = np.flatnonzero(labels[order] == 1)[-1]
+    false_positives = [ranked[rank] for rank in np.flatnonzero(labels[order][:last_positive] == 0)]
     return {
-        "false_positives": [ranked[rank] for rank in np.flatnonzero(labels[order] == 0)[:_ERRORS_SHOWN]],
+        "false_positives": false_positives[:_ERRORS_SHOWN],
+        "false_positive_count": len(false_positives),
         "missed": missed[::-1][:_ERRORS_SHOWN],
         "missed_count": len(missed),
         "support": [(training[i], i < len(task.train_positives)) for i in outcome.details.get("support_vectors", [])],
@@ -61,26 +65,33 @@ def _errors(task: Task, outcome: Outcome) -> dict[str, Any]:
 
 def _curves(task: AnyTask, outcomes: Sequence[Outcome]) -> Figure:
     """The page's script colours the lines whose id ends in the chosen row's number."""
-    count = 4 if isinstance(task, Task) else 3
-    figure, (*own, losses, margins) = panels(count, count, 2.2)
+    trained = any("loss" in outcome.curves for outcome in outcomes)
+    own = 2 if isinstance(task, Task) else 1
+    count = own + 2 if trained else own
+    figure, axes = panels(count, count, 2.2)
     if isinstance(task, Task):
-        _roc_panels(task, outcomes, *own)
+        _roc_panels(task, outcomes, *axes[:own])
     else:
-        _image_panel(task, outcomes, *own)
+        _image_panel(task, outcomes, *axes[:own])
+    if trained:
+        _training_panels(outcomes, *axes[own:])
+    return figure
+
+
+def _training_panels(outcomes: Sequence[Outcome], losses: Axes, margins: Axes) -> None:
     for index, outcome in enumerate(outcomes):
         if "loss" in outcome.curves:
             objective = (outcome.curves["loss"] + outcome.curves["penalty"]).clip(-1e6, 1e6)
             _line(losses, np.arange(1, len(objective) + 1), objective, f"loss-{index}")
         if outcome.details.get("lower_bound"):
             _line(margins, *cumulative(outcome.curves["margins"] / outcome.details["lower_bound"]), f"margin-{index}")
-    losses.set(title="Training loss plus penalty", xlabel="epoch", visible=bool(losses.lines))
+    losses.set(title="Training loss plus penalty", xlabel="epoch")
     if not any("mmd" in outcome.curves for outcome in outcomes):
         losses.set_yscale("log")
         losses.set_ylim(bottom=max(losses.get_ylim()[0], 1e-6))
     losses.minorticks_off()
     losses.yaxis.set_major_formatter("{x:g}")
     margins.set(title="Training margins, cumulative", xlabel="margin / lower bound", visible=bool(margins.lines))
-    return figure
 
 
 def _roc_panels(task: Task, outcomes: Sequence[Outcome], early: Axes, whole: Axes) -> None:

@@ -4,8 +4,9 @@ import pytest
 from scipy import stats
 
 from proteinreg.benchmark.evaluation.paired import holm, paired_test
-from proteinreg.benchmark.evaluation.tables import compare, summarize
+from proteinreg.benchmark.evaluation.tables import by_task, compare, summarize
 from proteinreg.config.methods import TABLE_3
+from proteinreg.report.findings import findings
 
 GROUPS = {f"t{i}": f"g{i // 3}" for i in range(12)}
 
@@ -63,7 +64,47 @@ def test_copies_of_a_task_do_not_narrow_the_group_interval():
     differences, groups = np.random.default_rng(0).normal(size=8), list("abcdefgh")
     once, copied = paired_test(differences, groups), paired_test(differences.repeat(9), np.repeat(groups, 9))
     assert copied.ci_high - copied.ci_low < (once.ci_high - once.ci_low) / 3
-    assert (copied.group_ci_low, copied.group_ci_high) == pytest.approx((once.group_ci_low, once.group_ci_high))
+    assert (copied.group_ci_low, copied.group_ci_high) == pytest.approx((once.ci_low, once.ci_high))
+
+
+@pytest.mark.parametrize(
+    "sizes", [[2, 2], [1, 2, 5], [9, 1, 1, 1, 2, 2], [8, 5, 4, 3, 3, *[2] * 7, *[1] * 14]], ids=len
+)
+@pytest.mark.parametrize("correlation", [0, 0.5, 0.95])
+def test_the_group_interval_covers_the_true_mean_and_is_never_the_narrower(sizes, correlation):
+    rng, groups = np.random.default_rng(0), np.repeat(np.arange(len(sizes)), sizes)
+    covered = []
+    for _ in range(400):
+        shared, own = rng.normal(size=len(sizes))[groups], rng.normal(size=len(groups))
+        test = paired_test(correlation**0.5 * shared + (1 - correlation) ** 0.5 * own, groups)
+        assert test.group_ci_low <= test.ci_low
+        assert test.group_ci_high >= test.ci_high
+        covered.append(test.group_ci_low < 0 < test.group_ci_high)
+    # Two standard errors of the simulation below 95%.
+    assert np.mean(covered) > 0.928
+
+
+def found(gains):
+    """The findings where each (method, augment) gains that much on every task."""
+    scores = scores_of(list(dict.fromkeys(method for method, _ in gains)))
+    scores = scores[[key in gains for key in zip(scores.method, scores.augment, strict=True)]]
+    scores["auroc50"] = scores.auroc50 / 10 + [gains[key] for key in zip(scores.method, scores.augment, strict=True)]
+    table = by_task(scores, "test")
+    return findings(summarize(scores, ""), compare(scores, GROUPS, ""), table, [GROUPS[task] for task in table.index])
+
+
+def test_findings_follow_the_results():
+    gains = {("weight_decay", False): 0.3, ("weight_decay", True): 0.1, ("svm_sw", False): 0.8, ("phmmer", False): 0.1}
+    leader, regularizers, rivals, augmentation = found(gains | {("sn_proj", False): 0.5, ("vat", False): 0.3})
+    assert leader.startswith("svm_sw scored best, with a mean auroc50 of 0.8")
+    assert "1 of 2 regularized networks beat weight decay" in regularizers
+    assert "sn_proj gained most" in regularizers
+    assert "svm_sw beat the network with weight decay; phmmer lost to it" in rivals
+    assert augmentation.startswith("Augmentation lowered")
+    assert "sn_proj lost to weight decay: -0." in found(gains | {("sn_proj", False): 0.1})[1]
+    level = found({(method, augment): 0.3 for method in ("weight_decay", "sn_proj") for augment in (False, True)})
+    assert "no regularizer measurably beat" in level[1]
+    assert "no measurable effect" in level[2]
 
 
 def test_equal_methods_do_not_differ():

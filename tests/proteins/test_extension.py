@@ -60,6 +60,8 @@ def test_close_copies_of_test_sequences_are_counted_and_identical_ones_never_kep
     task = extended(lambda _: copies, keep=keep)
     assert (task.counts["close_hits"], task.counts["hits_added"], task.counts["close_in_training"]) == (3, added, added)
     assert not set(task.train_sequences) & set(task.test_sequences)
+    named = sorted((copy.test_id, copy.trained_on) for copy in task.close_copies)
+    assert named == [("tn0", keep), ("tp0", keep), ("tp1", False)]
 
 
 @pytest.mark.parametrize("engine", ENGINES)

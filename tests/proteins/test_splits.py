@@ -1,13 +1,15 @@
 import shutil
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support import CHECKOUT, toy_scop, write_astral
+from support import CHECKOUT, mutated, toy_scop, write_astral
 
-from proteinreg.benchmark.stages.protein_data import split
-from proteinreg.config.proteins import Data
+from proteinreg.benchmark.stages.splitting import split
+from proteinreg.config.scop_data import Data
 from proteinreg.errors import InputError
+from proteinreg.io.task_files import read_provenance
 from proteinreg.proteins.scop import lineage, read_astral, read_task_list
 from proteinreg.proteins.splits import draw_task, find_tasks, split_domains
 from proteinreg.proteins.tasks import Domain, read_tasks
@@ -22,10 +24,11 @@ def drawn(domains, negatives, seed):
     return [draw_task(name, "tune", splits[name], per_class=10, max_length=60, seed=seed, title="") for name in NAMES]
 
 
-def run_split(source, folder, task_list=None, **data):
-    outputs = [folder / "tune.json", folder / "test.json"]
-    split(source, task_list, None, Data(per_class=5, **data), 0, outputs)
-    return read_tasks(*outputs)
+def run_split(source, folder, task_list=None, tunes=True, **data):
+    outputs = {"tune_file": folder / "tune.json", "test_file": folder / "test.json"}
+    data = Data(**{"per_class": 5} | data)
+    split(source, task_list, None, data=data, tunes=tunes, keep_close_copies=False, seed=0, **outputs)
+    return read_tasks(*outputs.values())
 
 
 def test_the_published_lists():
@@ -57,7 +60,7 @@ def test_family_negatives_hold_out_one_family_of_each_other_superfamily():
 
 
 def test_ratio_negatives_are_split_as_the_positives_are():
-    assert list(map(len, split_domains(DOMAINS, NAMES, "ratio", 0)["a.1.1.1"])) == [12, 36, 6, 18]
+    assert list(map(len, split_domains(DOMAINS, NAMES, "ratio", 0)["a.1.1.1"][:4])) == [12, 36, 6, 18]
 
 
 def test_the_seed_decides_a_draw_and_file_order_does_not():
@@ -88,7 +91,7 @@ def test_presplit_tasks_come_back_as_they_were_split(tmp_path, form):
     source.mkdir()
     splits = split_domains(DOMAINS, NAMES, "family", 0)
     for name, parts in splits.items():
-        for part, domains in zip(PARTS, parts, strict=True):
+        for part, domains in zip(PARTS, parts[:4], strict=True):
             write_astral(source / f"{part}.{name}.fasta", domains + domains[:1])
     (source / "pos--train.fasta").write_text("stray")
     if form != "folder":
@@ -96,6 +99,47 @@ def test_presplit_tasks_come_back_as_they_were_split(tmp_path, form):
     tasks = run_split(source, tmp_path, tasks="families")
     assert [task.name for task in tasks] == sorted(NAMES)
     assert all(task.test_negatives == splits[task.name].test_negatives for task in tasks)
+
+
+def test_an_archives_homologs_come_after_scops_own_domains_and_pass_the_audit(tmp_path):
+    rng, splits = np.random.default_rng(0), split_domains(DOMAINS, NAMES, "family", 0)
+    for name, parts in splits.items():
+        for part, domains in zip(PARTS, parts[:4], strict=True):
+            write_astral(tmp_path / f"{part}.{name}.fasta", domains)
+        with (tmp_path / f"pos-train.{name}.fasta").open("a") as stream:
+            print(f">leak\n{mutated(rng, parts.test_positives[0].sequence, 0.05)}", file=stream)
+            print(f">remote\n{mutated(rng, parts.train_positives[0].sequence, 0.5)}", file=stream)
+    for task in run_split(tmp_path, tmp_path, tasks="families", per_class=15):
+        assert set(task.train_positives[:12]) == set(splits[task.name].train_positives)
+        assert [domain.id for domain in task.train_positives[12:]] == ["remote"]
+        assert [(copy.id, copy.trained_on) for copy in task.close_copies] == [("leak", False)]
+        assert (task.counts["own_positives"], task.counts["supplied_added"]) == (12, 1)
+
+
+def test_only_keeps_the_full_runs_splits_and_needs_tuning_tasks_only_for_tuning(tmp_path):
+    source, task_list = write_astral(tmp_path / "astral.fa", DOMAINS), tmp_path / "list"
+    task_list.write_text("\n".join(NAMES))
+    full = run_split(source, tmp_path, task_list)
+    assert run_split(source, tmp_path, task_list, only=[NAMES[3], NAMES[0]]) == [full[0], full[3]]
+    assert run_split(source, tmp_path, task_list, tunes=False, only=[NAMES[3]]) == [full[3]]
+    (scored,) = run_split(source, tmp_path, task_list, tunes=False, only=[NAMES[0]])
+    assert (scored.role, scored.fingerprint) == ("test", full[0].fingerprint)
+    assert "tuning tasks in the full run" in read_provenance(tmp_path / "test.json")["notes"][0]
+    with pytest.raises(InputError, match="needs a tuning task"):
+        run_split(source, tmp_path, task_list, only=[NAMES[3]])
+    with pytest.raises(InputError, match=r"a\.3\.1\.2 is not among the tasks"):
+        run_split(source, tmp_path, task_list, only=["a.3.1.2"])
+
+
+def test_a_short_list_is_warned_about_and_only_is_not(tmp_path, caplog):
+    source, task_list = write_astral(tmp_path / "astral.fa", toy_scop(6, members=10)), tmp_path / "list"
+    task_list.write_text("\n".join(f"a.{fold}.1.1" for fold in range(1, 7)))
+    assert len(run_split(source, tmp_path, task_list, tunes=False, only=["a.6.1.1"])[0].test_negatives) == 50
+    assert "warning" not in caplog.text
+    task_list.write_text("a.1.1.1\na.6.1.1")
+    run_split(source, tmp_path, task_list)
+    assert "about 10 test negatives" in caplog.text
+    assert "data.only" in read_provenance(tmp_path / "test.json")["notes"][0]
 
 
 def test_data_that_cannot_give_the_tasks_is_explained(tmp_path):

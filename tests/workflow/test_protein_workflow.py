@@ -14,12 +14,13 @@ import pytest
 import torch
 import yaml
 from loopback import serving
-from support import CHECKOUT, assert_clear_error, proteinreg, write_fasta
-from toy_benchmark import CONFIG, TASKS, configure, prepare, run, scores
+from support import CHECKOUT, assert_clear_error, proteinreg, write_astral, write_fasta
+from toy_benchmark import CONFIG, DOMAINS, TASKS, configure, prepare, run, scores
 
 from proteinreg.detector import Model, scan
 from proteinreg.io.files import read_table
 from proteinreg.metrics import ranking_metrics
+from proteinreg.proteins.splits import split_domains
 from proteinreg.proteins.tasks import read_tasks
 
 
@@ -47,7 +48,10 @@ def copy(finished, tmp_path):
 def test_a_run_ends_with_its_summary_and_a_second_does_nothing(finished):
     folder, result = finished
     assert "svm_spectrum" in result.stdout
-    assert result.stdout.rstrip().endswith(str(folder / "results/toy/report/index.html"))
+    *_, report, finding = result.stdout.split("\n\n")
+    assert report == f"Report: {folder / 'results/toy/report/index.html'}"
+    assert finding.startswith("On 2 test tasks, no regularizer measurably beat weight decay")
+    assert result.stderr.index("core-minutes") < result.stderr.index("rule split")
     assert "Nothing to be done" in run(folder).stderr
 
 
@@ -81,7 +85,9 @@ def test_no_test_task_reaches_tuning(finished, tmp_path):
 def test_the_report_opens_offline_and_escapes_names(finished):
     pages = {path.stem: path.read_text() for path in (finished[0] / "results/toy/report").rglob("*.html")}
     assert set(pages) == {"index", *TASKS}
-    assert "0.591" in pages["index"]
+    assert "<b>18</b>test negatives a task" in pages["index"]
+    assert "no regularizer measurably beat" in pages["index"]
+    assert "Paper's" not in pages["index"]
     assert "&lt;b&gt;Toy" in pages["a.3.1.1"]
     assert "Support vectors" in pages["a.3.1.1"]
     assert not any('src="http' in page or 'href="http' in page for page in pages.values())
@@ -91,6 +97,52 @@ def test_snakemakes_own_report_builds(copy):
     run(copy, "--report", "report.zip")
     shutil.unpack_archive(copy / "report.zip", copy / "unpacked")
     assert list((copy / "unpacked").rglob("a.3.1.1.html"))
+
+
+def test_a_new_revision_of_the_results_reruns_the_rules(copy):
+    (copy / "Snakefile").write_text(
+        "from proteinreg.benchmark import revision\n"
+        "revision.RESULTS_REVISION += 1\n"
+        f"include: {str(CHECKOUT / 'workflow/Snakefile')!r}\n"
+    )
+    summary = subprocess.check_output([sys.executable, "-m", "snakemake", "--summary", "all"], cwd=copy, text=True)
+    pending = {line.split("\t")[0] for line in summary.splitlines() if line.endswith("update pending")}
+    assert {f"results/toy/runs/{method}.test.json" for method in CONFIG["methods"]} < pending
+    assert {"results/toy/runs/sn_proj.tune.json", "results/toy/ttests.tsv"} < pending
+
+
+def test_redo_makes_one_methods_runs_on_one_task_again(copy):
+    before = cached_runs(copy)
+    run(copy, "--config", "redo=svm_spectrum/a.4.1.1", "--", "results/toy/runs/svm_spectrum.test.json")
+    after = cached_runs(copy)
+    assert after.keys() == before.keys()
+    assert sum(after[name] != before[name] for name in before) == 1
+    assert "svm_spectrum.test.json" in planned(copy, "--config", "redo=svm_spectrum/a.4.1.1")
+
+
+def test_one_page_or_one_method_is_a_target_and_does_no_other_work(finished, tmp_path):
+    run(prepare(tmp_path, methods=["svm_spectrum"]), "results/toy/report/tasks/a.3.1.1.html")
+    page = (tmp_path / "results/toy/report/tasks/a.3.1.1.html").read_text()
+    assert "Support vectors" in page
+    assert not any(words in page for words in ("one-hot network", "RKHS", "Training loss"))
+    assert len(cached_runs(tmp_path)) == 1
+    assert not (tmp_path / "results/toy/tasks/test.json").exists()
+    assert {"report", "scores.tsv"} <= planned(tmp_path)
+    configure(tmp_path)
+    run(tmp_path, "results/toy/scores/svm_spectrum.tsv")
+    assert len(cached_runs(tmp_path)) == 2
+    expected = scores(finished[0]).query("method == 'svm_spectrum'").auroc50.tolist()
+    assert read_table(tmp_path / "results/toy/scores/svm_spectrum.tsv").auroc50.tolist() == expected
+
+
+def test_one_task_alone_scores_as_in_the_full_run_under_one_progress_bar(finished, tmp_path):
+    data = CONFIG["data"] | {"only": ["a.4.1.1"]}
+    result = run(prepare(tmp_path, methods=["svm_spectrum"], data=data, progress=True))
+    expected = scores(finished[0]).query("method == 'svm_spectrum' and task == 'a.4.1.1'")
+    pd.testing.assert_frame_equal(scores(tmp_path), expected.reset_index(drop=True))
+    assert [path.stem for path in (tmp_path / "results/toy/report/tasks").iterdir()] == ["a.4.1.1"]
+    assert "one test task" in result.stdout
+    assert not any(words in result.stderr for words in ("rule ", "Job stats", "Select jobs", "hits added"))
 
 
 def test_a_change_reruns_just_what_depends_on_it(copy):
@@ -189,6 +241,21 @@ def test_sources_are_fetched_and_a_failure_says_what_to_do(tmp_path):
     assert read_tasks(tmp_path / "results/toy/tasks/test.json")[0].counts["repeated"] == 3
 
 
+def test_an_archive_fetches_a_database_only_if_a_task_is_short(tmp_path, server):
+    (tmp_path / "ready").mkdir()
+    for name, parts in split_domains(DOMAINS, TASKS, "family", 0).items():
+        for part, domains in zip(["pos-train", "neg-train", "pos-test", "neg-test"], parts[:4], strict=True):
+            write_astral(tmp_path / "ready" / f"{part}.{name}.fasta", domains)
+    data = CONFIG["data"] | {"source": "ready"}
+    extension = {"engine": "jackhmmer", "database": f"{server.url}/db.fa"}
+    run(prepare(tmp_path, data=data | {"per_class": 12}, extension=extension), "results/toy/tasks/test.json")
+    assert not server.ranges
+    server.files["/db.fa"] = (tmp_path / "db.fa").read_bytes()
+    configure(tmp_path, data=data, extension=extension)
+    run(tmp_path, "results/toy/tasks/test.json")
+    assert read_tasks(tmp_path / "results/toy/tasks/test.json")[0].counts["hits_added"] == 3
+
+
 def test_a_bad_config_stops_before_any_job(tmp_path):
     assert_clear_error(proteinreg("run", cwd=prepare(tmp_path, methods=["sn_prj"])), 2, "Did you mean 'sn_proj'?")
     assert not (tmp_path / "results").exists()
@@ -205,4 +272,5 @@ def test_the_checkouts_snakefile_lints_and_plans_the_papers_benchmark(tmp_path):
         command = [sys.executable, "-m", "snakemake", "--snakefile", CHECKOUT / "Snakefile", *arguments]
         result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=False)
         assert result.returncode == 0, result.stderr
-    assert "uniref50.fasta.gz" in result.stdout + result.stderr
+    assert "uniref50.fasta.gz, about 12 GB" in result.stderr
+    assert "core-hours" in result.stderr

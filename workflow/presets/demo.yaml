@@ -8,7 +8,7 @@ data:
   source: starter
   tasks: starter-tasks
   names: starter-names
-  tuning_tasks: 6
+  tuning_tasks: 16
   per_class: 25
 extension:
   engine: jackhmmer

@@ -1,60 +1,85 @@
 import os
 import re
 import sys
+import time
 from pathlib import Path
 
-# A checkout runs without being installed.
-sys.path.insert(0, str(Path(workflow.current_basedir.get_path_or_uri(secret_free=True)).parents[1]))
+# A checkout runs without being installed, and so do its scripts.
+ROOT = Path(workflow.current_basedir.get_path_or_uri(secret_free=True)).parents[1]
+if (ROOT / "proteinreg").is_dir():
+    sys.path.insert(0, str(ROOT))
+    os.environ.update(PYTHONPATH=os.pathsep.join(filter(None, [str(ROOT), os.environ.get("PYTHONPATH")])))
 
-from proteinreg.benchmark.costs import job_megabytes
-from proteinreg.benchmark.costs import job_minutes
-from proteinreg.benchmark.costs import scan_minutes
+from proteinreg.benchmark import costs, shards
+from proteinreg.benchmark.kinds import KINDS
+from proteinreg.benchmark.revision import RESULTS_REVISION
 from proteinreg.config.loading import workflow_config
-from proteinreg.config.methods import NETWORKS
-from proteinreg.config.methods import ON_IMAGES
 from proteinreg.errors import exit_on_error
-from proteinreg.io.files import digest
-from proteinreg.report.console import summary_text
+from proteinreg.io.files import digest, require_outside
+from proteinreg.report.console import forecast_text, summary_text
+from proteinreg.report.progress import ProgressBar
+
+
+def from_profile(resource):
+    """A limit that the profile gave. A cluster job reads this file again without the profile, and must agree."""
+    variable = f"PROTEINREG_PROFILE_{resource.upper()}"
+    if workflow.is_main_process and resource in workflow.global_resources:
+        os.environ.update({variable: str(workflow.global_resources[resource].value)})
+    return os.environ.get(variable)
+
 
 with exit_on_error():
     CONFIG = workflow_config(config, own_folder=workflow.modifier.is_main_snakefile())
     SOURCES = CONFIG.sources()
+    OWN_FILES = CONFIG.local_files() + ([CONFIG.families.table] if CONFIG.kind == "families" else [])
+    require_outside([Path(file) for file in OWN_FILES], Path("results", CONFIG.benchmark))
+    FORECAST = forecast_text(CONFIG)
 
 RESULTS = f"results/{CONFIG.benchmark}"
 LOGS = f"{RESULTS}/logs"
 ROLES = ["tune", "test"]
 MODELS = {digest(name)[:8]: name for name in CONFIG.language_models()}
-DOWNLOADS = {found.path: (role, found) for role, found in SOURCES.items() if found.url}
+# A file that is here is never fetched again: what lies at its address may have changed.
+DOWNLOADS = {found.path: (role, found) for role, found in SOURCES.items() if found.url and not Path(found.path).exists()}
 # `device: auto` asks a scheduler for a GPU only if Snakemake was told that there are some, as the GPU profiles do.
-# A cluster job reads this file again without the profile, and must come to the same conda environment.
-if "gpu" in workflow.global_resources and workflow.is_main_process:
-    os.environ.update(PROTEINREG_HAS_GPUS="1")
-WANTS_GPU = CONFIG.device.startswith("cuda") or (CONFIG.device == "auto" and "PROTEINREG_HAS_GPUS" in os.environ)
-ENVIRONMENT = "../../envs/cuda.yaml" if WANTS_GPU else "../../envs/cpu.yaml"
+WANTS_GPU = CONFIG.device.startswith("cuda") or (CONFIG.device == "auto" and from_profile("gpu") is not None)
+ENVIRONMENTS = ROOT / "envs"
+ENVIRONMENT = str(ENVIRONMENTS / "cpu.yaml")
+GPU_ENVIRONMENT = str(ENVIRONMENTS / "cuda.yaml") if WANTS_GPU else ENVIRONMENT
+if WANTS_GPU:
+    # Conda installs torch for CUDA only where it sees a driver, and a login node has none.
+    os.environ.setdefault("CONDA_OVERRIDE_CUDA", "12.9")
 TARGETS = []
-JOB = "../scripts/job.py"
 # Jobs read these from the config and not from params, so that changing them reruns nothing.
-config.update(device=CONFIG.device, cache=CONFIG.cache)
+config.update(device=CONFIG.device, cache=CONFIG.cache, mirrors=CONFIG.mirrors, progress=CONFIG.progress)
+
+PROGRESS = ProgressBar()
+if workflow.is_main_process:
+    print(FORECAST, end="", file=sys.stderr)
+    if CONFIG.progress and not workflow.output_settings.dryrun:
+        PROGRESS.replace_messages_of(logger)
+
+
+def one_of(names):
+    """A wildcard's constraint. With no names, it matches nothing."""
+    return "|".join(map(re.escape, names)) or "(?!)"
 
 
 wildcard_constraints:
-    role="|".join(ROLES),
-    method="[^/]+",
+    role=one_of(ROLES),
 
 
 def path_of(role):
     return SOURCES[role].path if role in SOURCES else []
 
 
+def doubled(amount, attempt):
+    """A resource doubles at each retry."""
+    return int(amount * 2 ** (attempt - 1))
+
+
 def growing(amount):
-    """A resource that doubles at each retry."""
-    return lambda wildcards, attempt: int(amount * 2 ** (attempt - 1))
-
-
-def announce_downloads():
-    for path, (_, found) in DOWNLOADS.items():
-        if found.cost and not Path(path).exists():
-            logger.warning(found.cost)
+    return lambda wildcards, attempt: doubled(amount, attempt)
 
 
 def print_summary():

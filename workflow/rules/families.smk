@@ -23,7 +23,6 @@ rule train_family:
     log:
         f"{LOGS}/train/{{family}}.log",
     params:
-        stage="train_family",
         options=CHOICES.model_dump(include={"features", "method", "esm2"}) | READING | {"seed": CONFIG.seed},
     threads: CONFIG.threads
     resources:
@@ -31,9 +30,9 @@ rule train_family:
         runtime=lambda wildcards, attempt, input: int(20 + input.size_mb / 10) * 2 ** (attempt - 1),
         gpu=USES_GPU,
     conda:
-        ENVIRONMENT
+        GPU_ENVIRONMENT
     script:
-        JOB
+        "../scripts/train_family.py"
 
 
 rule scan:
@@ -48,20 +47,19 @@ rule scan:
     log:
         f"{LOGS}/scan/{{proteome}}.log",
     params:
-        stage="scan",
         options=CHOICES.model_dump(include={"evalue", "fast", "esm2", "keep_embeddings"}) | READING,
     threads: CONFIG.threads
     resources:
         mem_mb=lambda wildcards, attempt, threads: (1500 + 200 * threads + 5000 * USES_GPU) * 2 ** (attempt - 1),
         runtime=lambda wildcards, attempt, input, threads: (
-            scan_minutes(Path(input.proteins), len(input.models), CHOICES.features, threads, USES_GPU)
+            costs.scan_minutes(Path(input.proteins), len(input.models), CHOICES.features, threads, USES_GPU)
             * 2 ** (attempt - 1)
         ),
         gpu=USES_GPU,
     conda:
-        ENVIRONMENT
+        GPU_ENVIRONMENT
     script:
-        JOB
+        "../scripts/scan.py"
 
 
 TARGETS += expand(rules.scan.output.table, proteome=PROTEOMES)

@@ -8,14 +8,13 @@ rule fetch:
     log:
         "resources/logs/fetch/{download}.log",
     wildcard_constraints:
-        download="|".join(re.escape(path.removeprefix("resources/downloads/")) for path in DOWNLOADS),
+        download=one_of(path.removeprefix("resources/downloads/") for path in DOWNLOADS),
     params:
-        stage="fetch",
         download=lambda wildcards, output: DOWNLOADS[output[0]],
     conda:
         ENVIRONMENT
     script:
-        JOB
+        "../scripts/fetch.py"
 
 
 rule fetch_model:
@@ -27,9 +26,8 @@ rule fetch_model:
     log:
         "resources/logs/fetch_model/{model}.log",
     params:
-        stage="fetch_model",
         model=lambda wildcards: MODELS[wildcards.model],
     conda:
         ENVIRONMENT
     script:
-        JOB
+        "../scripts/fetch_model.py"

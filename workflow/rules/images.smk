@@ -12,7 +12,6 @@ rule decode:
     log:
         f"resources/logs/decode/{DECODED}.log",
     params:
-        stage="decode",
         dataset=CONFIG.images.dataset,
     resources:
         mem_mb=growing(1500),
@@ -20,7 +19,7 @@ rule decode:
     conda:
         ENVIRONMENT
     script:
-        JOB
+        "../scripts/decode.py"
 
 
 rule split:
@@ -31,14 +30,14 @@ rule split:
     log:
         f"{LOGS}/split.log",
     params:
-        stage="split_images",
         images=CONFIG.images.model_dump(),
         goal="generate" if hasattr(CONFIG, "gan") else "classify",
         seed=CONFIG.seed,
+        revision=RESULTS_REVISION,
     resources:
         mem_mb=growing(1000),
         runtime=growing(10),
     conda:
         ENVIRONMENT
     script:
-        JOB
+        "../scripts/split_images.py"

@@ -1,8 +1,32 @@
 """From SCOP to tasks. Tuning tasks and test tasks stay in separate files, so that tuning cannot read a test task."""
 
-SEARCHED = CONFIG.extension.engine != "none"
-DATABASE = f"resources/databases/{digest(path_of('database'), CONFIG.extension.engine)[:8]}"
-DATABASE_MB = 30_000 if CONFIG.extension.database == "uniref50" else 500
+from proteinreg.config.proteins import REBUILT_DOMAINS, REBUILT_NAMES
+from proteinreg.config.sources import rebuilt_from
+
+DATABASE = SOURCES.get("database")
+DATABASE_MB = costs.database_megabytes(DATABASE) if DATABASE else 0
+SEARCH_ENVIRONMENT = str(ENVIRONMENTS / "blast.yaml") if CONFIG.extension.engine == "psiblast" else ENVIRONMENT
+# A pre-split archive brings homologs of its own, and may need no database.
+FETCHED_IF_SHORT = bool(DATABASE and DATABASE.url and CONFIG.data.is_presplit)
+INDEXED_FOR = [CONFIG.benchmark] if FETCHED_IF_SHORT else []
+INDEX = f"resources/databases/{digest(path_of('database'), CONFIG.extension.engine, *INDEXED_FOR)[:8]}"
+
+
+rule rebuild:
+    localrule: True
+    input:
+        [source.path for source in rebuilt_from()],
+    output:
+        domains=REBUILT_DOMAINS,
+        names=REBUILT_NAMES,
+    log:
+        "resources/logs/rebuild.log",
+    params:
+        revision=RESULTS_REVISION,
+    conda:
+        ENVIRONMENT
+    script:
+        "../scripts/rebuild.py"
 
 
 rule split:
@@ -11,109 +35,148 @@ rule split:
         task_list=path_of("task_list"),
         names=path_of("names"),
     output:
-        expand(f"{RESULTS}/tasks/{{role}}.drawn.json", role=ROLES),
+        tune=f"{RESULTS}/tasks/tune.drawn.json",
+        test=f"{RESULTS}/tasks/test.drawn.json",
     log:
         f"{LOGS}/split.log",
     params:
-        stage="split",
         data=CONFIG.data.model_dump(),
+        # It decides the roles only of the tasks in `data.only`.
+        tunes=CONFIG.tunes if CONFIG.data.only else True,
+        keep_close_copies=CONFIG.extension.keep_close_copies,
         seed=CONFIG.seed,
+        revision=RESULTS_REVISION,
     resources:
-        mem_mb=growing(1000),
-        runtime=growing(10),
+        mem_mb=growing(1500),
+        runtime=growing(15),
     conda:
         ENVIRONMENT
     script:
-        JOB
+        "../scripts/split.py"
+
+
+rule fetch_if_short:
+    localrule: True
+    input:
+        rules.split.output,
+    output:
+        touch(f"{RESULTS}/tasks/database.checked"),
+    log:
+        f"{LOGS}/fetch_if_short.log",
+    params:
+        database=DATABASE,
+    conda:
+        ENVIRONMENT
+    script:
+        "../scripts/fetch_if_short.py"
 
 
 rule index:
     input:
-        path_of("database"),
+        rules.fetch_if_short.output if FETCHED_IF_SHORT else path_of("database"),
     output:
-        directory(DATABASE),
+        directory(INDEX),
     log:
-        f"resources/logs/index/{Path(DATABASE).name}.log",
+        f"resources/logs/index/{Path(INDEX).name}.log",
     params:
-        stage="index",
+        database=lambda wildcards: DATABASE.path,
         engine=CONFIG.extension.engine,
         sha256=CONFIG.extension.sha256,
     resources:
         mem_mb=growing(1000),
-        runtime=growing(10 + DATABASE_MB / 100),
+        runtime=lambda wildcards, attempt: doubled(10 + costs.database_megabytes(DATABASE) / 100, attempt),
     conda:
-        ENVIRONMENT
+        SEARCH_ENVIRONMENT
     script:
-        JOB
+        "../scripts/index.py"
 
 
 rule extend:
     input:
         tasks=f"{RESULTS}/tasks/{{role}}.drawn.json",
-        database=DATABASE if SEARCHED else [],
+        database=INDEX if DATABASE else [],
     output:
-        f"{RESULTS}/tasks/{{role}}.json",
+        f"{RESULTS}/{{shard}}tasks/{{role}}.json",
     log:
-        f"{LOGS}/extend/{{role}}.log",
+        f"{RESULTS}/{{shard}}logs/extend/{{role}}.log",
     params:
-        stage="extend",
         extension=CONFIG.extension.model_dump(),
         max_length=CONFIG.data.max_length,
         seed=CONFIG.seed,
-    threads: 16 if DATABASE_MB > 500 else CONFIG.threads
+        revision=RESULTS_REVISION,
+    threads: 16 if DATABASE_MB > 1000 else CONFIG.threads
     resources:
-        mem_mb=growing(1000 + DATABASE_MB),
-        runtime=lambda wildcards, attempt, threads: int((10 + DATABASE_MB / 10 / threads) * 2 ** (attempt - 1)),
+        mem_mb=lambda wildcards, attempt: doubled(1000 + (costs.database_megabytes(DATABASE) if DATABASE else 0), attempt),
+        runtime=extension_minutes,
     conda:
-        ENVIRONMENT
+        SEARCH_ENVIRONMENT
     script:
-        JOB
+        "../scripts/extend.py"
+
+
+if TASKS_PER_JOB:
+
+    rule gather_tasks:
+        localrule: True
+        input:
+            lambda wildcards: expand(rules.extend.output, shard=shards_of(wildcards.role), role=wildcards.role),
+        output:
+            f"{RESULTS}/tasks/{{role}}.json",
+        log:
+            f"{LOGS}/extend/{{role}}.log",
+        # Snakemake would not notice a change to shards that have been deleted.
+        params:
+            extension=CONFIG.extension.model_dump(),
+        conda:
+            ENVIRONMENT
+        script:
+            "../scripts/gather_tasks.py"
 
 
 rule embed:
     input:
-        tasks=f"{RESULTS}/tasks/{{role}}.json",
+        tasks=lambda wildcards: tasks_file(wildcards.role, wildcards.shard),
         model="resources/esm2/{model}.json",
     output:
-        touch(f"{RESULTS}/tasks/{{role}}.{{model}}.embedded"),
+        touch(f"{RESULTS}/{{shard}}tasks/{{role}}.{{model}}.embedded"),
     log:
-        f"{LOGS}/embed/{{role}}.{{model}}.log",
+        f"{RESULTS}/{{shard}}logs/embed/{{role}}.{{model}}.log",
     params:
-        stage="embed",
         model=lambda wildcards: MODELS[wildcards.model],
         layers=lambda wildcards: CONFIG.language_models()[MODELS[wildcards.model]],
+        revision=RESULTS_REVISION,
     threads: CONFIG.threads
     resources:
         mem_mb=growing(3000),
         runtime=growing(60),
         gpu=int(WANTS_GPU),
     conda:
-        ENVIRONMENT
+        GPU_ENVIRONMENT
     script:
-        JOB
+        "../scripts/embed.py"
 
 
 rule keep:
     input:
-        tasks=f"{RESULTS}/tasks/test.json",
+        tasks=tasks_file("test"),
         trained=f"{RESULTS}/runs/{{method}}.test.json",
     output:
         directory(f"{RESULTS}/models/{{method}}"),
     log:
         f"{LOGS}/keep/{{method}}.log",
     params:
-        stage="keep",
         plan=plan_of,
-        seeds=lambda wildcards: CONFIG.seeds_of(wildcards.method),
+        seeds=seeds_of,
     threads: CONFIG.threads
     resources:
-        mem_mb=growing(3000),
+        mem_mb=memory,
         runtime=growing(60),
+        gpu=gpus,
     conda:
-        ENVIRONMENT
+        environment
     script:
-        JOB
+        "../scripts/keep.py"
 
 
 if CONFIG.keep_models:
-    TARGETS += expand(rules.keep.output, method=[name for name, plan in PLANS.items() if plan.family in NETWORKS])
+    TARGETS += expand(rules.keep.output, method=[name for name, plan in PLANS.items() if KINDS[plan.family].features])

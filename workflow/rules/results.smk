@@ -1,4 +1,46 @@
+"""The tables and the report, and the targets that stop short of them."""
+
 RECORDS = expand(f"{RESULTS}/runs/{{method}}.{{role}}.json", method=CONFIG.methods, role=ROLES)
+KNOWN_TASKS = [name for role in ROLES for name in CONFIG.task_names(role) or []]
+
+
+rule tasks:
+    localrule: True
+    input:
+        [tasks_file(role) for role in ROLES],
+
+
+rule method_scores:
+    localrule: True
+    input:
+        tasks=tasks_file("test"),
+        record=TEST_RECORD,
+    output:
+        f"{RESULTS}/scores/{{method}}.tsv",
+    log:
+        f"{LOGS}/scores/{{method}}.log",
+    conda:
+        ENVIRONMENT
+    script:
+        "../scripts/method_scores.py"
+
+
+rule task_page:
+    localrule: True
+    input:
+        unpack(page_inputs),
+    output:
+        f"{RESULTS}/report/tasks/{{task}}.html",
+    log:
+        f"{LOGS}/pages/{{task}}.log",
+    wildcard_constraints:
+        task=one_of(KNOWN_TASKS) if KNOWN_TASKS else "[^/]+",
+    params:
+        config=CONFIG.described(),
+    conda:
+        ENVIRONMENT
+    script:
+        "../scripts/task_page.py"
 
 
 rule compare:
@@ -13,15 +55,15 @@ rule compare:
     log:
         f"{LOGS}/compare.log",
     params:
-        stage="compare",
         experiment=CONFIG.experiment,
+        comparable=CONFIG.comparable_to_paper,
     resources:
         mem_mb=growing(1500),
         runtime=growing(10),
     conda:
         ENVIRONMENT
     script:
-        JOB
+        "../scripts/compare.py"
 
 
 rule report:
@@ -35,7 +77,6 @@ rule report:
     log:
         f"{LOGS}/report.log",
     params:
-        stage="report",
         config=CONFIG.described(),
     resources:
         mem_mb=growing(1500),
@@ -43,7 +84,8 @@ rule report:
     conda:
         ENVIRONMENT
     script:
-        JOB
+        "../scripts/write_report.py"
 
 
-TARGETS += rules.report.output
+# The folder of the report may hold no more than one task's page, so the tables are asked for too.
+TARGETS += [*rules.report.output, *rules.compare.output]

@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 from scipy import stats
 
-_RESAMPLES = 10_000
-
 
 class PairedTest(NamedTuple):
+    """How one method differs from another, over the same tasks."""
+
     tasks: int
     wins: int
     losses: int
@@ -23,7 +23,7 @@ class PairedTest(NamedTuple):
 
 
 def paired_test(differences: np.ndarray, groups: Sequence[str]) -> PairedTest:
-    """Two-sided, with a 95% t interval, and a 95% bootstrap interval that resamples whole groups of tasks."""
+    """Two-sided, with a 95% t interval, and one that allows for tasks of a group being alike."""
     mean = float(differences.mean())
     if len(differences) < 2:
         low = high = t = p = np.nan
@@ -34,17 +34,31 @@ def paired_test(differences: np.ndarray, groups: Sequence[str]) -> PairedTest:
         result = stats.ttest_1samp(differences, 0)
         (low, high), t, p = result.confidence_interval(), result.statistic, result.pvalue
     counts = len(differences), int((differences > 0).sum()), int((differences < 0).sum())
-    return PairedTest(*counts, mean, low, high, *_group_interval(differences, groups), t, p)
+    group_low, group_high = _group_interval(differences, groups)
+    # Related tasks hold no more evidence than independent ones, so a narrower interval would be an accident.
+    return PairedTest(*counts, mean, low, high, np.minimum(low, group_low), np.maximum(high, group_high), t, p)
 
 
 def _group_interval(differences: np.ndarray, groups: Sequence[str]) -> tuple[float, float]:
+    """A t interval on the jackknife's standard error, which leaves out one group at a time.
+
+    Few or unequal groups get few degrees of freedom, after Bell and McCaffrey (2002). These are the degrees of freedom
+    for the worst case, in which the tasks of a group are copies of one another.
+    """
     _, members = np.unique(groups, return_inverse=True)
     sums, sizes = np.bincount(members, differences), np.bincount(members)
-    if len(sizes) < 2:
+    count, total = len(sizes), len(differences)
+    if count < 2:
         return np.nan, np.nan
-    drawn = np.random.default_rng(0).integers(len(sizes), size=(_RESAMPLES, len(sizes)))
-    low, high = np.quantile(sums[drawn].sum(1) / sizes[drawn].sum(1), [0.025, 0.975])
-    return low, high
+    mean = differences.mean()
+    without_each = (sums.sum() - sums) / (total - sizes)
+    error = np.sqrt((count - 1) / count * np.square(without_each - mean).sum())
+    # How each of those deviations depends on each group's mean.
+    weights = (np.eye(count) - sizes / total) * (sizes / (total - sizes))[:, None]
+    covariance = weights @ weights.T
+    freedom = np.trace(covariance) ** 2 / np.square(covariance).sum()
+    margin = stats.t.ppf(0.975, freedom) * error
+    return mean - margin, mean + margin
 
 
 def holm(p: np.ndarray) -> np.ndarray:

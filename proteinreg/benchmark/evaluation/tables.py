@@ -44,7 +44,9 @@ def summarize(scores: pd.DataFrame, experiment: str) -> pd.DataFrame:
     return summary.reset_index().merge(paper_scores(experiment), how="left", on=["method", "augment"])
 
 
-def compare(scores: pd.DataFrame, groups: Mapping[str, str], experiment: str) -> pd.DataFrame:
+def compare(
+    scores: pd.DataFrame, groups: Mapping[str, str], experiment: str, *, with_paper_p: bool = True
+) -> pd.DataFrame:
     """The paper's pairs, each method against weight decay, and each ESM-2 head against its rivals.
 
     Holm's adjustment runs over the tests of one `comparison`.
@@ -69,5 +71,5 @@ def compare(scores: pd.DataFrame, groups: Mapping[str, str], experiment: str) ->
     tests = pd.DataFrame(rows, columns=["comparison", *_PAIR, *PairedTest._fields])
     tests["p_holm"] = tests.groupby("comparison").p.transform(lambda p: holm(p.to_numpy(float)))
     known = {tuple(row[:-1]): row[-1] for row in published[[*_PAIR, "paper_p"]].itertuples(index=False)}
-    tests["paper_p"] = [known.get(row[1:5], np.nan) for row in rows]
+    tests["paper_p"] = [known.get(row[1:5], np.nan) if with_paper_p else np.nan for row in rows]
     return tests

@@ -7,21 +7,45 @@ from pathlib import Path
 import pandas as pd
 
 from proteinreg.benchmark.evaluation import tables
-from proteinreg.benchmark.records import Result, by_task, read_record
+from proteinreg.benchmark.records import Record, Result, by_task, read_record
 from proteinreg.benchmark.tasks import AnyTask, read_tasks
+from proteinreg.errors import InputError
 from proteinreg.io.files import write_table
 
 
-def compare(task_files: Sequence[Path], records: Sequence[Path], experiment: str, folder: Path) -> None:
-    tasks, results = read_tasks(*task_files), by_task([read_record(path) for path in records])
-    scores = pd.DataFrame([_row(task, result) for task in tasks for result in results[task.name]])
-    scores = scores[[*tables.KEYS, *tables.metrics_of(scores), *tables.COSTS]]
+def compare(
+    task_files: Sequence[Path], record_files: Sequence[Path], experiment: str, comparable: bool, folder: Path
+) -> None:
+    """Write the scores, the summary, the tests and the predictions. The paper's figures go in only if `comparable`."""
+    tasks, records = read_tasks(*task_files), [read_record(path) for path in record_files]
+    scores = score_table(tasks, records)
+    groups = {task.name: task.group for task in tasks}
     write_table(folder / "scores.tsv", scores)
-    write_table(folder / "summary.tsv", tables.summarize(scores, experiment))
-    write_table(folder / "ttests.tsv", tables.compare(scores, {task.name: task.group for task in tasks}, experiment))
+    write_table(folder / "summary.tsv", tables.summarize(scores, experiment if comparable else ""))
+    write_table(folder / "ttests.tsv", tables.compare(scores, groups, experiment, with_paper_p=comparable))
+    results = by_task(records)
     for task in tasks:
         columns = {_column(result): result.outcome.scores for result in results[task.name]}
         write_table(folder / "predictions" / f"{task.name}.tsv", pd.DataFrame(task.test_table | columns))
+
+
+def score_table(tasks: Sequence[AnyTask], records: Sequence[Record]) -> pd.DataFrame:
+    """A row for each run."""
+    _require_one_revision(records)
+    results = by_task(records)
+    scores = pd.DataFrame([_row(task, result) for task in tasks for result in results[task.name]])
+    return scores[[*tables.KEYS, *tables.metrics_of(scores), *tables.COSTS]]
+
+
+def _require_one_revision(records: Sequence[Record]) -> None:
+    """The rules see to this, unless Snakemake was told to go by the files' times alone."""
+    # The first release did not record its revision.
+    revisions = {result.outcome.details.get("revision", 1) for record in records for result in record.results}
+    if len(revisions) > 1:
+        raise InputError(
+            "these runs come from versions of proteinreg whose results differ, so they cannot be compared. "
+            "Run again with --forceall."
+        )
 
 
 def _row(task: AnyTask, result: Result) -> dict[str, object]:
@@ -37,4 +61,5 @@ def _row(task: AnyTask, result: Result) -> dict[str, object]:
 
 
 def _column(result: Result) -> str:
-    return f"{result.method}{'/augmented' * result.augment}/seed{result.seed}"
+    method = f"{result.method}/augmented" if result.augment else result.method
+    return f"{method}/seed{result.seed}"

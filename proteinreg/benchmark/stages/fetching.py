@@ -1,14 +1,19 @@
 """Downloading an input file."""
 
+import logging
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
-from proteinreg.config.sources import Source
+from proteinreg.config.sources import Source, mirrored
+from proteinreg.errors import InputError, ProteinregError
 from proteinreg.io.download import download
+from proteinreg.io.files import write_text
 from proteinreg.proteins import scop
 from proteinreg.proteins.fasta import read_fasta
 from proteinreg.proteins.presplit import is_presplit, read_presplit
+
+log = logging.getLogger(__name__)
 
 # How a file without a known checksum is checked, by what it is for.
 _CHECKS: dict[str, Callable[[Path], object]] = {
@@ -20,9 +25,38 @@ _CHECKS: dict[str, Callable[[Path], object]] = {
 }
 
 
-def fetch(source: Source, role: str, output: Path) -> None:
-    def check(path: Path) -> None:
-        _CHECKS[role.split()[0]](path)
+def fetch(source: Source, role: str, mirrors: Mapping[str, str]) -> None:
+    """Download `source` to its path. `mirrors` gives other beginnings for the addresses that begin with its keys."""
+    target = Path(source.path)
+
+    def fetch_from(url: str, checksum: str | None) -> None:
+        def check(path: Path) -> None:
+            _CHECKS[role.split()[0]](path)
+
+        download(mirrored(url, mirrors), target, check=check, checksum=checksum, advice=source.advice)
 
     assert source.url
-    download(source.url, output, check=check, checksum=source.checksum, advice=source.advice)
+    try:
+        fetch_from(source.url, source.checksum)
+    except ProteinregError as error:
+        if source.second_address is None or isinstance(error, InputError):
+            raise
+        url, checksum = source.second_address
+        log.warning("warning: %s\nTrying the copy at %s instead.", str(error).splitlines()[0], url)
+        # A piece from the first address must not be continued from the second.
+        for piece in target.parent.glob(f"{target.name}.*"):
+            piece.unlink()
+        fetch_from(url, source.checksum or checksum)
+        write_text(_address_file(target), url)
+    else:
+        _address_file(target).unlink(missing_ok=True)
+
+
+def second_address_used(path: Path) -> str | None:
+    """The address that a download came from, if its first one failed."""
+    record = _address_file(path)
+    return record.read_text(encoding="utf-8") if record.is_file() else None
+
+
+def _address_file(download: Path) -> Path:
+    return download.parent / f"{download.name}.address"

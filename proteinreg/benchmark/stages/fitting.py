@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Sequence
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +11,7 @@ import yaml
 from proteinreg.benchmark.records import Record, as_results, read_record, write_record
 from proteinreg.benchmark.runner import Runner
 from proteinreg.benchmark.runs import Run
+from proteinreg.benchmark.shards import is_one_task, task_named, tasks_in
 from proteinreg.benchmark.tasks import AnyTask, read_tasks
 from proteinreg.benchmark.tuning import Tuner, points
 from proteinreg.config.plan import Plan, Variant
@@ -28,7 +30,7 @@ def tune(tasks: Path, parts: Sequence[Path], plan: Plan, seed: int, runner: Runn
     of_parts = [read_record(path).chosen for path in parts]
     chosen, trials = dict(plan.fixed), {}
     for variant in plan.variants:
-        if variant in chosen or not plan.needs_tuning:
+        if variant in chosen:
             continue
 
         def evaluate(candidates: Sequence[Settings], count: int, variant: Variant = variant) -> tuple[np.ndarray, ...]:
@@ -52,25 +54,51 @@ def tune(tasks: Path, parts: Sequence[Path], plan: Plan, seed: int, runner: Runn
     write_record(output, Record(plan.method, plan.defaults, chosen, trials, results))
 
 
+def run_grid(tasks: Path, shard: str, plan: Plan, seed: int, runner: Runner) -> None:
+    """Make a shard's runs at every point of the grid. Full tuning then finds them in the cache."""
+    variants = [variant for variant in plan.variants if variant not in plan.fixed]
+    combinations = product(tasks_in(read_tasks(tasks), shard), variants, points(plan.grid))
+    runner.outcomes([_run(plan, task, variant, seed, settings) for task, variant, settings in combinations])
+
+
 def select(tuned: Sequence[Path], output: Path) -> None:
+    """Write every method's chosen settings, as lines of a config."""
     settings = {record.method: record.chosen for record in map(read_record, tuned)}
     text = yaml.safe_dump({"settings": settings}, sort_keys=False, default_flow_style=None, width=120)
     write_text(output, f"# Chosen on the tuning tasks. Put these lines in a config to skip tuning.\n{text}")
 
 
-def train(tasks: Path, tuned: Path, plan: Plan, seeds: Sequence[int], runner: Runner, output: Path) -> None:
-    chosen = read_record(tuned).chosen
-    runs = final_runs(tasks, chosen, plan, seeds)
+def train(
+    task_file: Path,
+    shard: str,
+    chosen: dict[Variant, Settings],
+    plan: Plan,
+    *,
+    seeds: Sequence[int],
+    redo: Sequence[str],
+    runner: Runner,
+    output: Path,
+) -> None:
+    """Run a method on a shard's test tasks. Runs on the tasks in `redo`, or on all if it holds "", are made afresh."""
+    tasks = read_tasks(task_file)
+    runs = final_runs(tasks_in(tasks, shard), chosen, plan, seeds)
+    for name in redo:
+        if name and not is_one_task(shard):
+            task_named(tasks, name)
+        runner.forget([run for run in runs if name in ("", run.task.name)])
     results = as_results(runs, runner.outcomes(runs), chosen, plan.grid)
     if diverged := sum(result.outcome.diverged for result in results):
         log.warning("%s: %d of %d runs diverged. They count at chance level.", plan.method, diverged, len(runs))
     write_record(output, Record(plan.method, plan.defaults, chosen, {}, results))
 
 
-def final_runs(tasks: Path, chosen: dict[Variant, Settings], plan: Plan, seeds: Sequence[int]) -> list[Run]:
+def final_runs(
+    tasks: Sequence[AnyTask], chosen: dict[Variant, Settings], plan: Plan, seeds: Sequence[int]
+) -> list[Run]:
+    """A method's runs on test tasks. A variant with no chosen settings is swept over the grid."""
     return [
         _run(plan, task, variant, seed, settings)
-        for task in read_tasks(tasks)
+        for task in tasks
         for variant in plan.variants
         for settings in ([chosen[variant]] if variant in chosen else points(plan.grid))
         for seed in seeds

@@ -1,8 +1,10 @@
 # SLURM, with one GPU for each job that trains networks or runs ESM-2.
 # There is no default-resources key here: it would replace the one that holds your account and partition.
 executor: slurm
-jobs: 50
+jobs: 200
 retries: 2
 latency-wait: 60
-resources: {gpu: 8}           # at most this many at once
-set-threads: {tune: 4, train: 4, extend: 8, embed: 4}
+resources:
+  gpu: 8                      # at most this many at once
+  tasks_per_job: 4            # as in the profile slurm; a GPU job takes more, to fill its card
+set-threads: {tune: 4, train: 4, extend: 4, embed: 4}

@@ -1,0 +1,108 @@
+"""From SCOP's files to tasks with their own domains."""
+
+import logging
+import statistics
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from proteinreg.benchmark.stages.fetching import second_address_used
+from proteinreg.config.scop_data import Data
+from proteinreg.config.sources import REBUILT, REBUILT_NOTE, TASK_RULES
+from proteinreg.errors import InputError
+from proteinreg.io.checksums import require_checksum
+from proteinreg.proteins import scop
+from proteinreg.proteins.extension import add_supplied
+from proteinreg.proteins.presplit import is_presplit, read_presplit
+from proteinreg.proteins.splits import Split, draw_task, find_tasks, split_domains
+from proteinreg.proteins.tasks import Domain, Task, write_tasks
+
+log = logging.getLogger(__name__)
+
+# A list that covers less of the superfamilies that could have a task has markedly fewer negatives.
+_SHORT_LIST = 0.75
+
+
+def split(
+    source: Path,
+    task_list: Path | None,
+    names: Path | None,
+    *,
+    data: Data,
+    tunes: bool,
+    keep_close_copies: bool,
+    seed: int,
+    tune_file: Path,
+    test_file: Path,
+) -> None:
+    """Write the tuning tasks and the test tasks to a file each. `tunes` says whether any method is tuned."""
+    about = _about(source, data)
+    listed = scop.read_task_list(task_list) if task_list else None
+    domains: list[Domain] = []
+    if is_presplit(source):
+        splits = read_presplit(source)
+        listed = _presplit_tasks(splits, listed, data, source)
+        roles = data.roles(listed, tunes)
+        about["negatives"] = "as in the archive"
+    else:
+        domains = scop.read_astral(source)
+        if listed is None:
+            listed = find_tasks(domains, TASK_RULES[data.tasks])
+        roles = data.roles(listed, tunes)
+        splits = split_domains(domains, listed, data.negatives, seed, only=list(roles))
+    titles = scop.read_names(names) if names else {}
+    tasks = []
+    for name, role in roles.items():
+        drawing = {"max_length": data.max_length, "seed": seed}
+        task = draw_task(name, role, splits[name], per_class=data.per_class, title=titles.get(name, ""), **drawing)
+        if splits[name].homologs:
+            task = add_supplied(task, splits[name].homologs, keep_close_copies=keep_close_copies, **drawing)
+        tasks.append(replace(task, family_names=titles))
+    warnings = _warnings(tasks, listed, domains, data)
+    for warning in warnings:
+        log.warning("warning: %s", warning)
+    notes = [REBUILT_NOTE, *warnings] if data.source == REBUILT else warnings
+    tuning, testing = [t for t in tasks if t.role == "tune"], [t for t in tasks if t.role == "test"]
+    write_tasks(tune_file, tuning, {"data": about, "notes": notes})
+    write_tasks(test_file, testing, {"data": about, "notes": notes})
+    log.info("Tasks: %d to tune on and %d to test on", len(tuning), len(testing))
+
+
+def _about(source: Path, data: Data) -> dict[str, Any]:
+    sha256 = require_checksum(source, data.sha256) if source.is_file() else None
+    about = {"file": source.name, "sha256": sha256, "negatives": data.negatives}
+    if address := second_address_used(source):
+        about["copy from"] = address
+    return about
+
+
+def _presplit_tasks(splits: dict[str, Split], listed: list[str] | None, data: Data, source: Path) -> list[str]:
+    if listed is None:
+        return sorted((name for name in splits if name.count(".") + 1 == TASK_RULES[data.tasks]), key=scop.scop_order)
+    if missing := [name for name in listed if name not in splits]:
+        raise InputError(
+            f"{source} lacks {len(missing)} of the {len(listed)} listed tasks, such as {missing[0]}. "
+            "To use the tasks that it has, set data.tasks to families or superfamilies."
+        )
+    return listed
+
+
+def _warnings(tasks: Sequence[Task], listed: Sequence[str], domains: Sequence[Domain], data: Data) -> list[str]:
+    """What would make the scores look better than they are."""
+    warnings = []
+    covered = {scop.lineage(name, 3) for name in listed}
+    possible = {scop.lineage(name, 3) for name in find_tasks(domains, TASK_RULES["families"])}
+    if data.negatives == "family" and len(covered) < _SHORT_LIST * len(possible):
+        negatives = statistics.median_low(len(task.test_negatives) for task in tasks)
+        warnings.append(
+            f"Negatives come only from the superfamilies in data.tasks, which lists {len(covered)} where the data "
+            f"have {len(possible)}. So a task has about {negatives} test negatives, and its auROC50 is higher than "
+            "with the whole list. To run a few tasks as they are in the full run, name them in data.only instead."
+        )
+    tuning_tasks = listed[: data.tuning_count(listed)]
+    if seen := [task.name for task in tasks if task.role == "test" and task.name in tuning_tasks]:
+        warnings.append(
+            f"These are tuning tasks in the full run, so settings chosen there favour them: {', '.join(seen)}."
+        )
+    return warnings

@@ -1,0 +1,54 @@
+"""What the first release wrote still opens. The fixtures are its own output, and must never be written again."""
+
+import shutil
+
+import pandas as pd
+import pytest
+from support import FIXTURES
+
+from proteinreg.benchmark.records import read_record, write_record
+from proteinreg.benchmark.stages.comparing import compare
+from proteinreg.benchmark.tasks import read_tasks
+from proteinreg.config.loading import load_config, read_yaml
+from proteinreg.errors import InputError
+from proteinreg.io.files import read_table
+from proteinreg.report.benchmark import write_report
+
+RELEASED = FIXTURES / "format1" / "results"
+TASKS = [RELEASED / "tasks" / f"{role}.json" for role in ("tune", "test")]
+RECORDS = [
+    RELEASED / "runs" / f"{method}.{role}.json"
+    for method in ("weight_decay", "sn_proj", "svm_spectrum")
+    for role in ("tune", "test")
+]
+
+
+def test_a_results_folder_gives_its_tables_again(tmp_path):
+    compare(TASKS, RECORDS, "scop167", True, tmp_path)
+    for name in ("scores.tsv", "summary.tsv", "predictions/a.3.1.1.tsv"):
+        pd.testing.assert_frame_equal(read_table(tmp_path / name), read_table(RELEASED / name))
+    # That release's interval by superfamily was too narrow.
+    new, old = (
+        read_table(at / "ttests.tsv").drop(columns=["group_ci_low", "group_ci_high"]) for at in (tmp_path, RELEASED)
+    )
+    pd.testing.assert_frame_equal(new, old)
+
+
+def test_a_results_folder_gives_a_report(tmp_path):
+    folder = shutil.copytree(RELEASED, tmp_path / "results")
+    write_report(TASKS, RECORDS, load_config(read_yaml(folder / "settings.yaml")).described(), folder / "report")
+    assert "Toy" in (folder / "report/tasks/a.3.1.1.html").read_text()
+
+
+def test_image_tasks_are_told_from_protein_tasks():
+    tasks = read_tasks(FIXTURES / "format1" / "image-tasks.json")
+    assert [(task.name, len(task.train.indices)) for task in tasks] == [("subset1", 5), ("subset2", 5)]
+
+
+def test_runs_of_two_revisions_never_share_a_table(tmp_path):
+    newer = read_record(RECORDS[1])
+    for result in newer.results:
+        result.outcome.details["revision"] = 2
+    write_record(tmp_path / "newer.json", newer)
+    with pytest.raises(InputError, match="cannot be compared"):
+        compare(TASKS, [tmp_path / "newer.json", RECORDS[3]], "scop167", True, tmp_path)

@@ -1,0 +1,69 @@
+"""Sharing tasks among jobs."""
+
+import re
+
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from support import CHECKOUT, proteinreg
+from toy_benchmark import CONFIG, prepare, run, scores
+
+from proteinreg.benchmark.shards import numbered_shards, shard_count, share_of
+
+
+def planned_jobs(folder, *arguments):
+    result = proteinreg("run", "--dry-run", "--executor", "dryrun", "--quiet", "rules", *arguments, cwd=folder)
+    assert result.returncode == 0, result.stderr
+    return {rule: int(count) for rule, count in re.findall(r"^(\w+) +(\d+)$", result.stdout + result.stderr, re.M)}
+
+
+@given(tasks=st.integers(0, 200), per_job=st.integers(1, 60))
+def test_shards_hold_each_task_once_and_in_order(tasks, per_job):
+    shares = [share_of(range(tasks), shard) for shard in numbered_shards(shard_count(tasks, per_job))]
+    assert [task for share in shares for task in share] == list(range(tasks))
+    assert max(map(len, shares)) <= per_job
+
+
+def test_scores_do_not_depend_on_the_shards(tmp_path, tiny_esm2):
+    changes = {
+        "methods": ["svm_linear", "esm2_probe"],
+        "esm2": {"model": tiny_esm2},
+        "tuning": {"strategy": "full"},
+        "grids": {"svm_linear": {"k": [1, 2], "C": [1]}},
+        "settings": {"esm2_probe": {"plain": {}}},
+    }
+    whole, shared = tmp_path / "whole", tmp_path / "shared"
+    for folder, tasks_per_job in ((whole, None), (shared, 1)):
+        folder.mkdir()
+        run(prepare(folder, **changes, tasks_per_job=tasks_per_job), "compare")
+    pd.testing.assert_frame_equal(scores(shared), scores(whole))
+    for name in ("tasks/tune.json", "tasks/test.json", "predictions/a.4.1.1.tsv"):
+        assert (shared / "results/toy" / name).read_text() == (whole / "results/toy" / name).read_text()
+    made = {path.name for path in shared.glob("results/toy/shards/2of2/*/*.*")}
+    assert {"test.json", "svm_linear.tuned", "esm2_probe.test.json"} <= made
+    assert any(name.endswith(".embedded") for name in made)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "training_jobs"),
+    [
+        ([], 11),
+        (["--profile", "slurm"], 143),
+        (["--profile", "slurm", "--config", "seed=1"], 143),
+        (["--profile", "slurm", "--config", "tasks_per_job=26"], 22),
+        (["--profile", "slurm-gpu"], 11),
+        (["--profile", "slurm-gpu", "--config", "seeds=3"], 33),
+    ],
+)
+def test_the_profiles_keep_a_hundred_nodes_busy_and_fill_each_gpu(tmp_path, arguments, training_jobs):
+    (tmp_path / "config.yaml").write_text((CHECKOUT / "config.yaml").read_text())
+    assert planned_jobs(tmp_path, *arguments)["train"] == training_jobs
+
+
+def test_a_database_given_by_path_is_sized_by_its_file(tmp_path):
+    prepare(tmp_path, extension=CONFIG["extension"] | {"engine": "psiblast"})
+    with (tmp_path / "db.fa").open("r+") as stream:
+        stream.truncate(20_000_000_000)
+    plan = run(tmp_path, "--dry-run", "--until", "extend").stdout
+    assert "mem_mb=21000" in plan

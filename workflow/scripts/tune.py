@@ -1,0 +1,11 @@
+"""Choose a method's settings."""
+
+from pathlib import Path
+
+from proteinreg.benchmark.jobs import paths, runner_for, running
+from proteinreg.benchmark.stages.fitting import tune
+from proteinreg.config.plan import Plan
+
+with running(snakemake) as job:
+    plan = Plan(**job.params.plan)
+    tune(Path(job.input.tasks), paths(job.input.parts), plan, job.params.seed, runner_for(job), Path(job.output[0]))
