@@ -1,8 +1,10 @@
-"""Time full training steps beside plain PyTorch: the same loop and regularizers on `nn.Conv1d`, padded to 400.
+"""Time full training steps beside plain PyTorch: the same loop and regularizers on `nn.Conv1d`.
 
     python benchmarks/speed.py [--fasta DOMAINS.fa] [--device cuda]
 
-The last line printed is JSON: each method's speed-up at 32 channels.
+Plain PyTorch runs twice: padded to 400, as is usual, and with the sequences end to end. The second tells the gain
+from skipping padding apart from that of our kernels. The last line printed is JSON: each method's speed-up over the
+padded form, at 32 channels.
 """
 
 import argparse
@@ -21,7 +23,6 @@ import torch.nn.functional as F
 from torch import nn
 
 from proteinreg.bundled import DATA
-from proteinreg.config.methods import parts_of
 from proteinreg.errors import exit_on_error
 from proteinreg.networks.encoding import as_letters, one_hot
 from proteinreg.networks.protein_cnn import ProteinCNN
@@ -31,9 +32,10 @@ from proteinreg.regularizers.examples import DenseExamples
 from proteinreg.runtime.devices import resolve_device
 from proteinreg.runtime.process import prepare_process
 from proteinreg.training.loop import Trainer
-from proteinreg.training.registry import PARTS
+from proteinreg.training.registry import PARTS, network_parts
 from proteinreg.training.settings import Schedule
 
+PROTEINS = DATA / "example" / "proteins.fa"
 BATCH, PADDED, GPU_STACK = 100, 400, 102
 STRENGTHS = {part.setting: 1.0 for part in PARTS.values()} | {"weight_decay": 0.0}
 # Multiply-adds for a residue in a direct convolution: layers 1 and 2, and layer 3 at half the length.
@@ -49,7 +51,7 @@ PASSES = {
 }
 
 
-class PlainCNN(nn.Module):
+class PaddedCNN(nn.Module):
     """One run, as a PyTorch user would write it."""
 
     def __init__(self, channels):
@@ -67,92 +69,154 @@ class PlainCNN(nn.Module):
         return last(third(h).relu().max(2).values)[None]
 
 
-def stepper(method, sequences, channels, device, *, plain, runs=1):
-    """A function that takes one training step and returns its seconds for each run."""
-    if plain:
-        torch.manual_seed(0)
-        letters = torch.tensor(np.stack([encode(sequence.ljust(PADDED, "X")) for sequence in sequences])).to(device)
-        values = (letters[None, :, None] == torch.arange(20, device=device)[:, None]).float()
-        network, x = PlainCNN(channels), DenseExamples(values, values.any(2, keepdim=True))
-    else:
-        network = ProteinCNN(channels, range(runs))
-        x = one_hot(as_letters([sequences] * runs, device, packed=device.type == "cpu"))
-    trainer = Trainer(network.to(device), parts_of(method), [STRENGTHS] * runs, Schedule(searched_examples=10 * BATCH))
+class UnpaddedCNN(PaddedCNN):
+    """The same layers over one long row of sequences, with the short gaps between them masked."""
+
+    def forward(self, x):
+        first, second, third, last = self.layers
+        inside = x.rows.inside.mT
+        h = first(x.values.mT).relu() * inside
+        h = F.max_pool1d(second(h).relu() * inside, 2, ceil_mode=True)
+        h = third(h)[0].T
+        places = x.rows.places[0, :, ::2] // 2
+        with torch.no_grad():
+            peaks = places.gather(1, h[places].argmax(1))
+        return last(h.gather(0, peaks).relu())[None]
+
+
+def padded(sequences, channels, device):
+    """The padded plain network, and its input."""
+    letters = torch.tensor(np.stack([encode(sequence.ljust(PADDED, "X")) for sequence in sequences])).to(device)
+    values = (letters[None, :, None] == torch.arange(20, device=device)[:, None]).float()
+    return PaddedCNN(channels), DenseExamples(values, values.any(2, keepdim=True))
+
+
+def unpadded(sequences, channels, device):
+    """The unpadded plain network, and its input."""
+    return UnpaddedCNN(channels), one_hot(as_letters([sequences], device, packed=False))
+
+
+def ours(sequences, channels, device):
+    """One packed run on a CPU, or a stack of runs on a GPU."""
+    on_cpu = device.type == "cpu"
+    runs = 1 if on_cpu else GPU_STACK
+    return ProteinCNN(channels, range(runs)), one_hot(as_letters([sequences] * runs, device, packed=on_cpu))
+
+
+def stepper(build, method, sequences, channels, device):
+    """A function that takes one training step and returns its seconds for each run: CPU time, or on a GPU real time."""
+    torch.manual_seed(0)
+    network, x = build(sequences, channels, device)
+    runs = len(network.weights[0])
+    schedule = Schedule(searched_examples=10 * BATCH)
+    trainer = Trainer(network.to(device), network_parts(method), [STRENGTHS] * runs, schedule)
     keys = torch.arange(len(sequences), device=device).expand(runs, -1)
+    clock = time.process_time if device.type == "cpu" else time.perf_counter
 
     def step():
-        start = time.perf_counter()
+        start = clock()
         trainer.step(x, keys % 2, keys, epoch=100).cpu()
-        return (time.perf_counter() - start) / runs
+        return (clock() - start) / runs
 
     return step
 
 
-def interleaved(first, second, seconds):
-    """The median time of each. They take turns, so that both see the same machine."""
-    for _ in range(2):
-        first(), second()
-    times, end = ([], []), time.perf_counter() + seconds
-    while time.perf_counter() < end or len(times[0]) < 5:
-        times[0].append(first())
-        times[1].extend(second() for _ in range(3))
-    return statistics.median(times[0]), statistics.median(times[1])
+def interleaved(steps, seconds, least=5):
+    """The median time of each. They take turns, so that all see the same machine."""
+    for step in steps:
+        step()
+    times, end = [[] for _ in steps], time.perf_counter() + seconds
+    while time.perf_counter() < end or len(times[0]) < least:
+        for step, own in zip(steps, times, strict=True):
+            own.append(step())
+    return [statistics.median(own) for own in times]
 
 
-def matrix_product_peak():
-    """The better of torch's and numpy's libraries, since each is slow on some processors."""
-    square, times = torch.rand(1024, 1024), []
-    for a in [square, square.numpy()] * 10:
-        start = time.perf_counter()
-        a @ a
-        times.append(time.perf_counter() - start)
-    return 2 * 1024**3 / min(times)
+def drawn_batch(path):
+    """BATCH of the file's sequences, cut to the padded length."""
+    pool = [record.sequence[:PADDED] for record in read_fasta(path)]
+    return [pool[i] for i in np.random.default_rng(0).choice(len(pool), BATCH, replace=False)]
+
+
+def product_peaks():
+    """Operations a second in float32, by three libraries, since each is slow on some processors."""
+    square = torch.rand(1024, 1024)
+    array = square.numpy()
+    images = torch.rand(2, 256, 34, 34).contiguous(memory_format=torch.channels_last)
+    filters = torch.rand(256, 256, 3, 3).contiguous(memory_format=torch.channels_last)
+    products = {
+        "torch": (lambda: square @ square, 2 * 1024**3),
+        "numpy": (lambda: array @ array, 2 * 1024**3),
+        "oneDNN": (lambda: F.conv2d(images, filters), 2 * 2 * 32**2 * filters.numel()),
+    }
+    peaks = {}
+    for name, (product, operations) in products.items():
+        times = []
+        for _ in range(10):
+            start = time.process_time()
+            product()
+            times.append(time.process_time() - start)
+        peaks[name] = operations / min(times)
+    return peaks
 
 
 def peak_memory(sequences):
     """Megabytes, in a process that has run nothing but our costliest steps."""
     prepare_process()
     for method in ("grad_l2+sn_proj", "adv_penalty+sn_proj"):
-        step = stepper(method, sequences, 64, torch.device("cpu"), plain=False)
+        step = stepper(ours, method, sequences, 64, torch.device("cpu"))
         for _ in range(10):
             step()
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**20 if platform.system() == "Darwin" else 2**10)
 
 
+def describe_cpu(sequences):
+    """Print our memory and the core's peak, and return the peak."""
+    with ProcessPoolExecutor(1, get_context("spawn")) as fresh:
+        print(f"peak memory of a job at 64 channels: {fresh.submit(peak_memory, sequences).result():.0f} MB")
+    peaks = product_peaks()
+    print("one thread; GFLOP/s of a product:", ", ".join(f"{name} {peak / 1e9:.0f}" for name, peak in peaks.items()))
+    print("share: the work of a direct convolution without padding, over the best of those")
+    return max(peaks.values())
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("--fasta", type=Path, default=DATA / "example" / "proteins.fa")
+    parser.add_argument("--fasta", type=Path, default=PROTEINS)
     parser.add_argument("--device", default="cpu")
-    parser.add_argument("--seconds", type=float, default=5, help="for each row")
+    parser.add_argument("--seconds", type=float, default=4, help="for each row")
     arguments = parser.parse_args()
     device = resolve_device(arguments.device)
     on_cpu = device.type == "cpu"
     prepare_process()
-    pool = [record.sequence[:PADDED] for record in read_fasta(arguments.fasta)]
-    sequences = [pool[i] for i in np.random.default_rng(0).choice(len(pool), BATCH, replace=False)]
-    residues, peak = sum(map(len, sequences)), matrix_product_peak()
+    sequences = drawn_batch(arguments.fasta)
+    residues = sum(map(len, sequences))
     print(f"{BATCH} sequences of {arguments.fasta.name}, mean length {residues / BATCH:.0f}; torch {torch.__version__}")
     if on_cpu:
-        with ProcessPoolExecutor(1, get_context("spawn")) as fresh:
-            print(f"peak memory of a job at 64 channels: {fresh.submit(peak_memory, sequences).result():.0f} MB")
-        print(f"one thread; matrix-product peak {peak / 1e9:.0f} GFLOP/s. Share: direct convolution's work over it.")
+        peak = describe_cpu(sequences)
     else:
         print(f"{torch.cuda.get_device_name(device)}; ours in stacks of {GPU_STACK}, plain one run at a time")
-    print(f"{'method':<14}{'channels':>9}{'plain ms':>10}{'ours ms':>9}{'speed-up':>10}" + f"{'share':>8}" * on_cpu)
+    columns = ["channels", "padded ms", "unpadded ms", "ours ms", "speed-up", "no padding", "kernels"]
+    if on_cpu:
+        columns.append("share")
+    print(f"{'method':<13}" + "".join(f"{name:>12}" for name in columns))
     speedups = {}
     for channels, products in PRODUCTS.items():
         for method, passes in PASSES.items():
-            ours = stepper(method, sequences, channels, device, plain=False, runs=1 if on_cpu else GPU_STACK)
-            slow, fast = interleaved(stepper(method, sequences, channels, device, plain=True), ours, arguments.seconds)
-            share = 2 * residues * np.dot(products, passes) / fast / peak
-            row = f"{method:<14}{channels:>9}{slow * 1e3:>10.1f}{fast * 1e3:>9.2f}{slow / fast:>10.1f}"
-            print(row + f"{share:>8.0%}" * on_cpu, flush=True)
+            steps = [stepper(build, method, sequences, channels, device) for build in (padded, unpadded, ours)]
+            slow, middle, fast = interleaved(steps, arguments.seconds)
+            figures = (slow * 1e3, middle * 1e3, fast * 1e3, slow / fast, slow / middle, middle / fast)
+            row = f"{method:<13}{channels:>12}" + "".join(f"{figure:>12.1f}" for figure in figures)
+            if on_cpu:
+                row += f"{2 * residues * np.dot(products, passes) / fast / peak:>12.0%}"
+            print(row, flush=True)
             speedups.setdefault(method, round(slow / fast, 2))
-    for method in ("sn_proj", "adv_penalty") if on_cpu else ():
-        many, few = (stepper(method, sequences * times, 32, device, plain=False) for times in (10, 1))
-        slow, fast = interleaved(many, few, arguments.seconds)
-        print(f"{method}: ten times the sequences in one batch take {slow / fast:.1f} times as long")
-    if not on_cpu:
+    if on_cpu:
+        for method in ("sn_proj", "adv_penalty"):
+            steps = [stepper(ours, method, sequences * times, 32, device) for times in (10, 1)]
+            many, few = interleaved(steps, arguments.seconds)
+            print(f"{method}: ten times the sequences in one batch take {many / few:.1f} times as long")
+    else:
         print(f"peak GPU memory: {torch.cuda.max_memory_allocated() / GPU_STACK / 2**20:.0f} MB a run")
     print(json.dumps({"speedup": speedups}))
 

@@ -1,7 +1,6 @@
 # For jobs without a GPU. The bounds are those of pyproject.toml.
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   - python>=3.11,<3.14
   - pytorch-cpu>=2.11
@@ -15,8 +14,8 @@ dependencies:
       - joblib>=1.4
       - markupsafe>=2.1
       - matplotlib>=3.8.4
-      - numba>=0.60
-      - numpy>=2.0
+      - numba>=0.61.2
+      - numpy>=2.2
       - pandas>=2.2.2
       - pillow>=10
       - platformdirs>=4.6
@@ -35,4 +34,4 @@ dependencies:
       - tqdm>=4.66
       - typer>=0.19
       - urllib3>=1.26
-      - xopen>=2.0.1
+      - xopen>=2.1

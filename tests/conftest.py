@@ -16,8 +16,25 @@ torch.set_num_threads(1)
 os.environ["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
 
 
+def pytest_addoption(parser):
+    parser.addoption("--only-device", choices=["cpu", "cuda"], help="run only the tests that take this device")
+    parser.addoption("--first-of-each-file", action="store_true", help="run one test of each file")
+
+
+def pytest_collection_modifyitems(config, items):
+    if name := config.getoption("--only-device"):
+        items[:] = [item for item in items if hasattr(item, "callspec") and item.callspec.params.get("device") == name]
+    if config.getoption("--first-of-each-file"):
+        first = {}
+        for item in items:
+            first.setdefault(item.path, item)
+        items[:] = first.values()
+
+
 @pytest.fixture(params=["cpu", "cuda"] if torch.cuda.is_available() else ["cpu"])
 def device(request):
+    """Each device that this machine has, at full precision whatever an earlier test has allowed."""
+    torch.backends.cuda.matmul.allow_tf32 = torch.backends.cudnn.allow_tf32 = False
     return torch.device(request.param)
 
 

@@ -1,5 +1,6 @@
 """A file server on loopback that can be told to misbehave."""
 
+import gzip
 import hashlib
 import threading
 from contextlib import contextmanager
@@ -20,7 +21,15 @@ class Handler(BaseHTTPRequestHandler):
         tag = f'"{hashlib.sha256(content).hexdigest()}"'
         resumes = self.headers.get("If-Range") == tag and fault != "no ranges"
         body = content[int(self.headers["Range"][6:-1]) :] if resumes else content
-        self.send_response(206 if resumes else 200)
+        if resumes and not body:
+            self.send_response(416)
+            self.send_header("Content-Range", f"bytes */{len(content)}")
+        else:
+            self.send_response(206 if resumes else 200)
+        if fault == "compressed":
+            body = gzip.compress(body)
+        if fault in ("compressed", "called compressed"):
+            self.send_header("Content-Encoding", "gzip")
         self.send_header("ETag", tag)
         self.send_header("Content-Length", str(len(body)))
         self.end_headers()
@@ -31,11 +40,16 @@ class Handler(BaseHTTPRequestHandler):
 
 
 @contextmanager
-def serving():
-    """`files` maps paths to bytes. Each request takes one of `faults`: a status, "cut", "no ranges" or new content."""
+def serving(tls=None):
+    """`files` maps paths to bytes. `tls` is an SSL context to serve with.
+
+    Each request takes one of `faults`: a status, new content, "cut", "no ranges", "compressed" or "called compressed".
+    """
     server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
     server.files, server.faults, server.ranges = {}, [], []
-    server.url = f"http://127.0.0.1:{server.server_port}"
+    server.url = f"{'https' if tls else 'http'}://127.0.0.1:{server.server_port}"
+    if tls:
+        server.socket = tls.wrap_socket(server.socket, server_side=True)
     threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
     try:
         yield server

@@ -1,7 +1,12 @@
+import gzip
 import hashlib
+import ssl
+import subprocess
 
 import pytest
+import urllib3
 from loopback import serving
+from support import needs
 
 from proteinreg.errors import ProteinregError
 from proteinreg.io.download import download
@@ -60,5 +65,59 @@ def test_without_a_network_the_error_says_what_to_fetch_and_where_to_put_it(tmp_
         pass
     with pytest.raises(ProteinregError) as error:
         fetch(closed, tmp_path / "f", advice="Or try the archive.")
-    for words in (f"{closed.url}/f", "by hand", str(tmp_path / "f"), "archive"):
+    for words in (f"{closed.url}/f", "by hand in a browser", str(tmp_path / "f"), "archive"):
         assert words in str(error.value)
+
+
+def test_half_a_file_is_noticed_though_urllib3_does_not_say_so(server, tmp_path, monkeypatch):
+    """As with urllib3 1.26. Half of this file is valid FASTA, and there is no checksum."""
+    stream = urllib3.HTTPResponse.stream
+
+    def trusting(response, *arguments, **options):
+        response.enforce_content_length = False
+        return stream(response, *arguments, **options)
+
+    monkeypatch.setattr(urllib3.HTTPResponse, "stream", trusting)
+    fetch(server, tmp_path / "f", "cut")
+    assert (tmp_path / "f").read_bytes() == CONTENT
+
+
+def test_a_gz_file_that_is_called_gzip_encoded_keeps_its_checksum(server, tmp_path):
+    server.files["/f.gz"], server.faults = gzip.compress(CONTENT), ["called compressed"]
+    checksum = hashlib.sha256(server.files["/f.gz"]).hexdigest()
+    download(f"{server.url}/f.gz", tmp_path / "f.gz", check=print, checksum=checksum, attempts=1)
+    assert gzip.decompress((tmp_path / "f.gz").read_bytes()) == CONTENT
+
+
+def test_a_plain_file_that_the_server_compresses_unasked_is_unpacked(server, tmp_path):
+    fetch(server, tmp_path / "f", "compressed", checksum=SHA256, attempts=1)
+    assert (tmp_path / "f").read_bytes() == CONTENT
+
+
+@pytest.mark.parametrize(("checksum", "requests"), [(SHA256, []), (None, [f"bytes={len(CONTENT)}-"])])
+def test_a_finished_but_unchecked_file_is_not_fetched_again(server, tmp_path, checksum, requests):
+    (tmp_path / "f.part").write_bytes(CONTENT)
+    (tmp_path / "f.validator").write_text(f'"{SHA256}"')
+    fetch(server, tmp_path / "f", checksum=checksum)
+    assert server.ranges == requests
+    assert (tmp_path / "f").read_bytes() == CONTENT
+
+
+def test_a_server_that_refuses_programs_sends_the_user_to_a_browser(server, tmp_path):
+    with pytest.raises(ProteinregError, match=r"403.\n.*in a browser"):
+        fetch(server, tmp_path / "f", 403)
+
+
+@needs("openssl")
+def test_an_unknown_certificate_is_named_and_can_be_trusted(tmp_path, monkeypatch, caplog):
+    key, certificate = tmp_path / "key.pem", tmp_path / "certificate.pem"
+    request = "req -x509 -newkey rsa:2048 -nodes -days 1 -subj /CN=test -addext subjectAltName=IP:127.0.0.1"
+    subprocess.run(["openssl", *request.split(), "-keyout", key, "-out", certificate], check=True, capture_output=True)
+    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    tls.load_cert_chain(certificate, key)
+    with serving(tls) as server:
+        with pytest.raises(ProteinregError, match=r"certificate could not be verified.*REQUESTS_CA_BUNDLE"):
+            fetch(server, tmp_path / "f")
+        assert "Trying again" not in caplog.text
+        monkeypatch.setenv("REQUESTS_CA_BUNDLE", str(certificate))
+        fetch(server, tmp_path / "f", checksum=SHA256)

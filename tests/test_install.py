@@ -11,7 +11,7 @@ import zipfile
 import pytest
 import yaml
 from packaging.requirements import Requirement
-from support import CHECKOUT, INPUTS
+from support import CHECKOUT, INPUTS, assert_clear_error
 
 PROJECT = tomllib.loads((CHECKOUT / "pyproject.toml").read_text())["project"]
 NEEDED = {found.name: found for found in map(Requirement, PROJECT["dependencies"])}
@@ -68,3 +68,28 @@ def test_a_wheel_runs_the_demo_trains_and_scans_though_its_folder_is_read_only(t
     assert "\nmodel\tP02185\t" in call("scan", "model", "--targets", INPUTS / "clean.fa")
     call("init")
     assert (work / "config.yaml").read_text() == (CHECKOUT / "config.yaml").read_text()
+
+
+def test_python_versions_are_those_with_wheels_everywhere():
+    """pyopal has none for 3.14."""
+    assert PROJECT["requires-python"] == ">=3.11,<3.14"
+    assert "(3, 11) <= sys.version_info < (3, 14)" in (CHECKOUT / "Makefile").read_text()
+
+
+def test_windows_is_refused_in_words():
+    code = "import signal; del signal.SIGHUP; from proteinreg.cli import main; main()"
+    result = subprocess.run([sys.executable, "-c", code, "--version"], capture_output=True, text=True, check=False)
+    assert_clear_error(result, 1, "Linux and macOS", "WSL")
+
+
+def test_only_blast_needs_a_channel_beside_conda_forge():
+    channels = {path.stem: yaml.safe_load(path.read_text())["channels"] for path in CHECKOUT.glob("envs/*.yaml")}
+    assert [name for name, used in channels.items() if "bioconda" in used] == ["blast"]
+
+
+def test_the_workflow_catalog_finds_what_it_looks_for():
+    usage = yaml.safe_load((CHECKOUT / ".snakemake-workflow-catalog.yml").read_text())["usage"]
+    assert usage["software-stack-deployment"]["conda"]
+    assert (CHECKOUT / "workflow/Snakefile").exists()
+    links = re.findall(r"\]\((.*?)\)", (CHECKOUT / "config/README.md").read_text())
+    assert [link for link in links if (CHECKOUT / "config" / link).exists()] == links != []

@@ -87,8 +87,10 @@ def _open_text(path: Path, opened: ExitStack) -> io.TextIOWrapper:
     head = content.peek(_HEAD_BYTES)
     if head and (kind := filetype.guess_extension(head)) in _NOT_TEXT:
         raise InputError(f"{path}: this is {_NOT_TEXT[kind]}.")
-    encoding = chardet.detect(head, include_encodings=_ENCODINGS, no_match_encoding="utf-8")["encoding"]
-    return opened.enter_context(io.TextIOWrapper(content, encoding or "utf-8", errors="replace"))
+    encoding = chardet.detect(head, include_encodings=["ascii", *_ENCODINGS], no_match_encoding="utf-8")["encoding"]
+    if encoding in ("ascii", None):  # Only the head has been seen, and an accent may come later.
+        encoding = "utf-8"
+    return opened.enter_context(io.TextIOWrapper(content, encoding, errors="replace"))
 
 
 def _only_member(archive: zipfile.ZipFile, path: Path) -> IO[bytes]:

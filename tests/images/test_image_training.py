@@ -9,8 +9,9 @@ from proteinreg.benchmark.runs import Run
 from proteinreg.benchmark.stages import image_data
 from proteinreg.benchmark.tasks import read_tasks
 from proteinreg.config.images import Images
-from proteinreg.networks.image_networks import image_network
-from proteinreg.regularizers.examples import DenseExamples
+from proteinreg.networks.image_networks import ImageNetwork, image_network
+from proteinreg.regularizers.examples import DenseExamples, ForwardPass
+from proteinreg.regularizers.lower_bounds import gradient_penalty
 from proteinreg.training import checkpoints
 from proteinreg.training.loop import Trainer
 from proteinreg.training.registry import PARTS
@@ -58,6 +59,24 @@ def test_bfloat16_keeps_a_gradients_direction(name, device):
         found.append(torch.cat([g.flatten() for g in torch.autograd.grad(scores.square().sum(), [*network.weights])]))
     assert not torch.equal(*found)
     assert torch.cosine_similarity(*found, dim=0) > 0.98
+
+
+@pytest.mark.parametrize("name", ["mnist_cnn", "vgg11", "resnet18"])
+def test_channels_last_on_any_device_gives_the_second_derivatives_of_plain_convolutions(name, device, monkeypatch):
+    sample = torch.rand(3, 3, 32, 32, generator=torch.Generator().manual_seed(0), dtype=torch.float64)
+
+    def derivatives(where):
+        network = image_network(name, 0.0625, sample, 0).to(where, torch.float64)
+        penalty = gradient_penalty(ForwardPass(network, DenseExamples(sample[None].to(where))))
+        return [tensor.cpu() for tensor in torch.autograd.grad(penalty.sum(), network.weights)]
+
+    def plain(_, h, layers, stride=1):
+        weight, bias = next(layers)
+        return torch.nn.functional.conv2d(h, weight, bias, stride, padding=weight.shape[2] // 2)
+
+    found = derivatives(device)
+    monkeypatch.setattr(ImageNetwork, "convolved", plain)
+    torch.testing.assert_close(found, derivatives("cpu"))
 
 
 def test_the_precision_is_a_setting_of_the_run(task, tmp_path):

@@ -1,3 +1,4 @@
+import doctest
 import json
 import math
 
@@ -122,3 +123,11 @@ def test_bad_arguments_are_named(options, cause):
     model, x, _ = linear_problem()
     with pytest.raises(ValueError, match=cause):
         reg.adversarial_penalty(model, x, **{"epsilon": 1} | options)
+
+
+def test_the_examples_in_docstrings_run():
+    from proteinreg.regularizers import functional
+
+    failed, tried = doctest.testmod(functional)
+    assert tried > 10
+    assert not failed

@@ -131,19 +131,19 @@ class _Rows:
 
 def msf(lines: Lines, path: Path) -> Iterator[Entry]:
     """Stream the rows of GCG's format."""
-    from Bio import Align
+    from Bio import Align, AlignIO
 
     start, text = _whole(lines, path, "MSF")
     text = f"!!AA_MULTIPLE_ALIGNMENT\n{text}\n"
     with biopython_errors(path, "the MSF alignment"):
         try:
-            alignment = Align.read(io.StringIO(text), "msf")
+            records = AlignIO.read(io.StringIO(text), "msf")
         except ValueError:
-            # Biopython counts '.' but not '-' towards a row's stated length. Some aligners count both.
+            # That parser needs blocks of 50 columns. The other takes any width, but gaps only as dots.
             header, end, body = text.partition("\n//")
-            body = re.sub(r"^(\s*\S+ )(.*)", lambda row: row[1] + row[2].replace("-", "."), body, flags=re.MULTILINE)
-            alignment = Align.read(io.StringIO(header + end + body), "msf")
-    for record in alignment.sequences:
+            body = re.sub(r"^( *\S+ )(.*)", lambda row: row[1] + row[2].replace("-", "."), body, flags=re.MULTILINE)
+            records = Align.read(io.StringIO(header + end + body), "msf").sequences
+    for record in records:
         yield Entry(start, record.id, "", str(record.seq), 1)
 
 
