@@ -10,7 +10,7 @@ from proteinreg.errors import InputError
 from proteinreg.io.text import read_lines
 
 MOST_LINES = 5_000_000
-_MOST_TITLE_LINES = 1000
+_MOST_TITLE_LINES, _MOST_TITLE_CHARACTERS = 1000, 1_000_000
 _DELIMITERS = "\t;,| "
 # pandas and R's read.delim treat a double quote specially. R's read.table adds the apostrophe and the hash.
 _NEEDS_QUOTES = re.compile("[\t\n\r\"'#]")
@@ -39,11 +39,15 @@ def read_rows(path: Path, columns: Sequence[str], optional: Sequence[str] = ()) 
         InputError: A column is missing or repeated, a row does not fit the header, or there are over `MOST_LINES`.
     """
     lines = (line.replace("\0", "") for line in read_lines(path))
-    start, first, delimiter = _find_header(lines, columns, path)
-    rows = map(str.strip, lines) if delimiter == " " else lines
+    top = _top(lines)
+    start, delimiter = _find_header(top, columns, path)
+    first = top[start - 1].lstrip("# ")
+    rows: Iterable[str] = chain([first], top[start:], lines)
+    if delimiter == " ":
+        rows = map(str.strip, rows)
     # Most programs write tabs without quoting, and a cell may then begin with a quote that never closes.
     quote = None if delimiter == "\t" and '"' not in first else '"'
-    reader = csv.reader(chain([first], rows), delimiter=delimiter, skipinitialspace=True, quotechar=quote)
+    reader = csv.reader(rows, delimiter=delimiter, skipinitialspace=True, quotechar=quote)
     try:
         header = [name.strip().lower() for name in next(reader)]
         places = _places(header, columns, optional, path)
@@ -61,29 +65,33 @@ def read_rows(path: Path, columns: Sequence[str], optional: Sequence[str] = ()) 
         raise InputError(f"{path}: line {start + reader.line_num - 1} is not a row of a table ({error}).") from None
 
 
-def _find_header(lines: Iterator[str], columns: Sequence[str], path: Path) -> tuple[int, str, str]:
-    """Read up to the first line that names every column. Returns its number, its text and its delimiter."""
-    wanted = {name.lower() for name in columns}
-    first_text = ""
-    for number, line in enumerate(lines, 1):
-        for delimiter in _DELIMITERS:
-            cells = [cell.strip(' \t\xa0#"\n').lower() for cell in line.split(delimiter)]
-            # A title may mention the columns among its words. A header parted by spaces is not a sentence.
-            is_sentence = delimiter == " " and _reads_as_sentence(cells)
-            if wanted.issubset(cells) and not is_sentence:
-                return number, line.lstrip("# "), delimiter
-        if not first_text and line.strip(" \t\n,;") and not line.lower().startswith(("#", "sep=", '"sep=')):
-            first_text = line
-        if number == _MOST_TITLE_LINES:
+def _top(lines: Iterator[str]) -> list[str]:
+    """The lines among which the header must be."""
+    top, size = [], 0
+    for line in lines:
+        top.append(line)
+        size += len(line)
+        if len(top) == _MOST_TITLE_LINES or size > _MOST_TITLE_CHARACTERS:
             break
-    if not first_text:
-        raise InputError(f"{path}: the file is empty. It needs the columns {', '.join(columns)}.")
-    found = [cell.strip(' "\n').lower() for cell in re.split("[\t;,|]", first_text)]
-    raise _wrong_columns(next((name for name in columns if name.lower() not in found), columns[0]), found, path)
+    return top
 
 
-def _reads_as_sentence(words: list[str]) -> bool:
-    return not {"the", "and", "of", "by", "with"}.isdisjoint(words) or any(word.endswith((",", ":")) for word in words)
+def _find_header(top: list[str], columns: Sequence[str], path: Path) -> tuple[int, str]:
+    """The number and the delimiter of the first line that names every column.
+
+    Spaces are tried last, since a title may have the columns' names among its words.
+    """
+    wanted = {name.lower() for name in columns}
+    for delimiter in _DELIMITERS:
+        for number, line in enumerate(top, 1):
+            if wanted.issubset(cell.strip(' \t\xa0#"\n').lower() for cell in line.split(delimiter)):
+                return number, delimiter
+    for line in top:
+        if line.strip(" \t\n,;") and not line.lower().startswith(("#", "sep=", '"sep=')):
+            found = [cell.strip(' "\n').lower() for cell in re.split("[\t;,|]", line)]
+            missing = next((name for name in columns if name.lower() not in found), columns[0])
+            raise _wrong_columns(missing, found, path)
+    raise InputError(f"{path}: the file is empty. It needs the columns {', '.join(columns)}.")
 
 
 def _places(header: list[str], columns: Sequence[str], optional: Sequence[str], path: Path) -> dict[str, int]:

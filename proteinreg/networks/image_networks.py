@@ -13,6 +13,9 @@ from proteinreg.networks.stacked import StackedNetwork
 from proteinreg.regularizers.examples import Examples
 
 Layers = Iterator[tuple[Tensor, Tensor | None]]
+# On a CPU, torch 2.13 corrupts memory in the gradient of a strided 1 by 1 convolution over fewer channels than a vector
+# holds. Skipping the pixels first gives the same result.
+_FEW_CHANNELS = 16
 
 
 class ImageNetwork(StackedNetwork):
@@ -41,6 +44,8 @@ class ImageNetwork(StackedNetwork):
         weight, bias = next(layers)
         if self.in_bfloat16 and weight.shape != self.weights[0].shape[1:]:
             h, weight, bias = h.bfloat16(), weight.bfloat16(), None if bias is None else bias.bfloat16()
+        if weight.shape[2] == 1 and weight.shape[1] < _FEW_CHANNELS:
+            h, stride = h[..., ::stride, ::stride], 1
         return F.conv2d(h.contiguous(memory_format=torch.channels_last), weight, bias, stride, weight.shape[2] // 2)
 
     def averaged(self, h: Tensor) -> Tensor:

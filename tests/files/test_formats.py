@@ -140,8 +140,9 @@ def test_a_file_cut_anywhere_is_refused_or_gives_only_whole_sequences(read, kind
 @pytest.mark.parametrize(
     "name", ["family.pir", "family.msf", "family.nex", "family.phy", "kalign.aln", "species-names.fa"]
 )
-def test_the_globins_in_other_forms(name):
-    assert [record.sequence for record in read_fasta(FORMATS / name)] == GLOBINS
+@pytest.mark.parametrize("line_end", ["\n", " \r\n"])
+def test_the_globins_in_other_forms(read, name, line_end):
+    assert [sequence for _, sequence in read((FORMATS / name).read_text().replace("\n", line_end))] == GLOBINS
 
 
 @pytest.mark.parametrize(

@@ -39,7 +39,7 @@ def test_a_spreadsheets_export_reads_back(tmp_path_factory, delimiter, encoding,
     rows = [["hémoglobine", "my files/a, b.fa"], ["kinase", "k.fa"]]
     with path.open("w", encoding=encoding, newline="") as stream:
         writer = csv.writer(stream, delimiter=delimiter, quoting=csv.QUOTE_ALL if quote_all else csv.QUOTE_MINIMAL)
-        writer.writerows([["The family and sequences of each"], [], ["Family", "Sequences"], *rows])
+        writer.writerows([["family vs sequences"], [], ["Family", "Sequences"], *rows])
     assert [list(row.values()) for _, row in read_rows(path, ["family", "sequences"])] == rows
 
 

@@ -14,7 +14,7 @@ _READERS: dict[str, Callable[[Lines, Path], Iterator[Entry]]] = {
     r">": unaligned.fasta,
     r"# STOCKHOLM": alignments.stockholm,
     alignments.CLUSTAL_HEADER.pattern: alignments.clustal,
-    r"!![AN]A_MULTIPLE_ALIGNMENT|PileUp|.*\bMSF: +\d+ +Type:": alignments.msf,
+    r"!![AN]A_MULTIPLE_ALIGNMENT|PileUp|.*\bMSF:\s*\d+\s+Type:": alignments.msf,
     r"(?i:#NEXUS)": alignments.nexus,
     r"\d+\s+\d+$": alignments.phylip,
     r"LOCUS  ": databases.genbank,

@@ -16,7 +16,7 @@ from typing import IO
 from proteinreg.errors import InputError
 from proteinreg.proteins.formats.entries import Entry, Lines, biopython_errors, cut_short
 
-CLUSTAL_HEADER = re.compile(r"CLUSTAL|(?:MUSCLE|Kalign|PROBCONS|MSAPROBS|Biopython) .*(?:\(|alignment)")
+CLUSTAL_HEADER = re.compile(r"CLUSTAL|(?:MUSCLE|Kalign|PROBCONS|MSAPROBS|Biopython)\s.*(?:\(|alignment)")
 MOST_ROWS, MOST_COLUMNS, MOST_LINES, MOST_CHARACTERS = 500_000, 200_000, 10_000_000, 500_000_000
 # Biopython's parsers of MSF, NEXUS and PHYLIP are much slower.
 SMALL_FORMAT_LINES, SMALL_FORMAT_CHARACTERS = 100_000, 10_000_000
@@ -134,7 +134,8 @@ def msf(lines: Lines, path: Path) -> Iterator[Entry]:
     from Bio import Align, AlignIO
 
     start, text = _whole(lines, path, "MSF")
-    text = f"!!AA_MULTIPLE_ALIGNMENT\n{text}\n"
+    # The parsers need this first line, and spaces around "MSF:". Aligners often leave them out.
+    text = "!!AA_MULTIPLE_ALIGNMENT\n" + re.sub(r"MSF:\s*", " MSF: ", text, count=1) + "\n"
     with biopython_errors(path, "the MSF alignment"):
         try:
             records = AlignIO.read(io.StringIO(text), "msf")
@@ -188,18 +189,18 @@ def phylip(lines: Lines, path: Path) -> Iterator[Entry]:
 
 
 def _whole(lines: Lines, path: Path, kind: str) -> tuple[int, str]:
-    """The first line's number, and all the text."""
+    """The first line's number, and all the text without trailing spaces."""
     start, first = next(lines)
-    kept, size = [first], 0
+    kept, size = [first.rstrip()], 0
     for _, line in lines:
-        kept.append(line)
+        kept.append(line.rstrip())
         size += len(line)
         if size > SMALL_FORMAT_CHARACTERS or len(kept) > SMALL_FORMAT_LINES:
             raise InputError(
                 f"{path}: larger than the limit for {kind} of {SMALL_FORMAT_CHARACTERS:,} characters or "
                 f"{SMALL_FORMAT_LINES:,} lines. {_USE_FASTA}"
             )
-    return start, "".join(kept)
+    return start, "\n".join(kept) + "\n"
 
 
 def _named(line: int, label: str, row: str) -> Entry:
