@@ -14,8 +14,9 @@ data:
   # scop167-rebuilt is a close relative of the paper's data. Without this key it is astral-1.67, the official file.
   # It can also be scop167-superfamily, scop167-fold, or the path or URL of an ASTRAL file or a pre-split archive.
   source: scop167-rebuilt
+  # labels: labels.tsv        # makes tasks of your own sequences: see docs/own-methods.md
   # sha256:                   # the source's checksum, if you know it
-  tasks: superfamily_tasks_102  # or fold_tasks_86, a file of SCOP codes, or by rule: families, superfamilies
+  tasks: superfamily_tasks_102  # or fold_tasks_86, a file of SCOP codes, or by rule: families, superfamilies, all
   # only: [c.47.1.10]         # run just these tasks, exactly as they are in the full run
   # tuning_tasks: 51          # how many of the first tasks choose the settings; by default, half
   # names: dir.des.scop.txt   # SCOP's file of names, for the report
@@ -43,6 +44,8 @@ methods:
   - grad_l2+sn_proj
   - adv_penalty+sn_proj
   - grad_penalty+sn_proj
+# own_methods:                # your own network, regularizer, scorer or scores: see docs/own-methods.md
+#   mine: {scorer: "my_method.py:score", grid: {k: [1, 2, 3]}}
 augment: [false, true]
 # augment_by_method: {pgd_l2: [false]}
 seeds: 1                      # runs on each test task

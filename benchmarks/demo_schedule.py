@@ -16,7 +16,7 @@ from proteinreg.training.settings import CnnSettings
 
 SEEDS = 2
 # Epochs and channels.
-SCHEDULES = [(30, 16), (60, 16), (30, 32), (60, 32)]
+SCHEDULES = [(30, 16), (60, 16), (200, 16), (30, 32), (60, 32)]
 TAUS = [0.5, 1.0]
 
 

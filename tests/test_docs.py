@@ -23,7 +23,8 @@ def examples(language):
 
 @pytest.fixture
 def folder(tmp_path, monkeypatch):
-    (tmp_path / "data").symlink_to(CHECKOUT / "data")
+    for name in ("data", "examples"):
+        (tmp_path / name).symlink_to(CHECKOUT / name)
     monkeypatch.chdir(tmp_path)
     return tmp_path
 
@@ -36,7 +37,7 @@ def test_python_runs(text, folder):
 
 
 @pytest.mark.parametrize("text", examples("yaml"))
-def test_configs_are_valid(text):
+def test_configs_are_valid(text, folder):
     config = yaml.safe_load(text)
     assert config.keys() <= load_config(config).model_fields_set
 

@@ -5,7 +5,6 @@ from pathlib import Path
 
 from proteinreg.benchmark.kinds import KINDS
 from proteinreg.config.benchmark import Benchmark
-from proteinreg.config.methods import parts_of
 from proteinreg.config.plan import Plan
 from proteinreg.config.proteins import ProteinBenchmark
 from proteinreg.config.sources import Source
@@ -32,7 +31,7 @@ def run_seconds(plan: Plan) -> float:
     kind = KINDS[plan.family]
     epochs = max(plan.values_of("epochs"), default=1)
     width = max(plan.values_of("channels"), default=32) / 32
-    steps = max(1, sum(kind.part_costs.get(part, 0.2) for part in parts_of(plan.method)))
+    steps = max(1, sum(kind.part_costs.get(part, 0.2) for part in plan.parts))
     return kind.seconds * epochs * width**1.5 * steps
 
 

@@ -50,6 +50,9 @@ KINDS: dict[Family, Kind] = {
     "probe": Kind(f"{_METHODS}.probe", seconds=1.0, megabytes=1000, shares_work=True),
     "svm": Kind(f"{_METHODS}.svm", seconds=0.3, megabytes=500, shares_work=True),
     "search": Kind(f"{_METHODS}.profile_search", seconds=10.0, megabytes=500, shares_work=True),
+    # What the user's code costs is unknown. These are for the paper's network in plain PyTorch, and a quick scorer.
+    "own_network": Kind(f"{_METHODS}.own_network", seconds=0.1, megabytes=2000, uses_gpu=True, part_costs=_PART_COSTS),
+    "own_scorer": Kind(f"{_METHODS}.own_scorer", seconds=5.0, megabytes=2000),
     # An image task of the standard size has one image.
     "image": Kind(f"{_METHODS}.images", seconds=0.003, megabytes=3000, uses_gpu=True, part_costs=_IMAGE_PART_COSTS),
     "gan": Kind(f"{_METHODS}.gan", seconds=0.001, megabytes=4000, uses_gpu=True, part_costs=_IMAGE_PART_COSTS),

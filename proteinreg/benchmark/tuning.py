@@ -34,13 +34,13 @@ class Tuner:
         best = {name: _starting_value(values, inherited.get(name), defaults.get(name)) for name, values in grid.items()}
         measured = False
         for name, values in grid.items():
-            tried = {best[name]}
+            tried = [best[name]]
             while True:
                 place = values.index(best[name])
                 reach = values[max(0, place - 1) : place + 2] if inherited.get(name) in values else values
                 if not (fresh := [value for value in reach if value not in tried]):
                     break
-                tried.update(fresh)
+                tried += fresh
                 best = self._race(best, [best | {name: value} for value in fresh], name, measured)
                 measured = True
         return best if measured else self._ranked([best], self.tasks, "")[0]

@@ -1,4 +1,4 @@
-"""`proteinreg init`, `run` and `evaluate`."""
+"""`proteinreg init`, `run`, `evaluate` and `compare`."""
 
 import sys
 from pathlib import Path
@@ -12,6 +12,7 @@ def register(app: typer.Typer) -> None:
     app.command()(init)
     app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})(run)
     app.command()(evaluate)
+    app.command()(compare)
 
 
 def init(
@@ -55,3 +56,18 @@ def evaluate(
     from proteinreg.benchmark.evaluation.scored_table import evaluate_table
 
     print(json.dumps(evaluate_table(scores, column, lower_is_better=lower_is_better)))
+
+
+def compare(
+    folder: Annotated[Path, typer.Argument(metavar="RESULTS", help="A folder such as results/mine.")],
+    baseline: Annotated[Path, typer.Argument(metavar="BASELINE", help="Another, with the same splits.")],
+    every_pair: Annotated[bool, typer.Option("--all", help="Test every method against every other.")] = False,
+) -> None:
+    """Print paired tests between two results folders, as a table. Differences are RESULTS less BASELINE.
+
+    Each method is tested against itself in BASELINE or, if the folders share no method, against all that are there.
+    """
+    from proteinreg.benchmark.evaluation.two_folders import compare_folders
+    from proteinreg.io.files import table_text
+
+    print(table_text(compare_folders(folder, baseline, every_pair=every_pair)), end="")

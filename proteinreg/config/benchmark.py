@@ -4,9 +4,18 @@ import re
 from abc import abstractmethod
 from typing import Annotated, Any, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, TypeAdapter, ValidationError, model_validator
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    TypeAdapter,
+    ValidationError,
+    ValidationInfo,
+    model_validator,
+)
 
 from proteinreg.config.methods import TABLE_3, Family, Grid, parts_of, single_parts, strength_grid
+from proteinreg.config.own_methods import OWN, OwnMethod, OwnName, built_in_part, check_combination
 from proteinreg.config.plan import Plan, Tuning, Variant
 from proteinreg.config.sources import Source
 from proteinreg.errors import suggestion
@@ -17,8 +26,15 @@ _USUAL_TASKS = 51
 _WEIGHT_DECAY_BESIDE_OTHERS = [0.0, 1e-4, 1e-3, 1e-2]
 
 
-def _known(method: str) -> str:
+def _built_in(method: str) -> str:
     parts_of(method)
+    return method
+
+
+def _known(method: str, validation: ValidationInfo) -> str:
+    # If own_methods is itself wrong, it is missing here, and its error is the one to show.
+    if OWN in (validation.data or {}):
+        check_combination(method, validation.data[OWN])
     return method
 
 
@@ -47,7 +63,8 @@ def _folder_name(name: str) -> str:
     return name
 
 
-Method = Annotated[str, AfterValidator(_known)]
+Method = Annotated[str, AfterValidator(_built_in)]
+AnyMethod = Annotated[str, AfterValidator(_known)]
 Device = Annotated[str, AfterValidator(_device)]
 FolderName = Annotated[str, AfterValidator(_folder_name)]
 _LIST = BeforeValidator(_listed), Field(min_length=1), AfterValidator(_distinct)
@@ -92,14 +109,15 @@ class Benchmark(Workflow):
     benchmark: FolderName = "scop167"
     note: str = ""
     seed: Natural = 0
-    methods: Annotated[list[Method], *_LIST] = TABLE_3
+    own_methods: dict[OwnName, OwnMethod] = {}
+    methods: Annotated[list[AnyMethod], *_LIST] = TABLE_3
     augment: Annotated[list[bool], *_LIST] = [False, True]
-    augment_by_method: dict[Method, Annotated[list[bool], *_LIST]] = {}
+    augment_by_method: dict[AnyMethod, Annotated[list[bool], *_LIST]] = {}
     seeds: Count = 1
-    seeds_by_method: dict[Method, Count] = {}
+    seeds_by_method: dict[AnyMethod, Count] = {}
     tuning: Tuning = Tuning()
-    grids: dict[Method, dict[str, Annotated[list[Any], *_LIST]]] = {}
-    settings: dict[Method, dict[Variant, dict[str, Any]]] = {}
+    grids: dict[AnyMethod, dict[str, Annotated[list[Any], *_LIST]]] = {}
+    settings: dict[AnyMethod, dict[Variant, dict[str, Any]]] = {}
     tasks_per_job: Count | None = None
     redo: Annotated[list[str], BeforeValidator(_listed)] = []
 
@@ -143,9 +161,22 @@ class Benchmark(Workflow):
         """The tasks on which `redo` asks for a method's runs to be made again. An empty name stands for all."""
         return [task for name, _, task in (entry.partition("/") for entry in self.redo) if name == method]
 
+    def own_parts(self, method: str) -> dict[str, OwnMethod]:
+        """The user's own methods that a method is made of."""
+        return {name: self.own_methods[name] for name in method.split("+") if name in self.own_methods}
+
+    def built_in(self, method: str) -> str:
+        """The method without those."""
+        return built_in_part(method, self.own_methods)
+
+    def local_files(self) -> list[str]:
+        return super().local_files() + [str(path) for own in self.own_methods.values() for path in own.paths()]
+
     def default_grid(self, method: str) -> Grid:
         """Each part's strength and then, as in the paper, weight decay."""
-        grid = strength_grid(method)
+        grid = self._own_grid(method) | strength_grid(self.built_in(method))
+        if self.family(method) == "own_scorer":
+            return grid
         return grid if not grid or "weight_decay" in grid else grid | {"weight_decay": _WEIGHT_DECAY_BESIDE_OTHERS}
 
     def variants(self, method: str) -> list[Variant]:
@@ -163,12 +194,16 @@ class Benchmark(Workflow):
             variant: self._fixed(method, chosen, f"settings.{method}.{variant}")
             for variant, chosen in self.settings.get(method, {}).items()
         }
-        variants = self.variants(method)
+        variants, defaults = self.variants(method), self.defaults(method).model_dump()
+        if own := self.own_parts(method):
+            defaults[OWN] = {name: part.described() for name, part in own.items()}
+        if self.family(method) == "own_scorer" and not grid:
+            fixed = {"plain": {}}
         return Plan(
             method=method,
             family=self.family(method),
             variants=variants,
-            defaults=self.defaults(method).model_dump(),
+            defaults=defaults,
             grid=grid,
             fixed={variant: chosen for variant, chosen in fixed.items() if variant in variants},
             tuning=self.tuning,
@@ -192,18 +227,27 @@ class Benchmark(Workflow):
                 raise ValueError(f"redo: {method!r} is not among the methods. {suggestion(method, self.methods)}")
         return self
 
+    def _own_grid(self, method: str) -> Grid:
+        grid: Grid = {}
+        for name, own in self.own_parts(method).items():
+            grid |= own.named_grid(name)
+        return grid
+
     def _fixed(self, method: str, chosen: dict[str, Any], where: str) -> dict[str, Any]:
         checked = {name: self._checked(method, name, value, where) for name, value in chosen.items()}
-        if missing := [name for name in strength_grid(method) if name not in checked]:
+        needed = [*self._own_grid(method), *strength_grid(self.built_in(method))]
+        if missing := [name for name in needed if name not in checked]:
             raise ValueError(f"{where}: needs a value for {' and '.join(missing)}")
         return checked
 
     def _checked(self, method: str, name: str, value: Any, where: str) -> Any:
-        defaults = self.defaults(method)
-        strengths = list(strength_grid(method))
-        if strengths and "weight_decay" not in strengths:
+        defaults, own_settings = self.defaults(method), self._own_grid(method)
+        if name in own_settings:
+            return value
+        strengths = list(strength_grid(self.built_in(method)))
+        if (strengths or self.family(method) == "own_network") and "weight_decay" not in strengths:
             strengths.append("weight_decay")
-        if name not in (known := [*strengths, *type(defaults).model_fields]):
+        if name not in (known := [*own_settings, *strengths, *type(defaults).model_fields]):
             raise ValueError(f"{where}: unknown setting {name!r}. {suggestion(name, known)}")
         try:
             if name in strengths:

@@ -1,8 +1,8 @@
 """The config of a benchmark on images: classifiers, or GANs."""
 
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
-from pydantic import model_validator
+from pydantic import field_validator, model_validator
 
 from proteinreg.config.benchmark import Benchmark, FolderName
 from proteinreg.config.image_sources import image_sources
@@ -70,6 +70,13 @@ class _OnImages(Benchmark):
 
     def task_size(self, role: str) -> float:
         return self._train_size
+
+    @field_validator("own_methods", mode="before")
+    @classmethod
+    def _has_none_of_its_own(cls, given: Any) -> Any:
+        if given:
+            raise ValueError("is for protein benchmarks")
+        return given
 
     @model_validator(mode="after")
     def _fits_images(self) -> Self:

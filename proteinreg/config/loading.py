@@ -12,6 +12,7 @@ from proteinreg.bundled import ROOT, WORKFLOW
 from proteinreg.config.benchmark import Workflow
 from proteinreg.config.families import FamilyWorkflow
 from proteinreg.config.images import GanBenchmark, ImageBenchmark
+from proteinreg.config.own_methods import OWN, OwnMethod
 from proteinreg.config.proteins import ProteinBenchmark
 from proteinreg.errors import InputError, suggestion
 from proteinreg.io.files import write_text
@@ -109,6 +110,8 @@ def _explained(details: ErrorDetails, schema: type[BaseModel]) -> str:
     path = [key for key in details["loc"] if isinstance(key, str) and "[" not in key]
     where = f"{'.'.join(path)}: " if path else ""
     if details["type"] == "extra_forbidden":
+        if path[0] == OWN and len(path) > 1:
+            return f"{where}unknown key. {suggestion(path[-1], OwnMethod.model_fields)}"
         for key in path[:-1]:
             schema = schema.model_fields[key].annotation  # type: ignore[assignment]
         return f"{where}unknown key. {suggestion(path[-1], schema.model_fields)}"

@@ -7,7 +7,7 @@ from proteinreg.io.schema import Section
 from proteinreg.training.registry import HEAD_PREFIX, PARTS, network_parts
 
 Grid = dict[str, list[Any]]
-Family = Literal["cnn", "head", "probe", "svm", "search", "image", "gan"]
+Family = Literal["cnn", "head", "probe", "svm", "search", "image", "gan", "own_network", "own_scorer"]
 
 TABLE_3 = [
     "none",
@@ -69,5 +69,6 @@ def strength_grid(method: str) -> Grid:
 
 def single_parts(method: str) -> list[str]:
     """The methods that a combination is made of."""
-    parts, prefix = parts_of(method), HEAD_PREFIX if method.startswith(HEAD_PREFIX) else ""
-    return [prefix + part for part in parts] if len(parts) > 1 else []
+    prefix = HEAD_PREFIX if method.startswith(HEAD_PREFIX) else ""
+    names = method.removeprefix(prefix).split("+")
+    return [prefix + name for name in names] if len(names) > 1 else []

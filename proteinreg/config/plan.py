@@ -2,7 +2,8 @@
 
 from typing import Any, Literal
 
-from proteinreg.config.methods import Family, Grid
+from proteinreg.config.methods import Family, Grid, parts_of
+from proteinreg.config.own_methods import OWN, built_in_part
 from proteinreg.io.schema import Count, Section
 
 Variant = Literal["plain", "augmented"]
@@ -16,6 +17,8 @@ class Tuning(Section):
 
 
 class Plan(Section):
+    """One method's settings: its defaults, the grid to tune over, and what the config has fixed."""
+
     method: str
     family: Family
     variants: list[Variant]
@@ -26,11 +29,18 @@ class Plan(Section):
 
     @property
     def needs_tuning(self) -> bool:
+        """Whether it must run on the tuning tasks."""
         return self.uses_grid and self.tuning.strategy != "sweep"
 
     @property
     def uses_grid(self) -> bool:
+        """Whether any variant is left without fixed settings."""
         return any(variant not in self.fixed for variant in self.variants)
+
+    @property
+    def parts(self) -> list[str]:
+        """Its built-in regularizers."""
+        return parts_of(built_in_part(self.method, self.defaults.get(OWN, {})))
 
     @property
     def layers(self) -> list[int]:

@@ -7,10 +7,11 @@ from pydantic import model_validator
 
 from proteinreg.config.benchmark import Benchmark
 from proteinreg.config.methods import RIVALS, Family, Grid, family_of, parts_of
+from proteinreg.config.own_methods import SCORER_KINDS
 from proteinreg.config.plan import Variant
 from proteinreg.config.scop_data import Data, Extension
 from proteinreg.config.settings import ProbeSettings
-from proteinreg.config.sources import REBUILT, TASK_RULES, Source, rebuilt_from, source
+from proteinreg.config.sources import REBUILT, Source, rebuilt_from, source
 from proteinreg.io.schema import Section
 from proteinreg.proteins.tasks import Role
 from proteinreg.training.registry import PARTS
@@ -73,7 +74,10 @@ class ProteinBenchmark(Benchmark):
             found |= {f"rebuilt {index}": file for index, file in enumerate(rebuilt_from())}
         else:
             found = {"scop": source(data.source, "data.source", data.sha256)}
-        if data.tasks not in TASK_RULES:
+        if data.labels:
+            found["sequences"] = found.pop("scop")
+            found["labels"] = source(data.labels, "data.labels")
+        if data.has_task_list:
             found["task_list"] = source(data.tasks, "data.tasks")
         if data.names:
             found["names"] = source(data.names, "data.names")
@@ -99,9 +103,14 @@ class ProteinBenchmark(Benchmark):
         return None if listed is None else self.data.roles(listed, self.tunes)
 
     def family(self, method: str) -> Family:
-        return family_of(method)
+        kinds = [own.kind for own in self.own_parts(method).values()]
+        if not kinds:
+            return family_of(method)
+        return "own_scorer" if kinds[0] in SCORER_KINDS else "own_network"
 
     def defaults(self, method: str) -> Section:
+        if self.family(method) == "own_scorer":
+            return Section()
         if method == "esm2_probe":
             return ProbeSettings(model=self.esm2.model, layer=self.esm2.layer)
         if method in RIVALS:
@@ -117,13 +126,15 @@ class ProteinBenchmark(Benchmark):
         return grid
 
     def variants(self, method: str) -> list[Variant]:
-        """Only the one-hot network is augmented."""
-        return super().variants(method) if family_of(method) == "cnn" else ["plain"]
+        """Only networks on one-hot input are augmented."""
+        return super().variants(method) if self.family(method) in ("cnn", "own_network") else ["plain"]
 
     @model_validator(mode="after")
     def _fits_proteins(self) -> Self:
-        if part := next((part for name in self.methods for part in parts_of(name) if PARTS[part].images_only), None):
-            raise ValueError(f"methods: {part} is for images")
+        for method in self.methods:
+            for part in parts_of(self.built_in(method)):
+                if PARTS[part].images_only:
+                    raise ValueError(f"methods: {part} is for images")
         if self.tuning.strategy == "sweep":
             raise ValueError("tuning.strategy: sweep is for images. Protein test tasks are scored at one setting")
         return self

@@ -14,6 +14,8 @@ from proteinreg.proteins.scop import read_task_list
 from proteinreg.proteins.tasks import Role
 
 Sha256 = Annotated[str, Field(pattern="^[0-9a-f]{64}$")]
+EVERY_TASK = "all"
+_PUBLISHED_TASKS = "superfamily_tasks_102"
 _ARCHIVES = ("scop167-superfamily", "scop167-fold", ".tar", ".tgz", ".tar.gz", ".tar.bz2", ".tar.xz", ".zip")
 
 
@@ -22,7 +24,8 @@ class Data(Section):
 
     source: str = "astral-1.67"
     sha256: Sha256 | None = None
-    tasks: str = "superfamily_tasks_102"
+    labels: str | None = None
+    tasks: str = _PUBLISHED_TASKS
     only: Names | None = None
     tuning_tasks: Count | None = None
     names: str | None = None
@@ -35,12 +38,22 @@ class Data(Section):
         """Whether the source, going by its name, holds tasks that are split already."""
         return self.source.endswith(_ARCHIVES) or Path(self.source).is_dir()
 
+    @property
+    def has_task_list(self) -> bool:
+        """Whether `tasks` names a file. The published list, which is the default, has no bearing on labelled data."""
+        return self.tasks not in (*TASK_RULES, EVERY_TASK) and not (self.labels and self.tasks == _PUBLISHED_TASKS)
+
+    @property
+    def has_own_names(self) -> bool:
+        """Whether tasks may be named otherwise than by SCOP's codes."""
+        return bool(self.labels) or self.is_presplit
+
     def listed_tasks(self) -> list[str] | None:
         """The list of tasks, or None if it follows from the domains or is to be downloaded."""
-        if self.tasks in TASK_RULES:
+        if not self.has_task_list:
             return None
         task_list = source(self.tasks, "data.tasks")
-        return None if task_list.url else read_task_list(Path(task_list.path))
+        return None if task_list.url else read_task_list(Path(task_list.path), any_names=self.has_own_names)
 
     def tuning_count(self, listed: Sequence[str]) -> int:
         """How many of the first tasks are for tuning."""

@@ -116,16 +116,21 @@ def write_text(path: Path, text: str) -> None:
 
 
 def write_table(path: Path, table: "pd.DataFrame") -> None:
-    """Write a tab-separated table, with `true` and `false` for flags, and quotes where pandas and R need them."""
+    """Write a table as `table_text` gives it."""
+    write_text(path, table_text(table))
+
+
+def table_text(table: "pd.DataFrame") -> str:
+    """A tab-separated table, with `true` and `false` for flags, and quotes where pandas and R need them."""
     flags = {str(name): table[name].map({True: "true", False: "false"}) for name in table.select_dtypes(bool)}
-    write_text(path, table.assign(**flags).to_csv(sep="\t", index=False, lineterminator="\n"))
+    return table.assign(**flags).to_csv(sep="\t", index=False, lineterminator="\n")
 
 
 def read_table(path: Path) -> "pd.DataFrame":
-    """Read a table that `write_table` wrote."""
+    """Read a table that `write_table` wrote. A task's name stays text, even if it looks like a number or NA."""
     import pandas as pd
 
-    return pd.read_csv(path, sep="\t")
+    return pd.read_csv(path, sep="\t", converters={"task": str})
 
 
 def write_document(path: Path, kind: str, version: int, content: dict[str, Any]) -> None:

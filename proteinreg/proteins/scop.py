@@ -23,6 +23,11 @@ def scop_order(code: str) -> tuple[str, list[int]]:
     return kind, [int(number) for number in numbers]
 
 
+def is_task_code(name: str) -> bool:
+    """Whether `name` is the SCOP code of a family or a superfamily."""
+    return bool(_TASK.fullmatch(name))
+
+
 def as_domain(record: Record) -> Domain:
     """A record with the SCOP family that its description starts with, if any."""
     family = _FAMILY.match(record.description)
@@ -42,12 +47,12 @@ def read_astral(path: Path) -> list[Domain]:
     return domains
 
 
-def read_task_list(path: Path) -> list[str]:
-    """SCOP codes of held-out families or superfamilies, one a line."""
+def read_task_list(path: Path, *, any_names: bool = False) -> list[str]:
+    """SCOP codes of held-out families or superfamilies, one a line, or with `any_names` the user's own tasks."""
     names: list[str] = []
     for number, line in enumerate(read_lines(path), 1):
         for name in line.partition("#")[0].split():
-            if not _TASK.fullmatch(name):
+            if not any_names and not is_task_code(name):
                 raise InputError(f"{path}: line {number}: {name!r} is not a SCOP code such as a.1.1.2 or a.1.1.")
             if name in names:
                 raise InputError(f"{path}: line {number}: {name} is listed twice.")

@@ -1,5 +1,6 @@
 """Holding out a family or superfamily, after Håndstad et al. (2007), and drawing a balanced training set."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
@@ -12,6 +13,7 @@ from proteinreg.proteins.scop import lineage, scop_order
 from proteinreg.proteins.tasks import Domain, Role, Task
 
 _FEWEST_MEMBERS = 10
+_LONGEST_NAME = 60
 
 
 class Split(NamedTuple):
@@ -99,14 +101,26 @@ def draw_task(name: str, role: Role, split: Split, *, per_class: int, max_length
     if not positives or len(negatives) < per_class or not test_positives or not test_negatives:
         raise InputError(
             f"Task {name} has {len(positives)} positives and {len(negatives)} negatives to train on, and "
-            f"{len(test_negatives)} negatives to test on. It needs 1, {per_class} (data.per_class) and 1. With "
-            "data.negatives: family, negatives come only from the other tasks' superfamilies. To run a few tasks, "
-            "keep the whole list in data.tasks and name them in data.only."
+            f"{len(test_negatives)} negatives to test on. It needs 1, {per_class} (data.per_class) and 1. In SCOP, "
+            "with data.negatives: family, negatives come only from the other tasks' superfamilies. To run a few "
+            "tasks, keep the whole list in data.tasks and name them in data.only."
         )
     removed = len(split.train_positives) + len(split.train_negatives) - len(positives) - len(negatives)
     positives, negatives = shuffled(positives, rng)[:per_class], shuffled(negatives, rng)[:per_class]
     counts = {"own_positives": len(positives), "identical_removed": removed}
     return Task(name, role, positives, negatives, test_positives, test_negatives, title, counts)
+
+
+def task_names_for(labels: Sequence[str], keep: str = "") -> dict[str, str]:
+    """The user's words as parts of file names. Only letters, digits, `_`, `-` and what is in `keep` stay."""
+    taken: dict[str, str] = {}
+    names = {}
+    for label in labels:
+        name = names[label] = re.sub(rf"[^\w{re.escape(keep)}-]+", "_", label).strip("_.")[:_LONGEST_NAME] or "_"
+        # Some file systems ignore case.
+        if taken.setdefault(name.lower(), label) != label:
+            raise InputError(f"{taken[name.lower()]!r} and {label!r} would both name a task {name}. Rename one.")
+    return names
 
 
 def shuffled(domains: Sequence[Domain], rng: np.random.Generator) -> list[Domain]:

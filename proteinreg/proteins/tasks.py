@@ -55,7 +55,7 @@ class Task:
     @property
     def group(self) -> str:
         """Tasks of one group share their positives, so their scores are not independent."""
-        return self.name.rpartition(".")[0]
+        return self.name.rpartition(".")[0] or self.name
 
     @property
     def test_domains(self) -> list[Domain]:

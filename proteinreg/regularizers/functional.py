@@ -1,27 +1,29 @@
 """The regularizers as plain functions of any `torch.nn.Module` and a batch.
 
-`x` has shape (examples, ...), and the model returns (examples,) or (examples, outputs). Each example's output must
-depend on that example alone, so put batch normalization and dropout in evaluation mode. `mask` broadcasts to `x`
-and marks the entries that may be perturbed.
+`x` has shape (examples, ...), and the model returns (examples,) or (examples, outputs). It is called in evaluation
+mode, so that each example's output depends on that example alone, and is left in the mode that it had.
 """
 
 import math
-from collections.abc import Callable
+from collections.abc import Iterable
 
 import torch
 from torch import Tensor, nn
 
 from proteinreg.regularizers import lower_bounds, robust, spectral
-from proteinreg.regularizers.examples import DenseExamples, ForwardPass
-from proteinreg.regularizers.losses import Loss, default_loss
-
-Network = Callable[[Tensor], Tensor]
-UserLoss = Callable[[Tensor, Tensor], Tensor]
+from proteinreg.regularizers.one_run import Network, OneRun, UserLoss, find_layer
 
 
 @torch.enable_grad()
 def adversarial_penalty(
-    model: Network, x: Tensor, *, epsilon: float, norm: float = 2, steps: int = 5, mask: Tensor | None = None
+    model: Network,
+    x: Tensor,
+    *,
+    epsilon: float,
+    norm: float = 2,
+    steps: int = 5,
+    mask: Tensor | None = None,
+    layer: nn.Module | str | None = None,
 ) -> Tensor:
     """The squared largest rise of each output within `epsilon` of an example, summed over outputs (equation 5).
 
@@ -32,6 +34,7 @@ def adversarial_penalty(
         norm: Their geometry, 2 or `math.inf`.
         steps: The steps of gradient ascent.
         mask: Non-zero where `x` may be perturbed. It broadcasts to `x`.
+        layer: A module, or its name, whose output is perturbed in place of `x`: for token ids, the embedding.
 
     Returns:
         A scalar to weight and add to the loss.
@@ -46,12 +49,14 @@ def adversarial_penalty(
         100
     """
     _check_ascent(epsilon, norm, steps)
-    at = _OneRun(model, x, mask).forward_pass
-    return lower_bounds.adversarial_penalty(at, x.new_full((1,), epsilon), norm=norm, steps=steps)[0]
+    at = OneRun(model, x, mask, layer).forward_pass
+    return lower_bounds.adversarial_penalty(at, at.x.values.new_full((1,), epsilon), norm=norm, steps=steps)[0]
 
 
 @torch.enable_grad()
-def gradient_penalty(model: Network, x: Tensor, *, norm: float = 2, mask: Tensor | None = None) -> Tensor:
+def gradient_penalty(
+    model: Network, x: Tensor, *, norm: float = 2, mask: Tensor | None = None, layer: nn.Module | str | None = None
+) -> Tensor:
     """The largest squared input-gradient norm of each output, summed over outputs (equation 7).
 
     Args:
@@ -59,6 +64,7 @@ def gradient_penalty(model: Network, x: Tensor, *, norm: float = 2, mask: Tensor
         x: The batch, of shape (examples, ...).
         norm: With 1 or `math.inf`, the gradient is measured in l1, the dual of l-infinity (equation 16).
         mask: Non-zero where `x` may be perturbed. It broadcasts to `x`.
+        layer: A module, or its name, whose output is perturbed in place of `x`: for token ids, the embedding.
 
     Returns:
         A scalar to weight and add to the loss.
@@ -73,12 +79,19 @@ def gradient_penalty(model: Network, x: Tensor, *, norm: float = 2, mask: Tensor
         25.0
     """
     _check_norm(norm, (1, 2, math.inf))
-    return lower_bounds.gradient_penalty(_OneRun(model, x, mask).forward_pass, norm=norm)[0]
+    return lower_bounds.gradient_penalty(OneRun(model, x, mask, layer).forward_pass, norm=norm)[0]
 
 
 @torch.enable_grad()
 def loss_gradient_penalty(
-    model: Network, x: Tensor, y: Tensor, *, norm: float = 2, loss: UserLoss | None = None, mask: Tensor | None = None
+    model: Network,
+    x: Tensor,
+    y: Tensor,
+    *,
+    norm: float = 2,
+    loss: UserLoss | None = None,
+    mask: Tensor | None = None,
+    layer: nn.Module | str | None = None,
 ) -> Tensor:
     """The mean size of each example's loss gradient in the input.
 
@@ -90,6 +103,7 @@ def loss_gradient_penalty(
         loss: From outputs and `y` to each example's loss, or their mean. By default cross-entropy or, for one output,
             the logistic loss.
         mask: Non-zero where `x` may be perturbed. It broadcasts to `x`.
+        layer: A module, or its name, whose output is perturbed in place of `x`: for token ids, the embedding.
 
     Returns:
         A scalar to weight and add to the loss.
@@ -104,7 +118,7 @@ def loss_gradient_penalty(
         6.25
     """
     _check_norm(norm, (1, 2, math.inf))
-    run = _OneRun(model, x, mask)
+    run = OneRun(model, x, mask, layer)
     return robust.loss_gradient_penalty(run.forward_pass, y[None], norm=norm, loss=run.stacked(loss))[0]
 
 
@@ -119,6 +133,7 @@ def pgd_examples(
     steps: int = 5,
     loss: UserLoss | None = None,
     mask: Tensor | None = None,
+    layer: nn.Module | str | None = None,
 ) -> Tensor:
     """The examples reached by ascending the loss within `epsilon` (equation 6).
 
@@ -132,9 +147,11 @@ def pgd_examples(
         loss: From outputs and `y` to each example's loss, or their mean. By default cross-entropy or, for one output,
             the logistic loss.
         mask: Non-zero where `x` may be perturbed. It broadcasts to `x`.
+        layer: A module, or its name, whose output is perturbed in place of `x`: for token ids, the embedding.
 
     Returns:
-        A tensor like `x` to train on. It is detached, and not clipped to any range.
+        A tensor like `x` to train on. It is detached, and not clipped to any range. With `layer`, it is that
+        layer's perturbed output, to give to the rest of the model, and its gradient reaches the layer.
 
     Raises:
         ValueError: An argument is out of range, or has the wrong type or shape.
@@ -146,22 +163,23 @@ def pgd_examples(
         tensor([[-0.6000, -0.8000]])
     """
     _check_ascent(epsilon, norm, steps)
-    run = _OneRun(model, x, mask)
+    run = OneRun(model, x, mask, layer)
     keys = torch.randint(1 << 62, (1, len(x)), device=x.device) if norm == math.inf else None
-    radius = x.new_full((1,), epsilon)
+    radius = run.forward_pass.x.values.new_full((1,), epsilon)
     moved = robust.pgd(run.forward_pass, y[None], radius, norm=norm, steps=steps, loss=run.stacked(loss), keys=keys)
-    return moved.x.values[0].detach()
+    return run.perturbed(moved)
 
 
-def project_spectral_norms(model: nn.Module, tau: float) -> None:
+def project_spectral_norms(model: nn.Module, tau: float, *, exclude: Iterable[nn.Module | str] = ()) -> None:
     """Clip singular values in place (algorithm 1). Call it after each step of the optimizer.
 
     Args:
         model: Each of its weights with two or more axes is reshaped to (outputs, rest) and projected.
         tau: The largest singular value to leave.
+        exclude: Layers to leave as they are, with all that they hold, as modules or by name.
 
     Raises:
-        ValueError: `tau` is not positive.
+        ValueError: `tau` is not positive, or no layer has a name in `exclude`.
 
     Example:
         >>> model = torch.nn.Linear(2, 1, bias=False)
@@ -172,40 +190,16 @@ def project_spectral_norms(model: nn.Module, tau: float) -> None:
     """
     if not tau > 0:
         raise ValueError(f"tau must be positive, not {tau}")
+    layers = [exclude] if isinstance(exclude, str | nn.Module) else exclude
+    excluded = {id(weight) for layer in layers for weight in find_layer(model, layer).parameters()}
     for name, weight in model.named_parameters():
-        if weight.ndim > 1 and "bias" not in name.rpartition(".")[2]:
+        if is_weight(name, weight) and id(weight) not in excluded:
             spectral.project([weight.detach()[None]], weight.new_full((1,), tau, dtype=torch.float64))
 
 
-class _OneRun:
-    """A user's model and batch as a stack of one run."""
-
-    def __init__(self, model: Network, x: Tensor, mask: Tensor | None) -> None:
-        if not x.is_floating_point() or x.ndim < 2 or not len(x):
-            raise ValueError(f"x must be floating-point, of shape (examples, ...), not {x.dtype} {tuple(x.shape)}")
-        try:
-            examples = DenseExamples(x[None], None if mask is None else (mask != 0).expand_as(x)[None])
-        except RuntimeError:
-            assert mask is not None
-            raise ValueError(f"a mask of shape {tuple(mask.shape)} does not broadcast to {tuple(x.shape)}") from None
-        self._output_shape = torch.Size()
-
-        def scores(values: Tensor) -> Tensor:
-            outputs = model(values[0])
-            self._output_shape = outputs.shape
-            return outputs.reshape(1, len(outputs), -1)
-
-        self.forward_pass = ForwardPass(lambda batch: scores(batch.values), examples)
-
-    def stacked(self, loss: UserLoss | None) -> Loss:
-        def per_example(scores: Tensor, labels: Tensor) -> Tensor:
-            if loss is None:
-                return default_loss(scores, labels.reshape(scores.shape[:2]))
-            values = loss(scores.reshape(self._output_shape), labels[0])
-            # Examples are independent, so a mean times their number has each example's own gradient.
-            return values * scores.shape[1] if values.ndim == 0 else values
-
-        return per_example
+def is_weight(name: str, parameter: Tensor) -> bool:
+    """Whether a module's parameter is a matrix or a filter, and so has a spectral norm."""
+    return parameter.ndim > 1 and "bias" not in name.rpartition(".")[2]
 
 
 def _check_norm(norm: float, allowed: tuple[float, ...]) -> None:

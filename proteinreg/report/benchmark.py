@@ -23,7 +23,7 @@ from proteinreg.metrics import LOWER_IS_BETTER
 from proteinreg.proteins.tasks import Task
 from proteinreg.report import figures
 from proteinreg.report.drawing import as_svg
-from proteinreg.report.findings import findings
+from proteinreg.report.findings import findings, own_rivals_in
 from proteinreg.report.image_sections import image_sections
 from proteinreg.report.pages import render
 from proteinreg.report.task_page import task_page
@@ -41,10 +41,10 @@ def write_report(
     metrics, results, provenance = tables.metrics_of(scores), by_task(records), read_provenance(task_files[0])
     tested = tables.by_task(scores, "test")
     groups = {task.name: task.group for task in tasks}
-    found = findings(summary, tests, tested, [groups[name] for name in tested.index])
+    found = findings(summary, tests, tested, [groups[name] for name in tested.index], own_rivals_in(config))
     tests = tests[tests.tasks > 1]
     against_decay = tests[tests.comparison == "weight_decay"]
-    tuning = figures.tuning(records, f"−{metrics[0]}" if metrics[0] in LOWER_IS_BETTER else metrics[0])
+    tuning = figures.tuning(records, metrics[0])
     shared = _shared(config, provenance, records)
     page = render(
         "index.html",
@@ -88,8 +88,12 @@ def _shared(config: dict[str, Any], provenance: dict[str, Any], records: Sequenc
         "config": config,
         "provenance": {name: about for name, about in provenance.items() if name != "notes"},
         "notes": [note for note in [config["note"], *provenance.get("notes", [])] if note],
-        "has_cnn": any(family_of(record.method) == "cnn" for record in records),
+        "has_cnn": any(_is_one_hot_network(record, own_rivals_in(config)) for record in records),
     }
+
+
+def _is_one_hot_network(record: Record, own_rivals: Sequence[str]) -> bool:
+    return family_of(record.method) == "cnn" and set(own_rivals).isdisjoint(record.method.split("+"))
 
 
 def _negatives(tasks: Sequence[AnyTask]) -> dict[str, int] | None:

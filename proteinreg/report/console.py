@@ -47,12 +47,12 @@ def _size(megabytes: float) -> str:
     return f"about {megabytes / 1000:.0f} GB" if megabytes >= 1000 else f"about {megabytes:.0f} MB"
 
 
-def summary_text(kind: str, results: Path) -> str:
+def summary_text(config: Workflow, results: Path) -> str:
     """Where the results are and, for a benchmark, its means and what they show."""
-    if kind == "families":
+    if config.kind == "families":
         return f"\nModels: {(results / 'models').resolve()}\nHits and their reports: {(results / 'hits').resolve()}"
     # Imported here, since every cluster job loads this module and has no use for pandas.
-    from proteinreg.report.findings import main_finding
+    from proteinreg.report.findings import main_finding, own_rivals_in
 
     summary = read_table(results / "summary.tsv")
     notes = read_provenance(results / "tasks" / "test.json").get("notes", [])
@@ -60,7 +60,9 @@ def summary_text(kind: str, results: Path) -> str:
         "\n".join(_table(summary.to_dict("records"))),
         *(textwrap.fill(note, _WIDTH) for note in notes),
         f"Report: {(results / 'report' / 'index.html').resolve()}",
-        textwrap.fill(main_finding(summary, read_table(results / "ttests.tsv")), _WIDTH),
+        textwrap.fill(
+            main_finding(summary, read_table(results / "ttests.tsv"), own_rivals_in(config.described())), _WIDTH
+        ),
     ]
     return "\n" + "\n\n".join(paragraphs)
 

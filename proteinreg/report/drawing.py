@@ -16,6 +16,8 @@ matplotlib.rcParams.update(
         "svg.fonttype": "none",
         "svg.hashsalt": "proteinreg",
         "font.size": 9,
+        # Journals refuse the Type 3 fonts that are the default.
+        "pdf.fonttype": 42,
         "axes.titlesize": 9.5,
         "axes.spines.top": False,
         "axes.spines.right": False,

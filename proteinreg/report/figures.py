@@ -8,6 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from proteinreg.benchmark.records import Record
+from proteinreg.metrics import LOWER_IS_BETTER
 from proteinreg.report.drawing import BLUE, GREY, INK, ORANGE, panels
 from proteinreg.report.pages import label
 
@@ -48,10 +49,11 @@ def tuning(records: Sequence[Record], metric: str) -> Figure | None:
     shown = [(record, name) for record in records for name in _varied(record)]
     if not shown:
         return None
+    tuned_on = f"−{metric}" if metric in LOWER_IS_BETTER else metric
     figure, grid = panels(len(shown), 4, 1.35)
     for index, ((record, name), axes) in enumerate(zip(shown, grid, strict=True)):
         _tuning_panel(axes, record, name)
-        axes.set(title=record.method, xlabel=name, ylabel=metric if index % 4 == 0 else None)
+        axes.set(title=record.method, xlabel=name, ylabel=tuned_on if index % 4 == 0 else None)
     return figure
 
 
@@ -62,7 +64,9 @@ def _varied(record: Record) -> list[str]:
 
 def _tuning_panel(axes: Axes, record: Record, name: str) -> None:
     tried = [trial["settings"][name] for trials in record.trials.values() for trial in trials]
-    values = sorted(value for index, value in enumerate(tried) if value not in tried[:index])
+    values = [value for index, value in enumerate(tried) if value not in tried[:index]]
+    if all(isinstance(value, int | float) for value in values):
+        values.sort()
     for _, variant, colour, _ in _VARIANTS:
         if not (trials := record.trials.get(variant)):  # type: ignore[call-overload]
             continue
@@ -76,7 +80,7 @@ def _tuning_panel(axes: Axes, record: Record, name: str) -> None:
             axes.plot(*zip(*sorted(points.items()), strict=True), color=colour, ms=4, lw=1.1, **style)
         axes.axvline(values.index(chosen[name]), color=colour, lw=5, alpha=0.14)
     texts = [f"{value:g}" if isinstance(value, float) else str(value) for value in values]
-    axes.set_xticks(range(len(values)), texts, fontsize=7)
+    axes.set_xticks(range(len(values)), texts, fontsize=7, parse_math=False)
     axes.set_xlim(-0.4, len(values) - 0.6)
     axes.tick_params(axis="y", labelsize=7.5)
 

@@ -1,6 +1,7 @@
 """What a benchmark's tables show, in sentences."""
 
 import math
+from collections.abc import Container, Mapping
 from typing import Any
 
 import pandas as pd
@@ -13,15 +14,30 @@ _LEVEL = 0.05
 _MOST_NAMED = 4
 
 
-def findings(summary: pd.DataFrame, tests: pd.DataFrame, by_task: pd.DataFrame, groups: list[str]) -> list[str]:
-    """`by_task` has a row for each test task, whose group is in `groups`, and a column for each (method, augment)."""
-    sentences = [_leader(summary), _regularizers(summary, tests), _rivals(summary, tests)]
+def findings(
+    summary: pd.DataFrame,
+    tests: pd.DataFrame,
+    by_task: pd.DataFrame,
+    groups: list[str],
+    own_rivals: Container[str] = (),
+) -> list[str]:
+    """`by_task` has a row for each test task, whose group is in `groups`, and a column for each (method, augment).
+
+    `own_rivals` are the user's methods that are no regularizer of the paper's network.
+    """
+    sentences = [_leader(summary), _regularizers(summary, tests, own_rivals), _rivals(summary, tests, own_rivals)]
     return [sentence for sentence in [*sentences, _augmentation(by_task, groups)] if sentence]
 
 
-def main_finding(summary: pd.DataFrame, tests: pd.DataFrame) -> str:
+def main_finding(summary: pd.DataFrame, tests: pd.DataFrame, own_rivals: Container[str] = ()) -> str:
     """How the regularizers did against weight decay or, if that was not tested, which method leads."""
-    return _regularizers(summary, tests) or _leader(summary)
+    return _regularizers(summary, tests, own_rivals) or _leader(summary)
+
+
+def own_rivals_in(config: Mapping[str, Any]) -> list[str]:
+    """The user's networks and scorers, from a config's description."""
+    own = config.get("own_methods", {})
+    return [name for name in own if not own[name]["regularizer"] and not own[name]["projection"]]
 
 
 def _metric(summary: pd.DataFrame) -> tuple[str, int]:
@@ -49,12 +65,13 @@ def _against_weight_decay(summary: pd.DataFrame, tests: pd.DataFrame) -> list[di
     )
 
 
-def _is_regularizer(row: dict[Any, Any]) -> bool:
-    return family_of(row["method"]) == "cnn" and row["method"] != "none"
+def _is_rival(method: str, own_rivals: Container[str]) -> bool:
+    return family_of(method) != "cnn" or any(name in own_rivals for name in method.split("+"))
 
 
-def _regularizers(summary: pd.DataFrame, tests: pd.DataFrame) -> str:
-    rows = [row for row in _against_weight_decay(summary, tests) if _is_regularizer(row)]
+def _regularizers(summary: pd.DataFrame, tests: pd.DataFrame, own_rivals: Container[str]) -> str:
+    rows = _against_weight_decay(summary, tests)
+    rows = [row for row in rows if row["method"] != "none" and not _is_rival(row["method"], own_rivals)]
     if not rows:
         return ""
     winners = [row for row in rows if row["gain"] > 0 and row["p_holm"] < _LEVEL]
@@ -74,8 +91,8 @@ def _regularizers(summary: pd.DataFrame, tests: pd.DataFrame) -> str:
     )
 
 
-def _rivals(summary: pd.DataFrame, tests: pd.DataFrame) -> str:
-    rows = [row for row in _against_weight_decay(summary, tests) if family_of(row["method"]) != "cnn"]
+def _rivals(summary: pd.DataFrame, tests: pd.DataFrame, own_rivals: Container[str]) -> str:
+    rows = [row for row in _against_weight_decay(summary, tests) if _is_rival(row["method"], own_rivals)]
     clauses: list[str] = []
     for verdict, chosen in {
         "beat": [row for row in rows if row["p_holm"] < _LEVEL and row["gain"] > 0],

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from matplotlib.figure import Figure
 
 from proteinreg.benchmark.records import Record, by_task
 from proteinreg.benchmark.tasks import AnyTask
@@ -22,7 +23,9 @@ def image_sections(tasks: Sequence[AnyTask], records: Sequence[Record]) -> dict[
     if not isinstance(task, ImageTask):
         return sections
     if task.goal == "generate":
-        return sections | {"gan": _gan(task, records)}
+        outcomes = gan_outcomes(task, records)
+        samples = {name: outcome.details["samples"] for name, outcome in outcomes.items()}
+        return sections | {"gan": {"distances": as_svg(gan_distances(outcomes)), "samples": samples}}
     deformations = task.dataset != "cifar10" and _deformations(task, Deformations.from_settings(records[0].defaults))
     return sections | {"deformations": deformations, "robustness": robustness_section(tasks, records)}
 
@@ -38,13 +41,19 @@ def _deformations(task: ImageTask, settings: Deformations) -> str:
     return as_picture(torch.cat([images[:, None], moved], 1).numpy())
 
 
-def _gan(task: ImageTask, records: Sequence[Record]) -> dict[str, Any]:
+def gan_outcomes(task: ImageTask, records: Sequence[Record]) -> dict[str, Any]:
+    """Each method's outcome at the first seed."""
     outcomes: dict[str, Any] = {}
     for result in by_task(records)[task.name]:
         outcomes.setdefault(result.method, result.outcome)
+    return outcomes
+
+
+def gan_distances(outcomes: dict[str, Any]) -> Figure:
+    """Each GAN's distance from held-out images, epoch by epoch."""
     figure, (axes,) = panels(1, 1, 2.6)
     for name, outcome in outcomes.items():
         axes.plot(np.arange(len(outcome.curves["mmd"])) + 1, outcome.curves["mmd"], marker=".", label=name)
     axes.set(xlabel="epoch", ylabel="mmd", ylim=(0, None))
     axes.legend()
-    return {"distances": as_svg(figure), "samples": {name: o.details["samples"] for name, o in outcomes.items()}}
+    return figure

@@ -32,7 +32,7 @@ def robustness_section(tasks: Sequence[AnyTask], records: Sequence[Record]) -> d
     return {
         "left_out": sorted(set(attacked) - set(points.name)),
         "trade_offs": as_svg(trade_offs(points)),
-        "norms": as_svg(_norms(points, radii)),
+        "norms": as_svg(norms(points, radii)),
         "terms": terms,
         "blind": list(points[points.blind].name),
     }
@@ -81,7 +81,7 @@ def trade_offs(points: pd.DataFrame) -> Figure:
     return figure
 
 
-def _norms(points: pd.DataFrame, radii: Sequence[float]) -> Figure:
+def norms(points: pd.DataFrame, radii: Sequence[float]) -> Figure:
     figure, (bounds, *grid) = panels(1 + points.curve.nunique(), 3, 2.2)
     _curves(bounds, points, points.bounds.str[0], points.bounds.str[1])
     bounds.set(xlabel="lower bound", ylabel="product of spectral norms", xscale="log", yscale="log")

@@ -4,8 +4,10 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 
 from proteinreg.benchmark.records import Result
 from proteinreg.benchmark.runs import Outcome
@@ -15,9 +17,10 @@ from proteinreg.images.tasks import ImageTask, accuracy
 from proteinreg.metrics import FALSE_POSITIVES, roc_counts, tuning_score
 from proteinreg.proteins.tasks import Task
 from proteinreg.report.drawing import GREY, as_svg, cumulative, panels
-from proteinreg.report.pages import render
+from proteinreg.report.pages import label, render
 
 _ERRORS_SHOWN = 10
+_DASHES = ["-", "--", ":", "-."]
 
 
 def task_page(task: AnyTask, results: Sequence[Result], **shared: Any) -> str:
@@ -30,6 +33,23 @@ def task_page(task: AnyTask, results: Sequence[Result], **shared: Any) -> str:
     best = max(range(len(rows)), key=lambda index: tuning_score(rows[index]["metrics"]), default=0)
     template = "protein_task.html" if isinstance(task, Task) else "image_task.html"
     return render(template, task=task, rows=rows, figure=figure, best=best, **shared)
+
+
+def labelled_curves(task: AnyTask, results: Sequence[Result]) -> Figure:
+    """The page's figure for print: each method in a colour of its own, with a legend."""
+    first_seeds: dict[str, Outcome] = {}
+    for result in results:
+        first_seeds.setdefault(label(result.method, result.augment), result.outcome)
+    figure = _curves(task, list(first_seeds.values()))
+    styles: list[dict[str, Any]] = [
+        {"color": colormaps["tab10"](i % 10), "ls": _DASHES[i // 10 % len(_DASHES)]} for i in range(len(first_seeds))
+    ]
+    for axes in figure.axes:
+        for line in axes.lines:
+            line.set(lw=1.2, alpha=1, **styles[int(str(line.get_gid()).rpartition("-")[2])])
+    handles = [Line2D([], [], **style) for style in styles]
+    figure.legend(handles, list(first_seeds), loc="upper center", bbox_to_anchor=(0.5, 0), ncols=4)
+    return figure
 
 
 def _row(task: AnyTask, runs: list[Result]) -> dict[str, Any]:

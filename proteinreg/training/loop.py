@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 
 from proteinreg.networks.stacked import StackedNetwork
-from proteinreg.regularizers.examples import Examples, ForwardPass
+from proteinreg.regularizers.examples import Examples, ForwardPass, Model
 from proteinreg.regularizers.losses import Loss, default_loss
 from proteinreg.runtime.randomness import derive
 from proteinreg.training import parts as actions
@@ -44,6 +44,8 @@ class Trainer:
         schedule: What all runs share: epochs, batch size, optimizer and so on.
         loss: Each example's loss.
         momentum: SGD's momentum, or Adam's first beta.
+        own_parts: Further parts by their kind, "penalty" or "projection". Each takes the step.
+        probe: The network as the parts should see it, if dropout or batch normalization makes that differ.
     """
 
     def __init__(
@@ -55,7 +57,10 @@ class Trainer:
         *,
         loss: Loss = default_loss,
         momentum: float = 0.9,
+        own_parts: Sequence[tuple[str, Callable[[actions.Step], Any]]] = (),
+        probe: Model | None = None,
     ) -> None:
+        self._probe = probe
         self._network, self._schedule, self._loss = network, schedule, loss
         self._parameters = list(network.parameters())
         self._singular_vectors: list[Tensor] = []
@@ -63,11 +68,13 @@ class Trainer:
         def by_run(name: str) -> Tensor:
             return self._parameters[0].new_tensor([run[name] for run in settings])
 
-        self._parts: dict[str, list[tuple[Any, Tensor]]] = {"inputs": [], "penalty": [], "projection": []}
+        self._parts: dict[str, list[Callable[[actions.Step], Any]]] = {"inputs": [], "penalty": [], "projection": []}
         for name in parts:
             part = PARTS[name]
             if part.kind != "optimizer":
-                self._parts[part.kind].append((getattr(actions, name), by_run(part.setting)))
+                self._parts[part.kind].append(_at_strength(getattr(actions, name), by_run(part.setting)))
+        for kind, action in own_parts:
+            self._parts[kind].append(action)
         decay = by_run("weight_decay") if any(run.get("weight_decay") for run in settings) else None
         self._optimizer = Optimizer(schedule.optimizer, self._parameters, decay, momentum)
 
@@ -86,19 +93,20 @@ class Trainer:
     def step(self, x: Examples, labels: Tensor, keys: Tensor, epoch: int) -> Tensor:
         """One update. Returns each run's loss and penalty before it, as (2, runs)."""
         fitted = ForwardPass(self._network, x)
+        clean = ForwardPass(self._probe, x) if self._probe else fitted
         step = actions.Step(
-            fitted, labels, keys, epoch, self._loss, self._network.weights, self._singular_vectors, self._schedule
+            clean, labels, keys, epoch, self._loss, self._network.weights, self._singular_vectors, self._schedule
         )
-        for perturb, strength in self._parts["inputs"]:
-            fitted = perturb(step, strength)
+        for perturb in self._parts["inputs"]:
+            fitted = ForwardPass(self._network, perturb(step).x) if self._probe else perturb(step)
         loss = self._loss(fitted.scores, labels).mean(1)
         penalty = torch.zeros_like(loss)
-        for term, strength in self._parts["penalty"]:
-            penalty = penalty + term(step, strength)
+        for term in self._parts["penalty"]:
+            penalty = penalty + term(step)
         gradients = torch.autograd.grad((loss + penalty).sum(), self._parameters)
         self._optimizer.update(gradients, self._schedule.rate_at(epoch))
-        for project, strength in self._parts["projection"]:
-            project(step, strength)
+        for project in self._parts["projection"]:
+            project(step)
         return torch.stack([loss.detach(), penalty.detach()])
 
     def epochs(self, data: TrainingSet, run_keys: Tensor, first: int = 0) -> Iterator[Tensor]:
@@ -128,5 +136,9 @@ class Trainer:
     def curves_and_divergence(self, epochs: Tensor) -> tuple[Tensor, Tensor]:
         """From what each epoch yielded: each run's curves as (runs, 2, epochs), and whether it diverged."""
         curves = epochs.permute(2, 1, 0)
-        finite = [tensor.isfinite().flatten(1).all(1) for tensor in (curves, *self._parameters)]
+        finite = [tensor.isfinite().reshape(len(tensor), -1).all(1) for tensor in (curves, *self._parameters)]
         return curves, ~torch.stack(finite).all(0)
+
+
+def _at_strength(action: Callable[[actions.Step, Tensor], Any], strength: Tensor) -> Callable[[actions.Step], Any]:
+    return lambda step: action(step, strength)

@@ -84,4 +84,4 @@ def growing(amount):
 
 def print_summary():
     if any(job.name == "all" for job in workflow.dag.targetjobs):
-        print(summary_text(CONFIG.kind, Path(RESULTS)))
+        print(summary_text(CONFIG, Path(RESULTS)))

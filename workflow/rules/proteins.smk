@@ -31,7 +31,8 @@ rule rebuild:
 
 rule split:
     input:
-        source=path_of("scop"),
+        source=path_of("sequences" if CONFIG.data.labels else "scop"),
+        labels=path_of("labels"),
         task_list=path_of("task_list"),
         names=path_of("names"),
     output:
@@ -48,7 +49,7 @@ rule split:
         revision=RESULTS_REVISION,
     resources:
         mem_mb=growing(1500),
-        runtime=growing(15),
+        runtime=growing(90 if CONFIG.data.labels else 15),
     conda:
         ENVIRONMENT
     script:
@@ -131,6 +132,20 @@ if TASKS_PER_JOB:
             ENVIRONMENT
         script:
             "../scripts/gather_tasks.py"
+
+
+rule splits:
+    localrule: True
+    input:
+        [tasks_file(role) for role in ROLES],
+    output:
+        directory(f"{RESULTS}/splits"),
+    log:
+        f"{LOGS}/splits.log",
+    conda:
+        ENVIRONMENT
+    script:
+        "../scripts/export_splits.py"
 
 
 rule embed:

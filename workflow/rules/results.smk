@@ -87,5 +87,23 @@ rule report:
         "../scripts/write_report.py"
 
 
+rule manuscript:
+    input:
+        rules.compare.output,
+        tasks=rules.tasks.input,
+        records=RECORDS,
+    output:
+        directory(f"{RESULTS}/manuscript"),
+    log:
+        f"{LOGS}/manuscript.log",
+    resources:
+        mem_mb=growing(1500),
+        runtime=growing(15),
+    conda:
+        ENVIRONMENT
+    script:
+        "../scripts/write_manuscript.py"
+
+
 # The folder of the report may hold no more than one task's page, so the tables are asked for too.
 TARGETS += [*rules.report.output, *rules.compare.output]

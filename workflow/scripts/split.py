@@ -11,6 +11,7 @@ with running(snakemake) as job:
         Path(job.input.source),
         optional_path(job.input.task_list),
         optional_path(job.input.names),
+        labels=optional_path(job.input.labels),
         data=Data(**job.params.data),
         tunes=job.params.tunes,
         keep_close_copies=job.params.keep_close_copies,

@@ -81,10 +81,10 @@ def read_scored(path: Path, column: str) -> Scored:
     task_numbers: dict[str, int] = {}
     marks = _DecimalMarks()
     for line, row in read_rows(path, ["label", column], ["task"]):
-        label = _FLAGS[row["label"].lower()] if row["label"].lower() in _FLAGS else _number(row["label"])
+        label = _FLAGS[row["label"].lower()] if row["label"].lower() in _FLAGS else as_number(row["label"])
         if label not in _LABELS:
             raise InputError(f"{path}: line {line}: the label is {row['label']!r}, not 1, 0 or -1.")
-        score = _number(row[column])
+        score = as_number(row[column])
         if math.isnan(score):
             raise InputError(f"{path}: line {line}: the score is {row[column]!r}, not a number.")
         marks.see(row[column], line)
@@ -123,7 +123,7 @@ class _DecimalMarks:
             )
 
 
-def _number(text: str) -> float:
+def as_number(text: str) -> float:
     """Spreadsheets in many languages write a decimal comma, and some a true minus sign."""
     try:
         return float(text.replace(",", ".").replace("\N{MINUS SIGN}", "-"))

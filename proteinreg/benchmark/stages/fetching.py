@@ -7,6 +7,7 @@ from pathlib import Path
 
 from proteinreg.config.sources import Source, mirrored
 from proteinreg.errors import InputError, ProteinregError
+from proteinreg.io.delimited import read_rows
 from proteinreg.io.download import download
 from proteinreg.io.files import write_text
 from proteinreg.proteins import scop
@@ -20,7 +21,8 @@ _CHECKS: dict[str, Callable[[Path], object]] = {
     "scop": lambda path: read_presplit(path) if is_presplit(path) else scop.read_astral(path),
     "database": lambda path: deque(read_fasta(path), maxlen=0),
     "sequences": lambda path: deque(read_fasta(path, skip_invalid=True, assume_protein=True, quiet=True), 0),
-    "task_list": scop.read_task_list,
+    "task_list": lambda path: scop.read_task_list(path, any_names=True),
+    "labels": lambda path: deque(read_rows(path, ["id", "label"]), maxlen=0),
     "names": scop.read_names,
 }
 

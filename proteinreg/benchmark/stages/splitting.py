@@ -10,9 +10,9 @@ from typing import Any
 from proteinreg.benchmark.stages.fetching import second_address_used
 from proteinreg.config.scop_data import Data
 from proteinreg.config.sources import REBUILT, REBUILT_NOTE, TASK_RULES
-from proteinreg.errors import InputError
+from proteinreg.errors import InputError, some_of
 from proteinreg.io.checksums import require_checksum
-from proteinreg.proteins import scop
+from proteinreg.proteins import labelled, scop
 from proteinreg.proteins.extension import add_supplied
 from proteinreg.proteins.presplit import is_presplit, read_presplit
 from proteinreg.proteins.splits import Split, draw_task, find_tasks, split_domains
@@ -29,6 +29,7 @@ def split(
     task_list: Path | None,
     names: Path | None,
     *,
+    labels: Path | None = None,
     data: Data,
     tunes: bool,
     keep_close_copies: bool,
@@ -38,17 +39,22 @@ def split(
 ) -> None:
     """Write the tuning tasks and the test tasks to a file each. `tunes` says whether any method is tuned."""
     about = _about(source, data)
-    listed = scop.read_task_list(task_list) if task_list else None
+    listed = scop.read_task_list(task_list, any_names=data.has_own_names) if task_list else None
     domains: list[Domain] = []
-    if is_presplit(source):
-        splits = read_presplit(source)
-        listed = _presplit_tasks(splits, listed, data, source)
+    if labels:
+        splits, about["negatives"] = _labelled_splits(source, labels, data.max_length, seed)
+        about["labels"] = labels.name
+        listed = _present(list(splits) if listed is None else listed, splits, labels)
         roles = data.roles(listed, tunes)
-        about["negatives"] = "as in the archive"
+    elif is_presplit(source):
+        splits = read_presplit(source)
+        listed = _present(_ready_tasks(splits, data.tasks) if listed is None else listed, splits, source)
+        roles = data.roles(listed, tunes)
+        about["negatives"] = "as they were given"
     else:
         domains = scop.read_astral(source)
         if listed is None:
-            listed = find_tasks(domains, TASK_RULES[data.tasks])
+            listed = find_tasks(domains, TASK_RULES.get(data.tasks, TASK_RULES["families"]))
         roles = data.roles(listed, tunes)
         splits = split_domains(domains, listed, data.negatives, seed, only=list(roles))
     titles = scop.read_names(names) if names else {}
@@ -77,13 +83,28 @@ def _about(source: Path, data: Data) -> dict[str, Any]:
     return about
 
 
-def _presplit_tasks(splits: dict[str, Split], listed: list[str] | None, data: Data, source: Path) -> list[str]:
-    if listed is None:
-        return sorted((name for name in splits if name.count(".") + 1 == TASK_RULES[data.tasks]), key=scop.scop_order)
+def _labelled_splits(sequences: Path, labels: Path, max_length: int, seed: int) -> tuple[dict[str, Split], str]:
+    """Also says where the test negatives come from."""
+    domains, groups = labelled.read_labelled(sequences, labels, max_length)
+    clusters = labelled.similarity_clusters(domains)
+    log.info("%d sequences lie in %d clusters of similar ones.", len(domains), len(clusters))
+    if groups:
+        return labelled.split_by_group(clusters, groups, seed), "half of the other groups' labels"
+    return labelled.split_by_label(clusters, seed), "the other labels' sequences in the same fold"
+
+
+def _ready_tasks(splits: dict[str, Split], rule: str) -> list[str]:
+    codes = sorted(filter(scop.is_task_code, splits), key=scop.scop_order)
+    if rule in TASK_RULES:
+        return [name for name in codes if name.count(".") + 1 == TASK_RULES[rule]]
+    return codes + sorted(splits.keys() - codes)
+
+
+def _present(listed: list[str], splits: dict[str, Split], source: Path) -> list[str]:
     if missing := [name for name in listed if name not in splits]:
         raise InputError(
             f"{source} lacks {len(missing)} of the {len(listed)} listed tasks, such as {missing[0]}. "
-            "To use the tasks that it has, set data.tasks to families or superfamilies."
+            f"To use the tasks that it has ({some_of(list(splits))}), set data.tasks to all."
         )
     return listed
 

@@ -1,0 +1,5 @@
+# proteinreg run --configfile examples/command.yaml
+preset: demo
+own_methods:
+  blastp: {command: "bash examples/command.sh {positives} {test}", missing: last}
+methods: [weight_decay, blastp]

@@ -1,0 +1,6 @@
+# proteinreg run --configfile examples/finished_scores.yaml
+# First make lengths.tsv, as examples/finished_scores.py says.
+preset: demo
+own_methods:
+  length: {scores: lengths.tsv}
+methods: [weight_decay, length]

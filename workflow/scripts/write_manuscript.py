@@ -1,0 +1,9 @@
+"""Write the tables as LaTeX, and the figures as PDF and SVG."""
+
+from pathlib import Path
+
+from proteinreg.benchmark.jobs import paths, running
+from proteinreg.report.manuscript import write_manuscript
+
+with running(snakemake) as job:
+    write_manuscript(paths(job.input.tasks), paths(job.input.records), Path(job.output[0]))
