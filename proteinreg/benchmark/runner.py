@@ -68,11 +68,13 @@ class Runner:
         import torch
 
         for alike in _grouped(runs, _stack_key):
-            waiting, share = sorted(alike, key=lambda run: (_bytes(run), run.task.name)), _SHARE_OF_FREE_MEMORY
+            waiting = sorted(alike, key=lambda run: (_bytes(run), run.task.name))
+            most = len(waiting)
             while waiting:
                 torch.cuda.empty_cache()
-                room = share * torch.cuda.mem_get_info(device if ":" in device else None)[0]
-                stacks = math.ceil(len(waiting) / max(1, int(room / _bytes(waiting[-1]))))
+                room = _SHARE_OF_FREE_MEMORY * torch.cuda.mem_get_info(device if ":" in device else None)[0]
+                fitting = max(1, min(most, int(room / _bytes(waiting[-1]))))
+                stacks = math.ceil(len(waiting) / fitting)
                 size = math.ceil(len(waiting) / stacks)
                 try:
                     finished = _finish(waiting[-size:], self._folder, device)
@@ -80,7 +82,7 @@ class Runner:
                     # Another job may have taken the memory since it was measured.
                     if size == 1:
                         raise
-                    share /= 2
+                    most = size // 2
                 else:
                     del waiting[-size:]
                     yield finished
