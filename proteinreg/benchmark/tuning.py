@@ -17,6 +17,8 @@ Evaluate = Callable[[Sequence[Settings], int], tuple[np.ndarray, ...]]
 
 @dataclass
 class Tuner:
+    """Searches a grid on a number of `tasks`, and keeps every comparison in `trials` for the report."""
+
     evaluate: Evaluate
     tasks: int
     first_rung: int
@@ -67,6 +69,7 @@ class Tuner:
 
 
 def points(grid: Grid) -> list[Settings]:
+    """Every combination of the values of a grid."""
     return [dict(zip(grid, values, strict=True)) for values in product(*grid.values())]
 
 

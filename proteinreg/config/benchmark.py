@@ -170,6 +170,7 @@ class Benchmark(Workflow):
         return built_in_part(method, self.own_methods)
 
     def local_files(self) -> list[str]:
+        """The user's data, and the files of their own methods."""
         return super().local_files() + [str(path) for own in self.own_methods.values() for path in own.paths()]
 
     def default_grid(self, method: str) -> Grid:

@@ -95,15 +95,18 @@ class ImageBenchmark(_OnImages):
 
     @property
     def experiment(self) -> str:
+        """The paper's table for this dataset, size and network, if it has one."""
         size = {1000: "1k", 5000: "5k"}.get(self._train_size, self._train_size)
         if self.images.dataset == "cifar10":
             return f"cifar{size}_{self.training.network}"
         return f"{self.images.dataset}{size}" if self.training.network == "mnist_cnn" else ""
 
     def family(self, method: str) -> Family:
+        """Every method trains the same kind of network."""
         return "image"
 
     def defaults(self, method: str) -> Section:
+        """Every method has the same schedule."""
         return self.training
 
     def default_grid(self, method: str) -> Grid:
@@ -114,6 +117,7 @@ class ImageBenchmark(_OnImages):
         return grid | ({"learning_rate": list(rates)} if rates and self.tuning.strategy != "sweep" else {})
 
     def task_size(self, role: str) -> float:
+        """It grows with the network, and with the learning rates that a test subset tries."""
         repeats = max(1, len(self.training.learning_rates)) if role == "test" else 1
         return super().task_size(role) * repeats * _COSTS[self.training.network] * self.training.width**2
 
@@ -131,16 +135,21 @@ class GanBenchmark(_OnImages):
 
     @property
     def experiment(self) -> str:
+        """The paper has no table of GANs."""
         return ""
 
     def family(self, method: str) -> Family:
+        """Every method trains the same kind of network."""
         return "gan"
 
     def defaults(self, method: str) -> Section:
+        """Every method has the same schedule."""
         return self.gan
 
     def variants(self, method: str) -> list[Variant]:
+        """A GAN is never augmented."""
         return ["plain"]
 
     def default_grid(self, method: str) -> Grid:
+        """Each part's strength."""
         return strength_grid(method)

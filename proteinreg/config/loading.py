@@ -36,6 +36,7 @@ class _Loader(yaml.SafeLoader):
 
 
 def read_yaml(path: Path) -> dict[str, Any]:
+    """A config file's keys. Raises InputError, with the line, if it is not YAML or repeats a key."""
     try:
         content = yaml.load("".join(read_lines(path)).replace("\N{NO-BREAK SPACE}", " "), _Loader)
     except yaml.YAMLError as error:
@@ -49,6 +50,7 @@ def read_yaml(path: Path) -> dict[str, Any]:
 
 
 def preset_path(name: str) -> Path:
+    """The file of a bundled config. Raises InputError if there is none of that name."""
     names = sorted(path.stem for path in PRESETS.glob("*.yaml"))
     if name not in names:
         raise InputError(f"unknown preset {name!r}. {suggestion(name, names)}")
@@ -56,6 +58,7 @@ def preset_path(name: str) -> Path:
 
 
 def write_template(preset: str | None, path: Path) -> None:
+    """Copy a preset, or the shipped config.yaml, to a file that must not exist yet."""
     text = (preset_path(preset) if preset else ROOT / "config.yaml").read_text(encoding="utf-8")
     if path.exists():
         raise InputError(f"{path} already exists. Move it away, or give another name.")
@@ -63,6 +66,7 @@ def write_template(preset: str | None, path: Path) -> None:
 
 
 def merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
+    """`base` with `changes` applied. Sections are merged key by key, and lists are replaced."""
     result = dict(base)
     for key, value in changes.items():
         nested = isinstance(value, Mapping) and isinstance(result.get(key), Mapping)

@@ -25,6 +25,8 @@ TABLE_3 = [
 
 
 class Rival(NamedTuple):
+    """A method that is no network: its kind, the class of its settings, and its default grid."""
+
     family: Family
     settings: type[Section]
     grid: Grid
@@ -52,6 +54,7 @@ RIVALS = {
 
 
 def family_of(method: str) -> Family:
+    """The kind of a built-in method on proteins."""
     if method in RIVALS:
         return RIVALS[method].family
     return "head" if method.startswith(HEAD_PREFIX) else "cnn"

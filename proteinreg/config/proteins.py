@@ -46,13 +46,16 @@ class ProteinBenchmark(Benchmark):
 
     @property
     def experiment(self) -> str:
+        """The paper's Tables 3 and 8."""
         return "scop167"
 
     @property
     def kind(self) -> str:
+        """Its rules are in proteins.smk."""
         return "proteins"
 
     def language_models(self) -> dict[str, list[int]]:
+        """The models and layers that the heads and the probe read."""
         layers: dict[str, list[int]] = {}
         for plan in map(self.plan, self.methods):
             for name in plan.values_of("model"):
@@ -68,6 +71,7 @@ class ProteinBenchmark(Benchmark):
         return same_tasks and (self.data.per_class, self.data.max_length, self.training.epochs) == (50, 400, 300)
 
     def sources(self) -> dict[str, Source]:
+        """The domains, and whichever of the labels, task list, names and database the config asks for."""
         data, extension = self.data, self.extension
         if data.source == REBUILT:
             found = {"scop": Source(REBUILT_DOMAINS), "names": Source(REBUILT_NAMES)}
@@ -86,15 +90,18 @@ class ProteinBenchmark(Benchmark):
         return found
 
     def task_names(self, role: str) -> list[str] | None:
+        """They are known if the list of tasks is a file at hand."""
         if self._roles is None:
             return None
         return [name for name in self._roles if self._roles[name] == role]
 
     def task_count(self, role: str) -> int:
+        """`data.only` limits even a guess."""
         count = super().task_count(role)
         return min(count, len(self.data.only)) if self.data.only else count
 
     def task_size(self, role: str) -> float:
+        """The standard task has 50 SCOP domains of each class."""
         return self.data.per_class / 50 * (_STARTER_LENGTH if self.data.source == "starter" else 1)
 
     @cached_property
@@ -103,12 +110,14 @@ class ProteinBenchmark(Benchmark):
         return None if listed is None else self.data.roles(listed, self.tunes)
 
     def family(self, method: str) -> Family:
+        """A method with a part of the user's own runs in plain PyTorch."""
         kinds = [own.kind for own in self.own_parts(method).values()]
         if not kinds:
             return family_of(method)
         return "own_scorer" if kinds[0] in SCORER_KINDS else "own_network"
 
     def defaults(self, method: str) -> Section:
+        """The config's `training` or `esm2`, or a rival's own."""
         if self.family(method) == "own_scorer":
             return Section()
         if method == "esm2_probe":
@@ -118,6 +127,7 @@ class ProteinBenchmark(Benchmark):
         return self.esm2 if family_of(method) == "head" else self.training
 
     def default_grid(self, method: str) -> Grid:
+        """Rivals and ESM-2 heads have grids of their own."""
         if method in RIVALS:
             return dict(RIVALS[method].grid)
         grid = super().default_grid(method)

@@ -9,42 +9,62 @@ from proteinreg.training.settings import LanguageModelSettings
 
 
 class ProbeSettings(LanguageModelSettings):
+    """Logistic regression on ESM-2's features. A smaller `C` regularizes more."""
+
     C: Positive = 0.1
 
 
 class SvmSettings(Section):
+    """A smaller `C` allows more errors for a wider margin."""
+
     C: Positive = 1.0
 
 
 class KmerSettings(SvmSettings):
+    """A kernel on the counts of words of `k` residues."""
+
     k: Annotated[Count, Field(le=6)] = 3
 
 
 class PolynomialSettings(KmerSettings):
+    """A power of that kernel."""
+
     degree: Count = 2
 
 
 class RbfSettings(KmerSettings):
+    """A Gaussian kernel on those counts."""
+
     gamma: Positive = 1.0
 
 
 class AlignmentKernelSettings(SvmSettings):
+    """A kernel on Smith-Waterman scores."""
+
     gamma: Positive = 1.0
 
 
 class HmmerSettings(Section):
+    """How strict HMMER's fast filters are, and what orders its hits."""
+
     filters: Literal["default", "loose", "off"] = "loose"
     rank_by: Literal["evalue", "bits"] = "evalue"
 
 
 class PhmmerSettings(HmmerSettings):
+    """A search with each positive on its own."""
+
     matrix: Literal["BLOSUM45", "BLOSUM62", "BLOSUM90"] = "BLOSUM62"
 
 
 class ProfileSettings(HmmerSettings):
+    """A search with a profile of each cluster of positives, linked at `cluster_evalue`."""
+
     cluster_evalue: Positive = 1e-3
 
 
 class IterationSettings(Section):
+    """An iterated search, which adds hits up to the E-value `inclusion` at each round."""
+
     rounds: Count = 3
     inclusion: Positive = 1e-3

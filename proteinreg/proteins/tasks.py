@@ -59,26 +59,32 @@ class Task:
 
     @property
     def test_domains(self) -> list[Domain]:
+        """The positives, then the negatives."""
         return self.test_positives + self.test_negatives
 
     @property
     def train_sequences(self) -> list[str]:
+        """The positives, then the negatives."""
         return [domain.sequence for domain in self.train_positives + self.train_negatives]
 
     @property
     def test_sequences(self) -> list[str]:
+        """In the order of `test_domains`."""
         return [domain.sequence for domain in self.test_domains]
 
     @property
     def train_labels(self) -> np.ndarray:
+        """1 or 0 for each of `train_sequences`."""
         return np.repeat([1, 0], [len(self.train_positives), len(self.train_negatives)])
 
     @property
     def test_labels(self) -> np.ndarray:
+        """1 or 0 for each of `test_sequences`."""
         return np.repeat([1, 0], [len(self.test_positives), len(self.test_negatives)])
 
     @property
     def test_table(self) -> dict[str, Any]:
+        """The columns that a task's predictions start with."""
         ids, families, _ = zip(*self.test_domains, strict=True)
         return {"id": ids, "family": families, "label": self.test_labels}
 

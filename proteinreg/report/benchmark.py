@@ -61,7 +61,7 @@ def write_report(
         diverged={tuple(row) for row in scores[scores.diverged][["task", "method", "augment"]].to_numpy()},
         means=as_svg(figures.means(summary, metrics[0])),
         differences=as_svg(figures.differences(against_decay, tested, metrics[0])) if len(against_decay) else None,
-        tuning=tuning and as_svg(tuning),
+        tuning=as_svg(tuning) if tuning else None,
         diverged_in_tuning=[r.method for r in records if any(t["diverged"] for ts in r.trials.values() for t in ts)],
         software=_software({result.outcome.details["version"] for runs in results.values() for result in runs}),
         config_text=yaml.safe_dump(config, sort_keys=False, default_flow_style=None),

@@ -1,6 +1,7 @@
 """The look that all figures share, and their way into a page."""
 
 import io
+import math
 from collections.abc import Sequence
 
 import matplotlib
@@ -29,7 +30,7 @@ matplotlib.rcParams.update(
 
 def panels(count: int, columns: int, height: float = 2.1) -> tuple[Figure, Sequence[Axes]]:
     """A grid as wide as the page. Fixed margins draw several times faster than a layout engine."""
-    rows = -(-count // columns)
+    rows = math.ceil(count / columns)
     figure = Figure(figsize=(10.5, rows * (height + 0.85)))
     total = figure.get_figheight()
     figure.subplots_adjust(0.065, 0.5 / total, 0.985, 1 - 0.3 / total, wspace=0.27, hspace=0.85 / height)
@@ -43,6 +44,7 @@ def cumulative(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 def as_svg(figure: Figure) -> Markup:
+    """The figure as an element of a page."""
     text = io.StringIO()
     figure.savefig(text, format="svg", metadata=dict.fromkeys(["Creator", "Date", "Format", "Type"]))
     return Markup(text.getvalue()[text.getvalue().index("<svg") :])

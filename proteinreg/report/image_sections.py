@@ -18,6 +18,7 @@ _ROWS, _COPIES = 5, 15
 
 
 def image_sections(tasks: Sequence[AnyTask], records: Sequence[Record]) -> dict[str, Any]:
+    """What each section shows, or None where the benchmark has no such section."""
     sections: dict[str, Any] = dict.fromkeys(["deformations", "robustness", "gan"])
     task = next(task for task in tasks if task.role == "test")
     if not isinstance(task, ImageTask):
@@ -26,8 +27,9 @@ def image_sections(tasks: Sequence[AnyTask], records: Sequence[Record]) -> dict[
         outcomes = gan_outcomes(task, records)
         samples = {name: outcome.details["samples"] for name, outcome in outcomes.items()}
         return sections | {"gan": {"distances": as_svg(gan_distances(outcomes)), "samples": samples}}
-    deformations = task.dataset != "cifar10" and _deformations(task, Deformations.from_settings(records[0].defaults))
-    return sections | {"deformations": deformations, "robustness": robustness_section(tasks, records)}
+    if task.dataset != "cifar10":
+        sections["deformations"] = _deformations(task, Deformations.from_settings(records[0].defaults))
+    return sections | {"robustness": robustness_section(tasks, records)}
 
 
 def _deformations(task: ImageTask, settings: Deformations) -> str:

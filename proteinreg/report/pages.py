@@ -10,10 +10,12 @@ from proteinreg import __version__
 
 
 def render(template: str, **values: Any) -> str:
+    """The text of a page."""
     return _environment().get_template(template).render(version=__version__, **values)
 
 
 def label(method: str, augment: bool) -> str:
+    """A row's name in tables and figures."""
     return f"{method}, augmented" if augment else method
 
 

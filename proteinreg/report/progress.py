@@ -41,6 +41,7 @@ class ProgressBar(logging.Filter):
             self._bar.close()
 
     def filter(self, record: logging.LogRecord) -> bool:
+        """Move the bar, and say whether the record is still to be printed."""
         event = str(getattr(record, "event", "")).lower()
         if record.levelno >= logging.WARNING:
             if self._bar is not None:

@@ -18,6 +18,7 @@ from proteinreg.training.settings import attack_name
 
 
 def robustness_section(tasks: Sequence[AnyTask], records: Sequence[Record]) -> dict[str, Any] | None:
+    """The section's figures and warnings, or None if no network was attacked."""
     points = attacked_networks(tasks, records)
     if points.empty:
         return None
@@ -70,6 +71,7 @@ def _curves(axes: Axes, points: pd.DataFrame, x: pd.Series, y: pd.Series) -> Non
 
 
 def trade_offs(points: pd.DataFrame) -> Figure:
+    """Accuracy under each attack against clean accuracy, with a curve for each method."""
     attacks = [name for name in points.columns if name.startswith(("l2_", "linf_"))]
     figure, grid = panels(len(attacks), 3, 2.4)
     for axes, attack in zip(grid, attacks, strict=True):
@@ -82,6 +84,7 @@ def trade_offs(points: pd.DataFrame) -> Figure:
 
 
 def norms(points: pd.DataFrame, radii: Sequence[float]) -> Figure:
+    """The two bounds on the norm against each other, and each method's normalized margins."""
     figure, (bounds, *grid) = panels(1 + points.curve.nunique(), 3, 2.2)
     _curves(bounds, points, points.bounds.str[0], points.bounds.str[1])
     bounds.set(xlabel="lower bound", ylabel="product of spectral norms", xscale="log", yscale="log")

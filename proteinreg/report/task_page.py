@@ -20,6 +20,8 @@ from proteinreg.report.drawing import GREY, as_svg, cumulative, panels
 from proteinreg.report.pages import label, render
 
 _ERRORS_SHOWN = 10
+_TEMPLATES = {Task: "protein_task.html", ImageTask: "image_task.html"}
+_OWN_PANELS = {Task: 2, ImageTask: 1}
 _DASHES = ["-", "--", ":", "-."]
 
 
@@ -31,8 +33,7 @@ def task_page(task: AnyTask, results: Sequence[Result], **shared: Any) -> str:
     rows = [_row(task, runs) for runs in seeds.values()]
     figure = as_svg(_curves(task, [runs[0].outcome for runs in seeds.values()])) if rows else None
     best = max(range(len(rows)), key=lambda index: tuning_score(rows[index]["metrics"]), default=0)
-    template = "protein_task.html" if isinstance(task, Task) else "image_task.html"
-    return render(template, task=task, rows=rows, figure=figure, best=best, **shared)
+    return render(_TEMPLATES.get(type(task), "task.html"), task=task, rows=rows, figure=figure, best=best, **shared)
 
 
 def labelled_curves(task: AnyTask, results: Sequence[Result]) -> Figure:
@@ -86,12 +87,12 @@ def _errors(task: Task, outcome: Outcome) -> dict[str, Any]:
 def _curves(task: AnyTask, outcomes: Sequence[Outcome]) -> Figure:
     """The page's script colours the lines whose id ends in the chosen row's number."""
     trained = any("loss" in outcome.curves for outcome in outcomes)
-    own = 2 if isinstance(task, Task) else 1
+    own = _OWN_PANELS.get(type(task), 0)
     count = own + 2 if trained else own
-    figure, axes = panels(count, count, 2.2)
+    figure, axes = panels(count, max(1, count), 2.2)
     if isinstance(task, Task):
         _roc_panels(task, outcomes, *axes[:own])
-    else:
+    elif isinstance(task, ImageTask):
         _image_panel(task, outcomes, *axes[:own])
     if trained:
         _training_panels(outcomes, *axes[own:])

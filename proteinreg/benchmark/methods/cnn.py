@@ -20,6 +20,7 @@ _FLOATS_PER_CHANNEL, _INPUT_FLOATS = 22, 200
 
 
 def execute(runs: Sequence[Run], cache: Path, device: str) -> list[Outcome]:
+    """Train and score the runs: on the packed kernels on a CPU, and on the dense back end on a GPU."""
     return train_stack(runs, torch.device(device), packed=device == "cpu")
 
 

@@ -15,6 +15,7 @@ from proteinreg.io.files import seed_from, sha256_of
 
 
 def decode(dataset: Dataset, files: Sequence[Path], outputs: Sequence[Path]) -> None:
+    """Store a dataset's training images and its test images as a file of arrays each."""
     for part, output in zip(read_dataset(dataset, files), outputs, strict=True):
         part.save(output)
 
