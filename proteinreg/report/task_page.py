@@ -31,7 +31,8 @@ def task_page(task: AnyTask, results: Sequence[Result], **shared: Any) -> str:
     for result in results:
         seeds.setdefault((result.method, result.augment), []).append(result)
     rows = [_row(task, runs) for runs in seeds.values()]
-    figure = as_svg(_curves(task, [runs[0].outcome for runs in seeds.values()])) if rows else None
+    curves = _curves(task, [runs[0].outcome for runs in seeds.values()]) if rows else None
+    figure = as_svg(curves) if curves and curves.axes else ""
     best = max(range(len(rows)), key=lambda index: tuning_score(rows[index]["metrics"]), default=0)
     return render(_TEMPLATES.get(type(task), "task.html"), task=task, rows=rows, figure=figure, best=best, **shared)
 
@@ -89,7 +90,9 @@ def _curves(task: AnyTask, outcomes: Sequence[Outcome]) -> Figure:
     trained = any("loss" in outcome.curves for outcome in outcomes)
     own = _OWN_PANELS.get(type(task), 0)
     count = own + 2 if trained else own
-    figure, axes = panels(count, max(1, count), 2.2)
+    if not count:
+        return Figure()
+    figure, axes = panels(count, count, 2.2)
     if isinstance(task, Task):
         _roc_panels(task, outcomes, *axes[:own])
     elif isinstance(task, ImageTask):
