@@ -20,7 +20,7 @@ from proteinreg import detector
 from proteinreg.benchmark.methods import profile_search
 from proteinreg.benchmark.runs import Run
 from proteinreg.config.loading import load_config
-from proteinreg.embedding.store import user_cache
+from proteinreg.io.cache import user_cache
 from proteinreg.io.files import write_table, write_text
 from proteinreg.metrics import ranking_metrics
 from proteinreg.proteins.scop import lineage, read_astral

@@ -93,3 +93,11 @@ def test_the_workflow_catalog_finds_what_it_looks_for():
     assert (CHECKOUT / "workflow/Snakefile").exists()
     links = re.findall(r"\]\((.*?)\)", (CHECKOUT / "config/README.md").read_text())
     assert [link for link in links if (CHECKOUT / "config" / link).exists()] == links != []
+
+
+def test_a_login_node_tells_conda_that_gpu_jobs_will_have_cuda(tmp_path):
+    snakefile = f'include: "{CHECKOUT}/workflow/Snakefile"\nprint("override", os.environ.get("CONDA_OVERRIDE_CUDA"))\n'
+    (tmp_path / "Snakefile").write_text(snakefile)
+    command = [sys.executable, "-m", "snakemake", "--list-rules", "--config", "preset=demo", "device=cuda"]
+    environment = {name: value for name, value in os.environ.items() if name != "CONDA_OVERRIDE_CUDA"}
+    assert "override 12." in subprocess.check_output(command, cwd=tmp_path, env=environment, text=True)

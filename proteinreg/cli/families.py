@@ -37,7 +37,7 @@ def train(
     assume_protein: AssumeProtein = False,
 ) -> None:
     """Train a detector on the sequences of one family."""
-    require_distinct([output], [family, negatives, database])
+    require_distinct([output], [family, negatives, database, Path(esm2) if esm2 else None])
     with writing(output) as stream:
         from proteinreg import detector
 
@@ -80,7 +80,7 @@ def scan(
     """Find each model's family in a file of proteins."""
     if every and evalue is not None:
         raise InputError("give --evalue or --all, not both.")
-    require_distinct([output, fasta, html], [targets, *models])
+    require_distinct([output, fasta, html], [targets, *models, Path(esm2) if esm2 else None])
     from proteinreg.detector.scanning import Scan, prepared_search
     from proteinreg.report.hits import write_hits
 

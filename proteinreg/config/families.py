@@ -1,6 +1,8 @@
 """The config of the workflow that trains on the user's families and scans their proteomes."""
 
 import re
+import unicodedata
+from collections import Counter
 from functools import cached_property
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -67,13 +69,16 @@ class FamilyWorkflow(Workflow):
         """The families and the proteomes, by the names that their result files get."""
         path = Path(self.families.table).expanduser()
         members: dict[str, Member] = {}
-        proteomes: dict[str, Proteome] = {}
+        spellings: dict[str, str] = {}
+        scans: dict[Source, list[str]] = {}
         for count, (line, row) in enumerate(read_rows(path, ["family", "sequences", "proteome"], ["negatives"])):
-            where = f"{path}: line {line}"
+            where, name = f"{path}: line {line}", unicodedata.normalize("NFC", row["family"])
             if count == _MOST_ROWS:
                 raise InputError(f"{path}: more rows than the limit of {_MOST_ROWS:,}.")
-            if not re.fullmatch(r"\w[\w .+()-]{0,99}", name := row["family"]):
+            if not re.fullmatch(r"\w[\w .+()-]{0,99}", name):
                 raise InputError(f"{where}: {name!r} cannot name a file. Use letters, digits, spaces and ._+-().")
+            if spellings.setdefault(name.casefold(), name) != name:
+                raise InputError(f"{where}: {name} and {spellings[name.casefold()]} differ only in case. Rename one.")
             if blank := [column for column in ("sequences", "proteome") if not row[column]]:
                 raise InputError(f"{where}: the column {blank[0]} is empty.")
             files = {
@@ -82,14 +87,11 @@ class FamilyWorkflow(Workflow):
             member = Member(files["sequences"], files.get("negatives"))
             if members.setdefault(name, member) != member:
                 raise InputError(f"{where}: an earlier row gives other files for the family {name}.")
-            label = re.sub(r"[^\w .+()-]", "_", _SUFFIXES.sub("", Path(files["proteome"].path).name)) or "proteome"
-            proteome = proteomes.setdefault(label, Proteome(files["proteome"], []))
-            if proteome.proteins != files["proteome"]:
-                raise InputError(f"{where}: two proteomes would both be named {label}. Rename one of the files.")
-            proteome.families.extend({name}.difference(proteome.families))
+            if name not in scans.setdefault(files["proteome"], []):
+                scans[files["proteome"]].append(name)
         if not members:
             raise InputError(f"{path}: the table has no rows.")
-        return members, proteomes
+        return members, {label: Proteome(file, scans[file]) for file, label in _labels(list(scans), path).items()}
 
     def sources(self) -> dict[str, Source]:
         """Every file to fetch."""
@@ -98,3 +100,30 @@ class FamilyWorkflow(Workflow):
         found = {f"sequences {i}": file for i, file in enumerate(filter(None, files))}
         database = self.families.database
         return found | ({"sequences": source(database, "families.database")} if database else {})
+
+
+def _labels(proteomes: list[Source], table: Path) -> dict[Source, str]:
+    """Each file's name without its endings. Names that clash, like NCBI's protein.faa, get their folders' too."""
+    depths = dict.fromkeys(proteomes, 1)
+    while True:
+        labels = {file: _label(file, depth) for file, depth in depths.items()}
+        uses = Counter(label.casefold() for label in labels.values())
+        clashing = [file for file, label in labels.items() if uses[label.casefold()] > 1]
+        if not clashing:
+            return labels
+        if all(depths[file] >= len(_path_parts(file)) for file in clashing):
+            raise InputError(
+                f"{table}: two proteomes would both be named {labels[clashing[0]]}. Rename one of the files."
+            )
+        for file in clashing:
+            depths[file] += 1
+
+
+def _path_parts(file: Source) -> list[str]:
+    return [part for part in (file.url or file.path).split("/") if part]
+
+
+def _label(file: Source, depth: int) -> str:
+    name = _SUFFIXES.sub("", Path(file.path).name) or "proteome"
+    folders = _path_parts(file)[-depth:-1]
+    return re.sub(r"[^\w .+()-]", "_", unicodedata.normalize("NFC", "_".join([*folders, name])))

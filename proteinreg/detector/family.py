@@ -15,11 +15,14 @@ from proteinreg.detector.windows import Segment, equal_parts
 from proteinreg.errors import InputError
 from proteinreg.io.files import digest
 from proteinreg.proteins.alignment import score_matrix
-from proteinreg.proteins.fasta import Record, with_unique_ids
+from proteinreg.proteins.alphabet import known_residues
+from proteinreg.proteins.fasta import Record, with_repeats_noted
 
 log = logging.getLogger(__name__)
 
-MOST_RECORDS, LONGEST_MEMBER = 1_000_000, 50_000
+MOST_RECORDS, MOST_RESIDUES = 1_000_000, 300_000_000
+# Members are aligned with one another, at a cost that grows with the square of their length.
+LONGEST_MEMBER, LONGEST_NEGATIVE = 5_000, 50_000
 _MOST_COMPARED = 500
 _LONGEST_PIECE = 600
 _NEAR_DUPLICATE = 0.9
@@ -28,17 +31,35 @@ _INCLUSION = math.log(1e-9)
 _SEARCHED_AT_ONCE = 2000
 
 
-def sampled_sequences(records: Iterable[Record], path: Path) -> list[str]:
-    """At most 500 distinct sequences, in an order that does not depend on the file's."""
-    found = with_unique_ids(islice(records, MOST_RECORDS + 1), path)
-    if len(found) > MOST_RECORDS:
-        raise InputError(f"{path}: more sequences than the limit of {MOST_RECORDS:,}. Is this a proteome?")
-    if long := next((record for record in found if len(record.sequence) > LONGEST_MEMBER), None):
-        raise InputError(f"{path}: {long.id} is longer than the limit of {LONGEST_MEMBER:,} residues for training.")
-    distinct = sorted({record.sequence for record in found}, key=digest)
-    if len(distinct) > _MOST_COMPARED:
-        log.info("%s: using a sample of %d of its %d distinct sequences.", path, _MOST_COMPARED, len(distinct))
-    return distinct[:_MOST_COMPARED]
+def sampled_sequences(records: Iterable[Record], path: Path, longest: int) -> list[str]:
+    """At most 500 distinct sequences, in an order that does not depend on the file's.
+
+    Raises:
+        InputError: The file is past a limit for training, or holds nothing but unknown residues.
+    """
+    sample: dict[str, str] = {}  # by digest
+    residues = count = 0
+    for count, record in enumerate(with_repeats_noted(records, path), 1):
+        residues += len(record.sequence)
+        if count > MOST_RECORDS or residues > MOST_RESIDUES:
+            raise InputError(
+                f"{path}: more than the limit of {MOST_RECORDS:,} sequences or {MOST_RESIDUES:,} residues for "
+                "training. Is this a proteome?"
+            )
+        if len(record.sequence) > longest:
+            raise InputError(
+                f"{path}: {record.id} is longer than the limit of {longest:,} residues for training. "
+                "Give the domain itself."
+            )
+        if known_residues(record.sequence):
+            sample[digest(record.sequence)] = record.sequence
+        if len(sample) > 2 * _MOST_COMPARED:
+            sample = dict(sorted(sample.items())[:_MOST_COMPARED])
+    if not sample:
+        raise InputError(f"{path}: the sequences hold no known residues, only X or other rare letters.")
+    if count > _MOST_COMPARED and len(sample) >= _MOST_COMPARED:
+        log.info("%s: using a sample of %d of its %d sequences.", path, _MOST_COMPARED, count)
+    return [sequence for _, sequence in sorted(sample.items())[:_MOST_COMPARED]]
 
 
 class Family:

@@ -21,9 +21,12 @@ from proteinreg.detector.windows import peaks
 from proteinreg.embedding.store import Layer, RowSource
 from proteinreg.errors import InputError
 from proteinreg.io.files import replacing
+from proteinreg.proteins.alphabet import known_residues
 
 _FORMAT, _VERSION = "proteinreg model", 1
 _LARGEST_FILE = 1 << 30
+# The background has nothing so short, and a network's scores scatter widely there, so they count as no evidence.
+_FEWEST_RESIDUES = 30
 _CALIBRATIONS = "calibration", "on_fragments"
 
 
@@ -41,6 +44,8 @@ class Network(NamedTuple):
         if self.on_fragments:
             as_fragment = self.on_fragments.log_expected(scores, len(protein), self.scorer.window)
             log_p = allowing_for_fragments(log_p, as_fragment, len(protein))
+        if known_residues(protein) < _FEWEST_RESIDUES:
+            log_p = np.maximum(log_p, 0)
         if log_p.min() > cutoff:
             return []
         return [Match(float(log_p[i]), int(spans[i, 0]), int(spans[i, 1]), "network") for i in peaks(scores)]

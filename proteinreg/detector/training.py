@@ -12,14 +12,15 @@ import numpy as np
 from proteinreg import __version__
 from proteinreg.detector.background import Background, background_proteins
 from proteinreg.detector.calibration import Calibration
-from proteinreg.detector.family import Family, sampled_sequences
+from proteinreg.detector.family import LONGEST_MEMBER, LONGEST_NEGATIVE, Family, sampled_sequences
 from proteinreg.detector.language import LanguageScorer
 from proteinreg.detector.model import Model, Network
 from proteinreg.detector.profiles import Profiles
 from proteinreg.detector.recipe import PER_CLASS, Recipe
 from proteinreg.detector.scorer import Scorer
 from proteinreg.detector.validation import cross_validate
-from proteinreg.embedding.store import Embeddings, Layer, RowSource, user_cache
+from proteinreg.embedding.store import Embeddings, Layer, RowSource
+from proteinreg.io.cache import user_cache
 from proteinreg.io.files import digest
 from proteinreg.proteins.fasta import read_fasta
 from proteinreg.runtime.devices import resolve_device
@@ -75,10 +76,14 @@ def train(
         >>> train("data/example/globins.fa", features="onehot").save("globins.model")
     """
     recipe, path = Recipe.of(features, method, seed, esm2), Path(family)
-    embeddings = Embeddings(resolve_device(device), Path(cache) if cache else user_cache())
+    if features == "esm2" and not cache:
+        cache = user_cache()
+    embeddings = Embeddings(resolve_device(device), Path(cache) if cache else None)
     read = partial(read_fasta, skip_invalid=skip_invalid, assume_protein=assume_protein)
-    given = sampled_sequences(read(path), path)
-    own_negatives = _other_than(given, sampled_sequences(read(Path(negatives)), Path(negatives))) if negatives else []
+    given = sampled_sequences(read(path, one_family=True), path, LONGEST_MEMBER)
+    own_negatives = []
+    if negatives:
+        own_negatives = _other_than(given, sampled_sequences(read(Path(negatives)), Path(negatives), LONGEST_NEGATIVE))
     members = own = Family(given).varied(PER_CLASS)
     if database:
         members = own.extended(read(Path(database))).varied(PER_CLASS)

@@ -1,6 +1,6 @@
 """The CPU kernels of `integer_esm2`: 16-bit matrix products, attention, normalization and GELU.
 
-Both products keep a tile of TILE_ROWS by TILE_COLUMNS sums in twelve registers. Sizes must be multiples of the tile's.
+A product keeps a tile of TILE_ROWS by TILE_COLUMNS sums in twelve registers. Sizes must be multiples of the tile's.
 """
 
 import math
@@ -19,6 +19,8 @@ LARGEST_NORM = 46_000
 LARGEST_ENTRY = 32_767
 # So many rows of inputs stay in the second-level cache while the weights pass by.
 _ROWS_AT_ONCE = 12 * TILE_ROWS
+
+_LOG2_PEAK = -0.5 * math.log2(2 * math.pi)  # of the normal density
 
 # Sums may be reordered, which lets LLVM vectorize the plain loops below.
 _vectorized = njit(fastmath=True, error_model="numpy")
@@ -48,7 +50,7 @@ def linear(x: np.ndarray, weight: np.ndarray, scales: np.ndarray, bias: np.ndarr
             for row in range(0, count, TILE_ROWS):
                 sums = _integer_tile(inputs, row * pairs, pairs, weight, column * pairs)
                 for i in range(TILE_ROWS):
-                    scaled = v.multiply_add(v.as_floats(sums[i]), scale, floats)
+                    scaled = v.multiply(v.as_floats(sums[i]), scale)
                     result = v.multiply_add(scaled, v.splat(floats, steps[row + i]), offset)
                     v.store(out, (first + row + i) * outputs + column, result)
     return out
@@ -57,16 +59,27 @@ def linear(x: np.ndarray, weight: np.ndarray, scales: np.ndarray, bias: np.ndarr
 @_vectorized
 def _round_row(row: np.ndarray, out: np.ndarray) -> float:
     """Returns the value of one integer step."""
-    squares, largest_bits = f32(1e-30), np.int32(0)
+    squares = f32(1e-30)
     for i in range(len(row)):
         squares += row[i] * row[i]
-        # The bits of positive floats are in the floats' order, and LLVM vectorizes an integer maximum.
-        largest_bits = max(largest_bits, f32(abs(row[i])).view(np.int32))
-    largest = np.int32(largest_bits).view(np.float32)
-    step = max(np.sqrt(squares) / f32(LARGEST_NORM), largest / f32(LARGEST_ENTRY))
-    for i in range(len(row)):
-        out[i] = np.int32(np.rint(row[i] / step))
+    step = max(np.sqrt(squares) / f32(LARGEST_NORM), _largest(row) / f32(LARGEST_ENTRY))
+    _divide(row, step, out)
     return step
+
+
+@_vectorized
+def _largest(x: np.ndarray) -> Any:
+    """The largest magnitude. The bits of positive floats are in their order, and LLVM vectorizes an integer maximum."""
+    bits = np.int32(0)
+    for i in range(len(x)):
+        bits = np.int32(max(bits, f32(abs(x[i])).view(np.int32)))
+    return np.int32(bits).view(np.float32)
+
+
+@_vectorized
+def _divide(x: np.ndarray, step: float, out: np.ndarray) -> None:
+    for i in range(len(x)):
+        out[i] = np.int32(np.rint(x[i] / step))
 
 
 @_inlined
@@ -83,97 +96,122 @@ def _integer_tile(left: np.ndarray, start: int, depth: int, right: np.ndarray, r
     return a, b, c, d, e, f
 
 
-@_inlined
-def _float_product(left: np.ndarray, right: np.ndarray, out: np.ndarray) -> None:
-    """`out = left @ right`, where `right` and `out` have TILE_COLUMNS columns."""
-    depth = left.shape[1]
-    for row in range(0, len(left), TILE_ROWS):
-        a = b = c = d = e = f = v.zeros(right, TILE_COLUMNS)
-        for k in range(depth):
-            columns, at = v.load(a, right, k * TILE_COLUMNS), row * depth + k
-            a = v.multiply_add(v.splat(a, v.entry(left, at)), columns, a)
-            b = v.multiply_add(v.splat(a, v.entry(left, at + depth)), columns, b)
-            c = v.multiply_add(v.splat(a, v.entry(left, at + 2 * depth)), columns, c)
-            d = v.multiply_add(v.splat(a, v.entry(left, at + 3 * depth)), columns, d)
-            e = v.multiply_add(v.splat(a, v.entry(left, at + 4 * depth)), columns, e)
-            f = v.multiply_add(v.splat(a, v.entry(left, at + 5 * depth)), columns, f)
-        for i, sums in enumerate((a, b, c, d, e, f)):
-            v.store(out, (row + i) * TILE_COLUMNS, sums)
-
-
 @kernel
 def attention(query_key_value: np.ndarray, length: int, heads: int, cos: np.ndarray, sin: np.ndarray) -> np.ndarray:
     """Rotary self-attention among the first `length` rows. Queries lie across a register, so the softmax runs down.
 
     Args:
         query_key_value: Of shape (rows, 3 * width).
-        cos, sin: Of the rotary angles, of shape (length or more, head size / 2).
+        cos, sin: Of the rotary angles, of shape (length, head size / 2).
 
     Returns:
         The heads side by side, of shape (rows, width).
     """
     rows, width = len(query_key_value), query_key_value.shape[1] // 3
-    size = width // heads
-    out = np.zeros((rows, width), np.float32)
-    keys, values = np.zeros((rows, size), np.float32), np.zeros((size, rows), np.float32)
-    query, queries = np.empty(size, np.float32), np.zeros((size, TILE_COLUMNS), np.float32)
-    weights, mixed = np.empty((rows, TILE_COLUMNS), np.float32), np.empty((size, TILE_COLUMNS), np.float32)
-    totals, scale = np.empty(TILE_COLUMNS, np.float32), f32(1 / math.sqrt(size))
+    size, tiles = width // heads, math.ceil(length / TILE_COLUMNS)
+    out, part = np.zeros((rows, width), np.float32), np.empty((length, size), np.float32)
+    queries, keys = np.zeros((tiles * TILE_COLUMNS, size), np.int16), np.zeros((rows, size), np.int16)
+    values, transposed = np.zeros((rows, size), np.int16), np.empty((size, rows), np.int16)
+    query_pairs, key_pairs, value_pairs = queries.view(np.int32), keys.view(np.int32), transposed.view(np.int32)
+    tile, weights = np.empty((size // 2, TILE_COLUMNS), np.int32), np.empty((rows // 2, TILE_COLUMNS), np.int32)
+    scores, mixed = np.empty((rows, TILE_COLUMNS), np.float32), np.empty((size, TILE_COLUMNS), np.float32)
     for head in range(0, width, size):
+        _rotate(query_key_value, head, cos, sin, part)
+        score_step = _round_head(part, queries) / f32(math.sqrt(size))
+        _rotate(query_key_value, width + head, cos, sin, part)
+        score_step *= _round_head(part, keys)
         for i in range(length):
-            _rotate(query_key_value, i, width + head, cos, sin, keys[i])
             for j in range(size):
-                values[j, i] = query_key_value[i, 2 * width + head + j]
+                part[i, j] = v.entry(query_key_value, (3 * i + 2) * width + head + j)
+        value_step = _round_head(part, values) / f32(LARGEST_ENTRY)
+        _transpose(values, transposed)
         for first in range(0, length, TILE_COLUMNS):
-            count = min(TILE_COLUMNS, length - first)
-            for i in range(count):
-                _rotate(query_key_value, first + i, head, cos, sin, query)
+            _transpose(query_pairs[first : first + TILE_COLUMNS], tile)
+            _product(key_pairs, tile, score_step * f32(1 / math.log(2)), scores)
+            _softmax(scores, length, weights)
+            _product(value_pairs, weights, value_step, mixed)
+            for i in range(min(TILE_COLUMNS, length - first)):
+                row = out[first + i, head : head + size]
                 for j in range(size):
-                    queries[j, i] = query[j] * scale
-            _float_product(keys, queries, weights)
-            _exponentiate(weights.reshape(-1), length, totals)
-            _float_product(values, weights, mixed)
-            for i in range(count):
-                share = f32(1) / totals[i]
-                for j in range(size):
-                    out[first + i, head + j] = mixed[j, i] * share
+                    row[j] = mixed[j, i]
     return out
 
 
 @_inlined
-def _rotate(x: np.ndarray, row: int, start: int, cos: np.ndarray, sin: np.ndarray, out: np.ndarray) -> None:
-    half, at = cos.shape[1], row * x.shape[1] + start
-    for j in range(half):
-        first, second = v.entry(x, at + j), v.entry(x, at + half + j)
-        out[j] = first * cos[row, j] - second * sin[row, j]
-        out[np.uint64(half + j)] = second * cos[row, j] + first * sin[row, j]
+def _transpose(matrix: np.ndarray, out: np.ndarray) -> None:
+    for i in range(out.shape[0]):
+        for j in range(out.shape[1]):
+            out[i, j] = matrix[j, i]
 
 
 @_vectorized
-def _exponentiate(scores: np.ndarray, length: int, totals: np.ndarray) -> None:
-    """The softmax's numerators in place, for the first `length` rows of TILE_COLUMNS, and its denominators."""
-    end, total = length * TILE_COLUMNS, v.zeros(scores, TILE_COLUMNS)
-    largest = v.load(total, scores, 0)
-    for at in range(0, end, TILE_COLUMNS):
-        row = v.load(total, scores, at)
-        largest = v.if_greater(row, largest, row, largest)
-    for at in range(0, end, TILE_COLUMNS):
-        v.store(scores, at, v.subtract(v.load(total, scores, at), largest))
-    for at in range(end):
-        scores[at] = _exp(scores[at])
-    for at in range(0, end, TILE_COLUMNS):
-        total = v.add(total, v.load(total, scores, at))
-    v.store(totals, 0, total)
+def _rotate(x: np.ndarray, start: int, cos: np.ndarray, sin: np.ndarray, out: np.ndarray) -> None:
+    """One head's columns of `x`, from `start` on, turned by each row's angles."""
+    half = cos.shape[1]
+    for i in range(len(out)):
+        at = i * x.shape[1] + start
+        for j in range(half):
+            first, second = v.entry(x, at + j), v.entry(x, at + half + j)
+            out[i, j] = first * cos[i, j] - second * sin[i, j]
+            out[i, np.uint64(half + j)] = second * cos[i, j] + first * sin[i, j]
 
 
 @_inlined
-def _exp(x: float) -> float:
-    """For x <= 0, within 1 part in 100,000: a power of 2 made from bits, times a polynomial in the remainder."""
-    twos = max(x, f32(-60)) * f32(1 / math.log(2))
-    whole = np.rint(twos)
-    r = twos - whole
-    rest = f32(1) + r * (f32(0.69312419) + r * (f32(0.24022649) + r * (f32(0.05590642) + r * f32(0.00966637))))
-    return rest * np.int32((np.int32(whole) + 127) << 23).view(np.float32)
+def _round_head(part: np.ndarray, out: np.ndarray) -> float:
+    """With one step for all rows, which keeps each row's norm within LARGEST_NORM. Returns the step."""
+    flat = part.reshape(-1)
+    step = _largest(flat) * f32(math.sqrt(part.shape[1]) / LARGEST_NORM) + f32(1e-30)
+    _divide(flat, step, out.reshape(-1))
+    return step
+
+
+@_inlined
+def _product(left: np.ndarray, right: np.ndarray, scale: float, out: np.ndarray) -> None:
+    """`out = left @ right * scale`, for pairs of integers. `right` and `out` have TILE_COLUMNS columns."""
+    scales = v.splat(v.zeros(out, TILE_COLUMNS), scale)
+    for row in range(0, len(left), TILE_ROWS):
+        a, b, c, d, e, f = _integer_tile(left, row * len(right), len(right), right, 0)
+        v.store(out, row * TILE_COLUMNS, v.multiply(v.as_floats(a), scales))
+        v.store(out, (row + 1) * TILE_COLUMNS, v.multiply(v.as_floats(b), scales))
+        v.store(out, (row + 2) * TILE_COLUMNS, v.multiply(v.as_floats(c), scales))
+        v.store(out, (row + 3) * TILE_COLUMNS, v.multiply(v.as_floats(d), scales))
+        v.store(out, (row + 4) * TILE_COLUMNS, v.multiply(v.as_floats(e), scales))
+        v.store(out, (row + 5) * TILE_COLUMNS, v.multiply(v.as_floats(f), scales))
+
+
+@njit(forceinline=True, error_model="numpy")
+def _softmax(scores: np.ndarray, length: int, weights: np.ndarray) -> None:
+    """Down the first `length` rows of scores in base 2. `weights` gets pairs of integers that sum to LARGEST_ENTRY."""
+    zero, end = v.zeros(scores, TILE_COLUMNS), length * TILE_COLUMNS
+    largest, total = v.load(zero, scores, 0), zero
+    for at in range(0, end, TILE_COLUMNS):
+        row = v.load(zero, scores, at)
+        largest = v.if_greater(row, largest, row, largest)
+    for at in range(0, end, TILE_COLUMNS):
+        row = _power_of_two(v.subtract(v.load(zero, scores, at), largest))
+        total = v.add(total, row)
+        v.store(scores, at, row)
+    scores[length:] = 0
+    scale, half = v.divide(v.splat(zero, LARGEST_ENTRY), total), v.splat(zero, 0.5)
+    for pair in range(len(weights)):
+        even = v.multiply_add(v.load(zero, scores, 2 * pair * TILE_COLUMNS), scale, half)
+        odd = v.multiply_add(v.load(zero, scores, (2 * pair + 1) * TILE_COLUMNS), scale, half)
+        v.store(weights, pair * TILE_COLUMNS, v.as_pairs(even, odd))
+
+
+@njit(forceinline=True)
+def _power_of_two(x: Any) -> Any:
+    """For a vector x <= 0, within 1 part in 100,000: a whole power made from bits, times a polynomial in the rest."""
+    floor = v.splat(x, -60)
+    x = v.if_greater(x, floor, x, floor)
+    # Adding 2**23 rounds to a whole number and leaves it in the last bits. 127 is the bias of a float's exponent.
+    magic = v.splat(x, 2**23 + 127)
+    whole = v.add(x, magic)
+    rest = v.subtract(x, v.subtract(whole, magic))
+    series = v.multiply_add(rest, v.splat(x, 0.00966637), v.splat(x, 0.05590642))
+    series = v.multiply_add(rest, series, v.splat(x, 0.24022649))
+    series = v.multiply_add(rest, series, v.splat(x, 0.69312419))
+    return v.multiply(v.multiply_add(rest, series, v.splat(x, 1)), v.shifted_left(whole, 23))
 
 
 @kernel
@@ -201,15 +239,15 @@ def _normalize_row(row: np.ndarray, weight: np.ndarray, bias: np.ndarray, epsilo
 @kernel
 def gelu(x: np.ndarray) -> np.ndarray:
     """In place, with the normal tail of Abramowitz and Stegun's 26.2.16, which is within 0.00001."""
-    _gelu(x.reshape(-1))
+    zero = v.zeros(x, TILE_COLUMNS)
+    one = v.splat(zero, 1)
+    for at in range(0, x.size, TILE_COLUMNS):
+        value = v.load(zero, x, at)
+        size = v.if_greater(value, zero, value, v.subtract(zero, value))
+        t = v.divide(one, v.multiply_add(size, v.splat(zero, 0.33267), one))
+        series = v.multiply_add(t, v.splat(zero, 0.9372980), v.splat(zero, -0.1201676))
+        series = v.multiply(t, v.multiply_add(t, series, v.splat(zero, 0.4361836)))
+        exponent = v.multiply_add(v.multiply(size, size), v.splat(zero, -0.5 / math.log(2)), v.splat(zero, _LOG2_PEAK))
+        tail = v.multiply(_power_of_two(exponent), series)
+        v.store(x, at, v.subtract(v.if_greater(value, zero, value, zero), v.multiply(size, tail)))
     return x
-
-
-@_vectorized
-def _gelu(x: np.ndarray) -> None:
-    for i in range(len(x)):
-        size = abs(x[i])
-        t = f32(1) / (f32(1) + f32(0.33267) * size)
-        density = f32(1 / math.sqrt(2 * math.pi)) * _exp(f32(-0.5) * size * size)
-        tail = density * t * (f32(0.4361836) + t * (f32(-0.1201676) + t * f32(0.9372980)))
-        x[i] = max(x[i], f32(0)) - size * tail

@@ -1,7 +1,6 @@
 """The one store of ESM-2's features, which benchmarks, `train` and `scan` share."""
 
 import logging
-import os
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple, Self
@@ -99,8 +98,3 @@ class Embeddings:
     def _key(self, sequence: str, layer: Layer) -> str:
         pieces = language_model.PIECE, language_model.OVERLAP
         return digest(sequence, layer.revision, layer.depth, self._stride, pieces, _PRECISION.__name__, _CODE_VERSION)
-
-
-def user_cache() -> Path:
-    """The folder where `train` keeps embeddings unless it is given another."""
-    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "proteinreg"

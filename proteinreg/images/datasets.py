@@ -6,7 +6,7 @@ import tarfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import IO, NamedTuple, Self
 
 import numpy as np
 from xopen import xopen
@@ -19,6 +19,8 @@ from proteinreg.io.text import is_unpacking_error
 CLASSES = 10
 _CIFAR_SHAPE = (3, 32, 32)
 _TEST_DIGITS = 500
+# MNIST's largest file has 47 MB, and a batch of CIFAR-10 has 31.
+MOST_UNPACKED_BYTES = 500_000_000
 
 
 class LabelledImages(NamedTuple):
@@ -59,7 +61,7 @@ def _mnist(images: Path, labels: Path) -> LabelledImages:
 def _idx(path: Path, axes: int) -> np.ndarray:
     with _reading(path):
         with xopen(io.BytesIO(path.read_bytes()), "rb", threads=0) as stream:  # By content, and not by name.
-            content = stream.read()
+            content = _read_within_limit(stream, path)
         if not content.startswith(bytes([0, 0, 8, axes])):
             raise InputError(f"{path}: this is not an IDX file of MNIST's {'images' if axes > 1 else 'labels'}.")
         shape = np.frombuffer(content, ">u4", count=axes, offset=4)
@@ -81,10 +83,17 @@ def _cifar(files: Sequence[Path]) -> tuple[LabelledImages, LabelledImages]:
 def _unpacked(path: Path) -> list[tuple[Path, bytes]]:
     with _reading(path), tarfile.open(path) as archive:
         files = ((Path(member.name).name, archive.extractfile(member)) for member in archive if member.isfile())
-        found = {name: stream.read() for name, stream in files if stream and name in CIFAR_BATCHES}
+        found = {name: _read_within_limit(stream, path) for name, stream in files if stream and name in CIFAR_BATCHES}
     if missing := [name for name in CIFAR_BATCHES if name not in found]:
         raise InputError(f"{path} lacks {missing[0]}. Use the binary version of CIFAR-10, not Python's or Matlab's.")
     return [(path, found[name]) for name in CIFAR_BATCHES]
+
+
+def _read_within_limit(stream: IO[bytes], path: Path) -> bytes:
+    content = stream.read(MOST_UNPACKED_BYTES + 1)
+    if len(content) > MOST_UNPACKED_BYTES:
+        raise InputError(f"{path} unpacks to more than the limit of {MOST_UNPACKED_BYTES:,} bytes.")
+    return content
 
 
 def _digits() -> tuple[LabelledImages, LabelledImages]:

@@ -21,6 +21,7 @@ log = logging.getLogger(__name__)
 
 # The first entries decide whether a file is aligned, and whether it holds nucleotides.
 _SAMPLED_ENTRIES, _SAMPLED_CHARACTERS = 100, 1_000_000
+MOST_SKIPPED = 1_000_000
 _MOST_WARNINGS = 10
 # What HH-suite adds to an alignment, in the form of sequences.
 _ANNOTATIONS = frozenset(["ss_pred", "ss_conf", "ss_dssp", "sa_dssp", "aa_pred", "aa_dssp"])
@@ -123,6 +124,8 @@ class _Notes:
 
     def skipped(self, message: str) -> None:
         self._counts["skipped"] += 1
+        if self._counts["skipped"] > MOST_SKIPPED:
+            raise InputError(f"{self._path}: more empty or invalid records than the limit of {MOST_SKIPPED:,}.")
         if not self._quiet and self._counts["skipped"] <= _MOST_WARNINGS:
             log.warning("%s: %s", self._path, message)
 

@@ -12,6 +12,7 @@ import numpy as np
 
 from proteinreg.detector.hits import Hit
 from proteinreg.detector.scanning import Scan
+from proteinreg.io.delimited import tsv_line
 from proteinreg.io.files import writing
 from proteinreg.report.pages import render
 from proteinreg.runtime.workers import workers
@@ -37,7 +38,7 @@ def write_hits(scan: Scan, table: Path | None, fasta: Path | None = None, page: 
         rows = rows or sys.stdout
         counts: Counter[str] = Counter()
         shown: dict[str, list[Hit]] = defaultdict(list)
-        header = "\t".join(_COLUMNS) + "\n"
+        header = tsv_line(_COLUMNS)
         for hit in scan.hits():
             rows.write(header + _row(hit))
             header = ""
@@ -55,8 +56,8 @@ def write_hits(scan: Scan, table: Path | None, fasta: Path | None = None, page: 
 
 
 def _row(hit: Hit) -> str:
-    numbers = f"{hit.score:.3f}\t{hit.evalue:.3g}\t{hit.start}\t{hit.end}\t{len(hit.protein)}"
-    return f"{_one_line(hit.model)}\t{hit.target}\t{numbers}\t{hit.evidence}\t{_one_line(hit.description)}\n"
+    numbers = f"{hit.score:.3f}", f"{hit.evalue:.3g}", hit.start, hit.end, len(hit.protein)
+    return tsv_line([_one_line(hit.model), hit.target, *numbers, hit.evidence, _one_line(hit.description)])
 
 
 def _record(hit: Hit) -> str:

@@ -119,6 +119,18 @@ def subtract(_: Any, a: Any, b: Any) -> Any:
 
 
 @intrinsic
+def multiply(_: Any, a: Any, b: Any) -> Any:
+    """a * b, for floats."""
+    return a(a, b), _piecewise(lambda builder, a, b: builder.fmul(a, b))
+
+
+@intrinsic
+def divide(_: Any, a: Any, b: Any) -> Any:
+    """a / b, for floats."""
+    return a(a, b), _piecewise(lambda builder, a, b: builder.fdiv(a, b))
+
+
+@intrinsic
 def multiply_add(_: Any, a: Any, b: Any, c: Any) -> Any:
     """a * b + c, in one instruction where the processor has it."""
     fused = ["contract"]
@@ -146,11 +158,65 @@ def multiply_add_pairs(_: Any, a: Any, b: Any, c: Any) -> Any:
     return a(a, b, c), _piecewise(operation)
 
 
+def _integer_operation(name: str) -> Callable[..., Any]:
+    def operation(builder: Any, a: Any, b: Any) -> Any:
+        signature = ir.FunctionType(a.type, [a.type, a.type])
+        full_name = f"llvm.{name}.v{LANES}i{a.type.element.width}"
+        return builder.call(cgutils.get_or_insert_function(builder.module, signature, full_name), [a, b])
+
+    return _piecewise(operation)
+
+
+@intrinsic
+def add_saturating(_: Any, a: Any, b: Any) -> Any:
+    """a + b for unsigned integers, but no more than their type holds."""
+    return a(a, b), _integer_operation("uadd.sat")
+
+
+@intrinsic
+def subtract_saturating(_: Any, a: Any, b: Any) -> Any:
+    """a - b for unsigned integers, but no less than 0."""
+    return a(a, b), _integer_operation("usub.sat")
+
+
+@intrinsic
+def maximum(_: Any, a: Any, b: Any) -> Any:
+    """The larger of each pair of unsigned integers."""
+    return a(a, b), _integer_operation("umax")
+
+
 @intrinsic
 def as_floats(_: Any, vector: Any) -> Any:
     """A vector of integers, converted to float32."""
     floats = ir.VectorType(ir.FloatType(), LANES)
     return Vector(types.float32, vector.pieces)(vector), _piecewise(lambda builder, a: builder.sitofp(a, floats))
+
+
+@intrinsic
+def as_pairs(_: Any, a: Any, b: Any) -> Any:
+    """Two vectors of floats from 0 to 32,767, cut to integers and paired for `multiply_add_pairs`."""
+    integers = ir.VectorType(ir.IntType(32), LANES)
+
+    def operation(builder: Any, a: Any, b: Any) -> Any:
+        high = builder.shl(builder.fptosi(b, integers), ir.Constant(integers, [16] * LANES))
+        return builder.or_(builder.fptosi(a, integers), high)
+
+    return Vector(types.int32, a.pieces)(a, b), _piecewise(operation)
+
+
+@intrinsic(prefer_literal=True)
+def shifted_left(_: Any, vector: Any, bits: Any) -> Any:
+    """The float32 entries whose bit patterns are those of `vector`, shifted left by a constant."""
+    if not isinstance(bits, types.IntegerLiteral):
+        return None
+    integers = ir.VectorType(ir.IntType(32), LANES)
+
+    def generate(_context: Any, builder: Any, _: Any, args: Any) -> Any:
+        shift = ir.Constant(integers, [bits.literal_value] * LANES)
+        shifted = [builder.shl(builder.bitcast(piece, integers), shift) for piece in _pieces(builder, args[0])]
+        return cgutils.pack_array(builder, [builder.bitcast(piece, args[0].type.element) for piece in shifted])
+
+    return vector(vector, bits), generate
 
 
 @intrinsic

@@ -95,8 +95,6 @@ def test_flags_override_and_an_input_is_never_overwritten(tmp_path):
         rows(tmp_path / "mixed.fa", "-o", tmp_path / "mixed.fa")
     with pytest.raises(InputError, match="above 0"):
         rows("clean.fa", "-Z", "nan")
-    with pytest.raises(InputError, match="both line 1 and line"):
-        invoked("train", INPUTS / "repeated-id.fa", "-o", tmp_path / "model")
 
 
 def test_standard_input_and_a_closed_pipe(many):

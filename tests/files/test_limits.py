@@ -10,6 +10,8 @@ import pytest
 from support import assert_clear_error, random_protein, write_fasta
 
 from proteinreg.errors import InputError
+from proteinreg.images import datasets
+from proteinreg.proteins import fasta
 from proteinreg.proteins.fasta import read_fasta
 from proteinreg.proteins.formats import alignments, databases
 
@@ -64,14 +66,22 @@ def test_each_reader_stops_at_its_limit(tmp_path, head, piece, limit):
         (alignments, "MOST_LINES", "# STOCKHOLM 1.0\n" + "#=GF CC x\n" * 30),
         (alignments, "MOST_CHARACTERS", "# STOCKHOLM 1.0\n" + "a MKV\n" * 30),
         (databases, "MOST_RECORD_LINES", "ID   a\n" + "DE   x\n" * 30),
+        (fasta, "MOST_SKIPPED", ">a\n" * 30),
     ],
-    ids=["lines", "characters", "record"],
+    ids=["lines", "characters", "record", "empty records"],
 )
 def test_the_limits_that_take_long_to_reach(tmp_path, monkeypatch, module, limit, text):
     monkeypatch.setattr(module, limit, 20)
     (tmp_path / "f").write_text(text)
-    with pytest.raises(InputError, match=r"limit of .*20 "):
+    with pytest.raises(InputError, match=r"limit of .*\b20\b"):
         list(read_fasta(tmp_path / "f"))
+
+
+def test_images_stop_at_their_limit(tmp_path, monkeypatch):
+    monkeypatch.setattr(datasets, "MOST_UNPACKED_BYTES", 1000)
+    (tmp_path / "f.gz").write_bytes(gzip.compress(bytes(2000)))
+    with pytest.raises(InputError, match="limit of 1,000 bytes"):
+        datasets.read_dataset("mnist", [tmp_path / "f.gz"] * 4)
 
 
 def test_evaluate_stops_at_its_limit(tmp_path):

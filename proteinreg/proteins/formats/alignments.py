@@ -29,9 +29,9 @@ def stockholm(lines: Lines, path: Path) -> Iterator[Entry]:
     """Stream the rows of each alignment, without the annotations."""
     count = 0
     for start, first in lines:
-        if not first.strip(" \t\n\x1a"):
-            continue
         if not first.lstrip().startswith("# STOCKHOLM"):
+            if first.startswith("#") or not first.strip(" \t\n\x1a"):
+                continue
             raise InputError(f"{path}: line {start} follows the '//' that ends an alignment, but begins no other.")
         count += 1
         with tempfile.SpooledTemporaryFile(_KEPT_IN_MEMORY, "w+", encoding="utf-8") as copy:
