@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from proteinreg.config.sources import NAMED
+from proteinreg.config.sources import source
 from proteinreg.io.files import digest
 from proteinreg.proteins.alignment import Targets
 from proteinreg.proteins.alphabet import encode
@@ -26,7 +26,7 @@ class Case(NamedTuple):
 
 def cases(domains):
     """Each superfamily outside the paper's benchmark that has a family of 5 or more with 8 or more others."""
-    used = {lineage(name, 3) for name in read_task_list(Path(NAMED["superfamily_tasks_102"]))}
+    used = {lineage(name, 3) for name in read_task_list(Path(source("superfamily_tasks_102", "tasks").path))}
     superfamilies, found = defaultdict(list), []
     for domain in domains:
         superfamilies[lineage(domain.family, 3)].append(domain)

@@ -14,7 +14,8 @@ CODE_BYTES = 64
 REVISION = "e35647818e0e0643"
 LAYERS = (5, 9)
 PROJECTION = DATA / "search" / "projection.safetensors"
-# Raise this with any change to how codes are computed, such as the cutting of long proteins into pieces.
+# Raise this with any change to how codes are computed, such as the cutting of long proteins into pieces, or to the
+# panel that an index's stickiness is measured on.
 _CODE_VERSION = 1
 
 

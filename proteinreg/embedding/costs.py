@@ -5,6 +5,12 @@ from collections.abc import Sequence
 
 # Residues a second on a core.
 _EMBEDDED, _EMBEDDED_ON_GPU, _SCANNED = 1_600, 30_000, {"esm2": 60_000, "onehot": 3_000_000}
+_ENCODED = 2_500
+
+
+def encoding_seconds(residues: float, on_gpu: bool) -> float:
+    """Core-seconds to turn that many residues into codes."""
+    return residues / (_EMBEDDED_ON_GPU if on_gpu else _ENCODED)
 
 
 def scan_seconds(residues: float, unembedded: float, features: Sequence[str], on_gpu: bool) -> float:

@@ -7,6 +7,7 @@ that two rows' Hamming distance measures their angle. Nothing is fitted to a que
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from pathlib import Path
+from threading import Lock
 
 import numpy as np
 import torch
@@ -14,14 +15,15 @@ import torch
 from proteinreg.embedding.code_format import LAYERS, REVISION, projection
 from proteinreg.embedding.esm2 import Esm2
 from proteinreg.embedding.integer_esm2 import IntegerEsm2
-from proteinreg.embedding.language_model import pieces
+from proteinreg.embedding.language_model import Piece, pieces
 from proteinreg.embedding.model_files import DEFAULT_MODEL, model_folder, model_revision
 from proteinreg.embedding.whitening import pooled
 from proteinreg.errors import InputError
 from proteinreg.runtime.vectors import has_feature
 
 # On a CPU, a block's weights stay in the cache while a batch passes through it.
-_BATCH_RESIDUES = {"cpu": 2_000, "cuda": 32_000}
+BATCH_RESIDUES = {"cpu": 2_000, "cuda": 32_000}
+_LOADING = Lock()
 
 
 class Encoder:
@@ -40,8 +42,9 @@ class Encoder:
         model = esm2 or DEFAULT_MODEL
         if model_revision(model) != REVISION:
             raise InputError(f"{model} is not the ESM-2 that the codes are made with, which is {DEFAULT_MODEL}.")
-        self.device, self.batch_residues = device, _BATCH_RESIDUES[device.type]
-        self._network = _network(model_folder(model), device)
+        self.device, self.batch_residues = device, BATCH_RESIDUES[device.type]
+        with _LOADING:
+            self._network = _network(model_folder(model), device)
 
     def features(self, sequences: Sequence[str]) -> list[np.ndarray]:
         """Each protein's pooled rows, with the layers side by side."""
@@ -53,10 +56,11 @@ class Encoder:
                 if depth in LAYERS:
                     for sequence, output in zip(batch, outputs, strict=True):
                         found[sequence].append(output.cpu().numpy())
-        return [
-            np.hstack([pooled(np.concatenate([found[p.sequence][i][p.kept] for p in protein])) for i in range(len(LAYERS))])
-            for protein in cut
-        ]
+
+        def joined(protein: list[Piece], layer: int) -> np.ndarray:
+            return pooled(np.concatenate([found[piece.sequence][layer][piece.kept] for piece in protein]))
+
+        return [np.hstack([joined(protein, layer) for layer in range(len(LAYERS))]) for protein in cut]
 
     def codes(self, sequences: Sequence[str]) -> list[np.ndarray]:
         """Each protein's codes: uint8, of shape (length / 3 rounded up, 64)."""

@@ -25,8 +25,8 @@ from proteinreg.io.files import read_document, write_document
 MANIFEST = "index.json"
 _FORMAT, _VERSION = "proteinreg index", 1
 _FILES = "proteins.bin", "headers.bin", "residues.bin", "codes.bin"
-# One entry of proteins.bin. `null` sums up the protein's scores against unrelated ones, for its E-values.
-_PROTEIN = np.dtype([("residues", "<u4"), ("header", "<u4"), ("null", "<f4", 2)])
+# One entry of proteins.bin. Its stickiness is how well the protein scores against unrelated ones, for E-values.
+_PROTEIN = np.dtype([("residues", "<u4"), ("header", "<u4"), ("stickiness", "<f4")])
 _MOST_PROTEINS_AT_ONCE = 1 << 14
 _CHECKED_AT_ONCE = 1 << 22
 
@@ -38,7 +38,7 @@ class Protein(NamedTuple):
     description: str
     sequence: str
     codes: np.ndarray
-    null: np.ndarray
+    stickiness: float
 
 
 class _Content(BaseModel):
@@ -69,7 +69,7 @@ class Chunk:
         name, _, description = header.partition(" ")
         sequence = self.residues[self.residue_starts[i] : self.residue_starts[i + 1]].tobytes().decode()
         codes = self.codes[self.row_starts[i] : self.row_starts[i + 1]]
-        return Protein(name, description, sequence, codes, self.proteins["null"][i])
+        return Protein(name, description, sequence, codes, float(self.proteins["stickiness"][i]))
 
     def __iter__(self) -> Iterator[Protein]:
         return (self[i] for i in range(len(self)))
@@ -134,6 +134,10 @@ class Index:
         """The inputs whose indexing was begun and has not ended."""
         return list(self._manifest.unfinished.values())
 
+    def __iter__(self) -> Iterator[Protein]:
+        for chunk in self.chunks(_CHECKED_AT_ONCE):
+            yield from chunk
+
     def chunks(self, residues: int) -> Iterator[Chunk]:
         """All the proteins in order, in chunks of that many residues or fewer, but at least one protein."""
         first = header = residue = row = 0
@@ -177,7 +181,7 @@ class IndexWriter(Index):
     def add(self, proteins: Sequence[Protein]) -> None:
         """Append the proteins. Once this returns, they survive a kill or a power cut."""
         headers = [f"{protein.id} {protein.description}".encode() for protein in proteins]
-        entries = [(len(p.sequence), len(header), p.null) for p, header in zip(proteins, headers, strict=True)]
+        entries = [(len(p.sequence), len(header), p.stickiness) for p, header in zip(proteins, headers, strict=True)]
         additions = {
             "proteins.bin": np.array(entries, _PROTEIN).tobytes(),
             "headers.bin": b"".join(headers),

@@ -9,6 +9,8 @@ import numpy as np
 import torch
 
 from proteinreg.embedding import language_model
+from proteinreg.embedding.code_format import code_identity
+from proteinreg.embedding.encoder import Encoder
 from proteinreg.embedding.model_files import model_revision
 from proteinreg.embedding.whitening import STRIDE, pooled
 from proteinreg.errors import InputError
@@ -72,6 +74,23 @@ class Embeddings:
         if self._cache and (entry := self._cache.get(self._key(sequence, layer))):
             return entry["rows"]
         return self._compute(sequence, [layer])[0]
+
+    def holds_codes(self, sequence: str) -> bool:
+        """Whether the cache has the codes."""
+        return self._cache is not None and digest(sequence, code_identity()) in self._cache
+
+    def codes(self, sequences: Sequence[str], esm2: str | None = None) -> list[np.ndarray]:
+        """Each sequence's codes, as `Encoder` gives them. ESM-2 is loaded only if some are not in the cache."""
+        keys, found = {sequence: digest(sequence, code_identity()) for sequence in sequences}, {}
+        for sequence, key in keys.items():
+            if self._cache and (entry := self._cache.get(key)):
+                found[sequence] = entry["codes"]
+        if missing := [sequence for sequence in keys if sequence not in found]:
+            for sequence, codes in zip(missing, Encoder(self.device, esm2).codes(missing), strict=True):
+                found[sequence] = codes
+                if self._cache:
+                    self._cache.put(keys[sequence], {"codes": codes})
+        return [found[sequence] for sequence in sequences]
 
     def fill(self, sequences: Iterable[str], layers: Sequence[Layer]) -> None:
         """Compute what the cache lacks of these layers of one model, in one pass over each sequence."""

@@ -4,6 +4,9 @@ import numpy as np
 
 AMINO_ACIDS = "ACDEFGHIKLMNPQRSTVWY"
 UNKNOWN = len(AMINO_ACIDS)
+# In a thousand residues of Swiss-Prot, as HMMER's null model has them.
+_COUNTS = np.array([79, 15, 54, 67, 40, 70, 23, 59, 59, 96, 24, 41, 48, 40, 54, 68, 54, 67, 11, 30])
+FREQUENCIES = _COUNTS / _COUNTS.sum()
 
 _CODES = np.full(256, UNKNOWN, dtype=np.uint8)
 _CODES[list(AMINO_ACIDS.encode())] = np.arange(UNKNOWN)

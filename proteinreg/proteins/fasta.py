@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import chain
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Protocol, TypeVar
 
 from proteinreg.errors import InputError
 from proteinreg.io.text import REPLACED, read_lines
@@ -34,6 +34,14 @@ class Record(NamedTuple):
     description: str
     sequence: str
     line: int
+
+
+class _HasSequence(Protocol):
+    @property
+    def sequence(self) -> str: ...
+
+
+Sequenced = TypeVar("Sequenced", bound=_HasSequence)
 
 
 def read_fasta(
@@ -108,6 +116,19 @@ def with_repeats_noted(records: Iterable[Record], path: Path) -> Iterator[Record
         if seen is not None:
             seen.add(hash(record.id))
         yield record
+
+
+def batches(records: Iterable[Sequenced], residues: int) -> Iterator[list[Sequenced]]:
+    """Consecutive records, in lists that end as soon as they hold that many residues."""
+    batch, size = [], 0
+    for record in records:
+        batch.append(record)
+        size += len(record.sequence)
+        if size >= residues:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
 
 
 class _Notes:

@@ -186,12 +186,6 @@ def maximum(_: Any, a: Any, b: Any) -> Any:
 
 
 @intrinsic
-def scale_down(_: Any, a: Any, factor: Any, bits: Any) -> Any:
-    """`a * factor >> bits`, for unsigned integers whose products fit their type."""
-    return a(a, factor, bits), _piecewise(lambda builder, a, factor, bits: builder.lshr(builder.mul(a, factor), bits))
-
-
-@intrinsic
 def as_floats(_: Any, vector: Any) -> Any:
     """A vector of integers, converted to float32."""
     floats = ir.VectorType(ir.FloatType(), LANES)

@@ -8,7 +8,6 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from typing import Any, TypeVar
 
-import torch
 from threadpoolctl import threadpool_limits
 from tqdm import tqdm
 
@@ -38,7 +37,7 @@ class Workers:
 
 @contextmanager
 def workers(threads: int | None) -> Iterator[Workers]:
-    """A pool of threads, in which numerical libraries start no threads of their own.
+    """A pool of threads, in which the numerical libraries that are loaded so far start no threads of their own.
 
     Args:
         threads: By default, one for each core that the process may use.
@@ -50,14 +49,18 @@ def workers(threads: int | None) -> Iterator[Workers]:
         threads = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     if not 1 <= threads <= MOST_THREADS:
         raise InputError(f"threads must be from 1 to {MOST_THREADS}, not {threads}.")
-    before, pool = torch.get_num_threads(), ThreadPoolExecutor(threads, initializer=_prepare_thread)
+    # A search of indexes never loads torch, which takes seconds.
+    torch = sys.modules.get("torch")
+    before, pool = torch and torch.get_num_threads(), ThreadPoolExecutor(threads, initializer=_prepare_thread)
     try:
         with threadpool_limits(1):
-            torch.set_num_threads(1)
+            if torch:
+                torch.set_num_threads(1)
             yield Workers(pool, threads)
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
-        torch.set_num_threads(before)
+        if torch:
+            torch.set_num_threads(before)
 
 
 def progress_bar(label: str, residues: int | None, shown: bool) -> Any:
@@ -68,5 +71,6 @@ def progress_bar(label: str, residues: int | None, shown: bool) -> Any:
 
 
 def _prepare_thread() -> None:
-    torch.set_num_threads(1)
-    torch.set_flush_denormal(True)
+    if torch := sys.modules.get("torch"):
+        torch.set_num_threads(1)
+        torch.set_flush_denormal(True)

@@ -1,1 +1,7 @@
-"""Aligning proteins by ESM-2's features."""
+"""Index proteins once, and search them for the remote homologs of single sequences. See docs/search.md."""
+
+from proteinreg.search.hits import Hit
+from proteinreg.search.indexing import index
+from proteinreg.search.searching import search
+
+__all__ = ["Hit", "index", "search"]

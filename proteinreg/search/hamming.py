@@ -13,8 +13,8 @@ from numba.extending import intrinsic
 
 from proteinreg.embedding.code_format import CODE_BYTES
 from proteinreg.runtime import vectors as v
+from proteinreg.search.lanes import TARGETS_AT_ONCE
 
-TARGETS_AT_ONCE = 64
 ROWS_AT_ONCE = 4
 # AVX2 cannot count bits, but it can look up 32 half-bytes in a table at once. Elsewhere LLVM picks the instructions.
 BY_TABLE = v.has_feature("avx2") and not v.has_feature("avx512bitalg")
@@ -121,14 +121,18 @@ def distances(query: np.ndarray, first: int, targets: np.ndarray, column: int, o
 
 
 @intrinsic
-def _population(_: Any, word: Any) -> Any:
-    return types.int64(types.uint64), lambda _context, builder, _, args: builder.ctpop(args[0])
+def distance(_: Any, first: Any, i: Any, second: Any, j: Any) -> Any:
+    """The Hamming distance of `first[i]` and `second[j]`, for contiguous codes that are viewed as uint64."""
+    row = ir.VectorType(ir.IntType(64), CODE_BYTES // 8)
 
+    def generate(context: Any, builder: Any, _: Any, args: Any) -> Any:
+        rows = []
+        for array_type, array, index in ((first, args[0], args[1]), (second, args[2], args[3])):
+            start = builder.bitcast(context.make_array(array_type)(context, builder, array).data, row.as_pointer())
+            rows.append(builder.load(builder.gep(start, [index]), align=1))
+        counts = _call(builder, f"llvm.ctpop.v{row.count}i64", builder.xor(*rows))
+        total = ir.FunctionType(ir.IntType(64), [row])
+        name = f"llvm.vector.reduce.add.v{row.count}i64"
+        return builder.call(cgutils.get_or_insert_function(builder.module, total, name), [counts])
 
-@njit(forceinline=True)
-def distance(first: np.ndarray, i: int, second: np.ndarray, j: int) -> int:
-    """The Hamming distance of two rows, of codes that are viewed as uint64."""
-    words, total = CODE_BYTES // 8, 0
-    for word in range(words):
-        total += _population(v.entry(first, i * words + word) ^ v.entry(second, j * words + word))
-    return total
+    return types.int64(first, types.intp, second, types.intp), generate

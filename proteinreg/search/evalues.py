@@ -1,0 +1,31 @@
+"""Between E-values and `log_p`: the log of how many matches as good one unrelated protein would have."""
+
+import math
+
+from proteinreg.errors import InputError
+
+_SMALLEST_FLOAT = math.ulp(0)
+_ROUNDING = 1e-9
+
+
+def evalue_of(log_p: float, proteins: float) -> float:
+    """How many of that many unrelated proteins would have such a match."""
+    return -proteins * math.expm1(-math.exp(min(log_p, 10)))
+
+
+def score_of(log_p: float) -> float:
+    """In bits."""
+    return -log_p / math.log(2) + 0.0
+
+
+def cutoff_for(evalue: float | None, proteins: float) -> float:
+    """The `log_p` past which no match has that E-value. None stands for no threshold."""
+    if evalue is None or evalue >= proteins:
+        return math.inf
+    return math.log(max(-math.log1p(-evalue / proteins), _SMALLEST_FLOAT)) + _ROUNDING
+
+
+def require_positive(name: str, value: float | None) -> None:
+    """Raise an InputError unless a threshold or a size is a number above 0, or None."""
+    if value is not None and not 0 < value < math.inf:
+        raise InputError(f"{name} must be a number above 0, not {value}.")

@@ -1,0 +1,97 @@
+"""How unrelated proteins score, which turns an alignment's strength into a p-value.
+
+A strength is measured from a baseline, which depends on the two lengths and on how sticky each protein is: how well it
+scores against a fixed panel. Above the baseline, one tail serves every pair. It is fitted to SCOP40c's pairs of
+different folds, since real folds resemble one another far more than shuffled sequences do.
+"""
+
+import json
+import math
+from collections.abc import Sequence
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+from proteinreg.bundled import DATA
+from proteinreg.embedding.code_format import code_identity
+from proteinreg.embedding.index import Index, Protein
+from proteinreg.search.matching import FLOOR
+from proteinreg.search.sweep import CodeTargets
+
+BACKGROUND, TABLES = DATA / "search" / "background", DATA / "search" / "null.json"
+STICKINESS_WEIGHT = 0.45
+# The background begins with the panel: whole proteins of a domain's size.
+PANEL_SIZE = 256
+# The best few of the panel may be a protein's relatives.
+_STICKY_RANKS = slice(-26, -2)
+# Past this length, the chance of a false alignment grows in proportion.
+_LONGEST_TABULATED = 1000
+
+
+class Tail(NamedTuple):
+    """The log of the share of unrelated pairs that reach each excess over the baseline. Excesses rise."""
+
+    excesses: Sequence[float]
+    log_shares: Sequence[float]
+
+    def __call__(self, excess: np.ndarray | float) -> np.ndarray:
+        """Below the first point there is no evidence. Past the last, the last slope goes on."""
+        slope = (self.log_shares[-1] - self.log_shares[-2]) / (self.excesses[-1] - self.excesses[-2])
+        beyond = np.maximum(excess - self.excesses[-1], 0)
+        return np.asarray(np.interp(excess, self.excesses, self.log_shares, left=0) + slope * beyond)
+
+
+class Null(NamedTuple):
+    """The tables that ship with the package.
+
+    Attributes:
+        lengths: Rising.
+        offsets: For each pair of those lengths, the part of the baseline that one unrelated pair in fifty passes.
+        swept, aligned: The tails of the search's first and second stages.
+    """
+
+    lengths: Sequence[float]
+    offsets: Sequence[Sequence[float]]
+    swept: Tail
+    aligned: Tail
+
+    def baselines(self, query: Protein, lengths: np.ndarray, stickiness: np.ndarray) -> np.ndarray:
+        """The query's baseline with each of some targets."""
+        knots = np.log(self.lengths)
+        offsets = [np.interp(math.log(len(query.sequence)), knots, row) for row in self.offsets]
+        sticky = STICKINESS_WEIGHT * (query.stickiness + stickiness.astype(np.float64))
+        return np.asarray(np.interp(np.log(lengths), knots, offsets) + sticky)
+
+
+@cache
+def shipped_null() -> Null:
+    """Read from the package's data."""
+    tables = json.loads(TABLES.read_text())
+    return Null(tables["lengths"], tables["offsets"], Tail(*tables["swept"]), Tail(*tables["aligned"]))
+
+
+@cache
+def background() -> list[Protein]:
+    """Proteins, fragments and peptides, with their codes."""
+    return list(Index(BACKGROUND, code_identity()))
+
+
+def sweep_strengths(scores: np.ndarray) -> np.ndarray:
+    """The first stage's scores, on the scale of baselines."""
+    return np.asarray(np.log(scores + float(FLOOR)))
+
+
+def stickiness(codes: np.ndarray, panel: CodeTargets | None = None) -> float:
+    """A protein's strength with the tenth of the panel that it matches best, rounded as an index stores it."""
+    return float(np.float32(np.sort(sweep_strengths((panel or _panel()).scores(codes)))[_STICKY_RANKS].mean()))
+
+
+def log_length_factor(lengths: np.ndarray | int) -> np.ndarray:
+    """What a very long protein adds to a log p-value."""
+    return np.asarray(np.log(np.maximum(lengths / _LONGEST_TABULATED, 1)))
+
+
+@cache
+def _panel() -> CodeTargets:
+    return CodeTargets([protein.codes for protein in background()[:PANEL_SIZE]])

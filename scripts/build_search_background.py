@@ -1,0 +1,59 @@
+"""Build data/search/background: an index of bundled Swiss-Prot proteins, fragments of others, and peptides.
+
+It begins with the panel that stickiness is measured on. Another panel needs a new _CODE_VERSION in code_format.py.
+Run build_null.py afterwards.
+"""
+
+import shutil
+from random import Random
+
+import torch
+
+from proteinreg.detector.background import background_proteins
+from proteinreg.embedding.code_format import code_identity
+from proteinreg.embedding.index import Protein, appending
+from proteinreg.embedding.store import Embeddings
+from proteinreg.io.cache import user_cache
+from proteinreg.proteins.alphabet import AMINO_ACIDS, FREQUENCIES
+from proteinreg.search.null import BACKGROUND, PANEL_SIZE, stickiness
+from proteinreg.search.sweep import CodeTargets
+
+PROTEINS = 900
+FRAGMENTS = {60: 150, 120: 200, 200: 100}
+PEPTIDES = dict.fromkeys([1, 2, 4, 8, 15, 30], 240) | {45: 120}
+
+
+def sequences():
+    proteins, draws = background_proteins(), Random(0)
+    panel = [protein for protein in proteins if 60 <= len(protein) <= 260][:PANEL_SIZE]
+    others = [protein for protein in proteins if protein not in panel]
+    # The panel has taken the short proteins of the file's first part, so those that follow it fill in the lengths.
+    yield from (("protein", protein) for protein in panel + others[: PROTEINS - PANEL_SIZE])
+    uncut = others[PROTEINS - PANEL_SIZE :]
+
+    def fragment(length):
+        protein = draws.choice([protein for protein in uncut if len(protein) > length + 40])
+        start = draws.randrange(len(protein) - length)
+        return "fragment", protein[start : start + length]
+
+    for length, count in FRAGMENTS.items():
+        yield from (fragment(round(length * draws.uniform(0.8, 1.25))) for _ in range(count))
+    for length, count in PEPTIDES.items():
+        for _ in range(count // 2):
+            yield fragment(length)
+            yield "random", "".join(draws.choices(AMINO_ACIDS, FREQUENCIES, k=length))
+
+
+def main():
+    kinds, chosen = zip(*sequences(), strict=True)
+    codes = Embeddings(torch.device("cpu"), user_cache()).codes(chosen)
+    panel = CodeTargets(codes[:PANEL_SIZE])
+    shutil.rmtree(BACKGROUND, ignore_errors=True)
+    with appending(BACKGROUND, code_identity()) as index:
+        entries = enumerate(zip(kinds, chosen, codes, strict=True))
+        index.add([Protein(str(i), kind, s, rows, stickiness(rows, panel)) for i, (kind, s, rows) in entries])
+    (BACKGROUND / ".lock").unlink()
+
+
+if __name__ == "__main__":
+    main()
