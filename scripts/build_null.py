@@ -42,7 +42,9 @@ def offsets():
 def false_excesses(domains, baseline):
     """Each pair of different folds once: its excess in the first stage and, if it passes that, in the second."""
     codes = Embeddings(torch.device("cpu"), user_cache()).codes([domain.sequence for domain in domains])
-    proteins = [Protein("", "", d.sequence, rows, null.stickiness(rows)) for d, rows in zip(domains, codes, strict=True)]
+    proteins = [
+        Protein("", "", d.sequence, rows, null.stickiness(rows)) for d, rows in zip(domains, codes, strict=True)
+    ]
     encoded = [Encoded.of(protein.sequence, protein.codes) for protein in proteins]
     lengths, sticky = np.array([len(p.sequence) for p in proteins]), np.array([p.stickiness for p in proteins])
     is_false = problems.domains_problem(domains, every_query=True).relations == problems.FALSE
@@ -52,10 +54,15 @@ def false_excesses(domains, baseline):
         targets = CodeTargets([codes[j] for j in block])
         for i, query in enumerate(proteins[: block[-1]]):
             baselines = baseline(query, lengths[block], sticky[block])
-            excess, wanted = null.sweep_strengths(targets.scores(query.codes)) - baselines, is_false[i, block] & (block > i)
+            excess, wanted = (
+                null.sweep_strengths(targets.scores(query.codes)) - baselines,
+                is_false[i, block] & (block > i),
+            )
             swept.append(excess[wanted].astype(np.float32))
             for j in np.flatnonzero(wanted & (excess > 0)):
-                aligned.append(align(encoded[i], encoded[first + j], 0, lengths[first + j], False).strength - baselines[j])
+                aligned.append(
+                    align(encoded[i], encoded[first + j], 0, lengths[first + j], False).strength - baselines[j]
+                )
     return np.concatenate(swept), np.array(aligned)
 
 

@@ -1,6 +1,7 @@
 """How much work a benchmark is, and what its jobs should ask of a scheduler."""
 
 import math
+from collections.abc import Iterable
 from pathlib import Path
 
 from proteinreg.benchmark.kinds import KINDS
@@ -8,7 +9,7 @@ from proteinreg.config.benchmark import Benchmark
 from proteinreg.config.plan import Plan
 from proteinreg.config.proteins import ProteinBenchmark
 from proteinreg.config.sources import Source
-from proteinreg.embedding.costs import scan_seconds
+from proteinreg.embedding.costs import encoding_seconds, scan_seconds, sweep_seconds
 from proteinreg.proteins.tasks import Role
 
 _MARGIN = 2
@@ -21,6 +22,7 @@ _SECONDS_TO_START, _SECONDS_A_PAGE = 5, 1
 _QUERIES_A_TASK = 3
 _SEARCH_SECONDS_A_MEGABYTE = 0.02  # for one query
 _COMPRESSION = 2.5
+_RESIDUES_A_MEGABYTE, _MEMBERS_A_QUERY = 750_000, 20
 _UNKNOWN_DATABASE_MEGABYTES = 500
 # The first task of a role brings this many residues to embed, and all of them together no more than the second.
 _RESIDUES_A_TASK, _RESIDUES_IN_ALL = 130_000, 800_000
@@ -67,6 +69,23 @@ def database_megabytes(database: Source) -> float:
 def search_seconds(database: Source, tasks: int) -> float:
     """Core-seconds to extend that many tasks."""
     return tasks * _QUERIES_A_TASK * _SEARCH_SECONDS_A_MEGABYTE * database_megabytes(database)
+
+
+def residues_in(file: Source) -> float:
+    """Roughly, in a sequence file or an index."""
+    if (indexed := Path(file.path) / "residues.bin").is_file():
+        return indexed.stat().st_size
+    return _RESIDUES_A_MEGABYTE * database_megabytes(file)
+
+
+def round_seconds(queries: Source, target_residues: float, iterations: int) -> float:
+    """Core-seconds for a round of a search. After the first, each query has members to sweep as well."""
+    return sweep_seconds(residues_in(queries), target_residues) * (_MEMBERS_A_QUERY if iterations > 1 else 1)
+
+
+def indexing_seconds(files: Iterable[Source]) -> float:
+    """Core-seconds to embed those that are not indexes."""
+    return sum(encoding_seconds(residues_in(file), on_gpu=False) for file in files if not Path(file.path).is_dir())
 
 
 def benchmark_seconds(config: Benchmark) -> float:

@@ -10,7 +10,7 @@ from typing import Annotated, NoReturn
 import typer
 
 from proteinreg import __version__
-from proteinreg.cli import benchmarks, families
+from proteinreg.cli import benchmarks, families, searches
 from proteinreg.errors import exit_on_error
 from proteinreg.io.scratch import discard_unfinished
 
@@ -30,6 +30,7 @@ def options(
     """Remote protein homology detection with regularized neural networks."""
 
 
+searches.register(app)
 families.register(app)
 benchmarks.register(app)
 

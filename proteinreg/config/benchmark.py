@@ -67,8 +67,8 @@ Method = Annotated[str, AfterValidator(_built_in)]
 AnyMethod = Annotated[str, AfterValidator(_known)]
 Device = Annotated[str, AfterValidator(_device)]
 FolderName = Annotated[str, AfterValidator(_folder_name)]
-_LIST = BeforeValidator(_listed), Field(min_length=1), AfterValidator(_distinct)
-Names = Annotated[list[str], *_LIST]
+LISTED = BeforeValidator(_listed), Field(min_length=1), AfterValidator(_distinct)
+Names = Annotated[list[str], *LISTED]
 
 
 class Workflow(Section):
@@ -110,13 +110,13 @@ class Benchmark(Workflow):
     note: str = ""
     seed: Natural = 0
     own_methods: dict[OwnName, OwnMethod] = {}
-    methods: Annotated[list[AnyMethod], *_LIST] = TABLE_3
-    augment: Annotated[list[bool], *_LIST] = [False, True]
-    augment_by_method: dict[AnyMethod, Annotated[list[bool], *_LIST]] = {}
+    methods: Annotated[list[AnyMethod], *LISTED] = TABLE_3
+    augment: Annotated[list[bool], *LISTED] = [False, True]
+    augment_by_method: dict[AnyMethod, Annotated[list[bool], *LISTED]] = {}
     seeds: Count = 1
     seeds_by_method: dict[AnyMethod, Count] = {}
     tuning: Tuning = Tuning()
-    grids: dict[AnyMethod, dict[str, Annotated[list[Any], *_LIST]]] = {}
+    grids: dict[AnyMethod, dict[str, Annotated[list[Any], *LISTED]]] = {}
     settings: dict[AnyMethod, dict[Variant, dict[str, Any]]] = {}
     tasks_per_job: Count | None = None
     redo: Annotated[list[str], BeforeValidator(_listed)] = []

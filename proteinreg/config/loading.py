@@ -14,13 +14,20 @@ from proteinreg.config.families import FamilyWorkflow
 from proteinreg.config.images import GanBenchmark, ImageBenchmark
 from proteinreg.config.own_methods import OWN, OwnMethod
 from proteinreg.config.proteins import ProteinBenchmark
+from proteinreg.config.searches import SearchWorkflow, SensitivityWorkflow
 from proteinreg.errors import InputError, suggestion
 from proteinreg.io.files import write_text
 from proteinreg.io.text import read_lines
 
 PRESETS = WORKFLOW / "presets"
 # The section that makes a config one of each kind.
-_KINDS: dict[str, type[Workflow]] = {"families": FamilyWorkflow, "gan": GanBenchmark, "images": ImageBenchmark}
+_KINDS: dict[str, type[Workflow]] = {
+    "families": FamilyWorkflow,
+    "search": SearchWorkflow,
+    "sensitivity": SensitivityWorkflow,
+    "gan": GanBenchmark,
+    "images": ImageBenchmark,
+}
 
 
 class _Loader(yaml.SafeLoader):

@@ -101,6 +101,39 @@ _REBUILT_FROM = [
         checksum="be1c0fc9c5fb5ecdded06776a44ecd03b3b428712d68017d97f765f172c13a5f",
     ),
 ]
+# The search's benchmark: SCOPe40 2.01, its labels, those of SCOP40c, the test set, an annotated proteome and SCOP.
+_SENSITIVITY = [
+    _REBUILT_FROM[-1],
+    _Download(
+        f"{GITHUB}/steineggerlab/foldseek-analysis/1737c718bfafd9f6ac300fb6a0ddde6330166202"
+        "/scopbenchmark/data/scop_lookup.fix.tsv",
+        megabytes=0.2,
+        checksum="35a09c180af6c224287330e474b02469da58d03cf3efb771f49327f250aa6453",
+    ),
+    _Download(
+        f"{GITHUB}/rcedgar/scop40c/2e1f5e4cb91c3b24031f7cb5b32a1c6ad59730fd/final_analysis/scop40c.lookup",
+        megabytes=0.2,
+        checksum="fa4fe6f52a5ea9b7efe21b89c4e240bcc7abd262c1555f03e365a44a26498514",
+    ),
+    _Download(
+        f"{GITHUB}/yourh/CLAlign/fef55ccaa9c0dd6e20f0b3ed5d9c2ecfca5ea7d9/data/scope40-test.fasta",
+        megabytes=0.6,
+        checksum="d8c563ba5fcdab5f9a467e908a18df66d06febedd156c69e875d3694089b6d39",
+    ),
+    _Download(
+        f"{GITHUB}/nlm-irp-jianglab/ProkFunFind/9685bd6f46d2de6953c9dfeb0bad0bbdd8517c3e"
+        "/data/test-genome/GTDB18040.faa",
+        megabytes=0.9,
+        checksum="62854d821460c4d1d73f0bbbe2366e3b6c00fbb61e2bd8869785bb3195ddd53c",
+    ),
+    _Download(
+        f"{GITHUB}/nlm-irp-jianglab/ProkFunFind/9685bd6f46d2de6953c9dfeb0bad0bbdd8517c3e"
+        "/data/test-genome/GTDB18040.InterProScan.tsv",
+        megabytes=3.1,
+        checksum="d442999dbb08bde09e12809dfb083904759a3cf2ccc50ff15794e2de554ceb5c",
+    ),
+    _REBUILT_FROM[0],
+]
 
 
 def source(given: str, key: str, checksum: str | None = None, folder: Path = Path()) -> Source:
@@ -123,6 +156,11 @@ def source(given: str, key: str, checksum: str | None = None, folder: Path = Pat
 def rebuilt_from() -> list[Source]:
     """The files that scop167-rebuilt is made of: SCOP's archive, and then three of sequences."""
     return [_as_source(download) for download in _REBUILT_FROM]
+
+
+def sensitivity_sources() -> list[Source]:
+    """The files of the search's benchmark."""
+    return [_as_source(download) for download in _SENSITIVITY]
 
 
 def mirrored(url: str, mirrors: Mapping[str, str]) -> str:

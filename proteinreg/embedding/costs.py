@@ -5,12 +5,17 @@ from collections.abc import Sequence
 
 # Residues a second on a core.
 _EMBEDDED, _EMBEDDED_ON_GPU, _SCANNED = 1_600, 30_000, {"esm2": 60_000, "onehot": 3_000_000}
-_ENCODED = 2_500
+_ENCODED, _PAIRS_SWEPT = 2_500, 6e9
 
 
 def encoding_seconds(residues: float, on_gpu: bool) -> float:
     """Core-seconds to turn that many residues into codes."""
     return residues / (_EMBEDDED_ON_GPU if on_gpu else _ENCODED)
+
+
+def sweep_seconds(query_residues: float, target_residues: float) -> float:
+    """Core-seconds to search an index."""
+    return query_residues * target_residues / _PAIRS_SWEPT
 
 
 def scan_seconds(residues: float, unembedded: float, features: Sequence[str], on_gpu: bool) -> float:

@@ -4,9 +4,10 @@ import textwrap
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from proteinreg.benchmark.costs import benchmark_seconds
+from proteinreg.benchmark.costs import benchmark_seconds, indexing_seconds
 from proteinreg.config.benchmark import Benchmark, Workflow
 from proteinreg.config.proteins import ProteinBenchmark
+from proteinreg.config.searches import SearchWorkflow
 from proteinreg.config.sources import REBUILT, REBUILT_NOTE, mirrored
 from proteinreg.io.files import read_table
 from proteinreg.io.task_files import read_provenance
@@ -19,13 +20,22 @@ def forecast_text(config: Workflow) -> str:
     downloads = _downloads(config)
     lines = ["To download:", *downloads] if downloads else ["Nothing needs downloading."]
     if isinstance(config, Benchmark):
-        seconds = benchmark_seconds(config)
-        work = f"{seconds / 60:.0f} core-minutes" if seconds < 3600 else f"{seconds / 3600:,.1f} core-hours"
         tuning = "" if config.tunes else " No method is tuned."
+        work = _work(benchmark_seconds(config))
         lines.append(f"The whole benchmark is about {work} on CPUs, if nothing is cached.{tuning}")
+    if isinstance(config, SearchWorkflow):
+        lines.append(
+            f"Indexing is about {_work(indexing_seconds(config.sources().values()))} on CPUs, and is done once."
+        )
     if isinstance(config, ProteinBenchmark) and config.data.source == REBUILT:
         lines.append(textwrap.fill(REBUILT_NOTE, _WIDTH))
     return "".join(f"{line}\n" for line in lines)
+
+
+def _work(seconds: float) -> str:
+    if seconds < 90:
+        return "a core-minute"
+    return f"{seconds / 60:.0f} core-minutes" if seconds < 3600 else f"{seconds / 3600:,.1f} core-hours"
 
 
 def _downloads(config: Workflow) -> list[str]:
@@ -51,6 +61,13 @@ def summary_text(config: Workflow, results: Path) -> str:
     """Where the results are and, for a benchmark, its means and what they show."""
     if config.kind == "families":
         return f"\nModels: {(results / 'models').resolve()}\nHits and their reports: {(results / 'hits').resolve()}"
+    if isinstance(config, SearchWorkflow):
+        return (
+            f"\nHits: {(results / f'hits.{config.search.format}').resolve()}\nPage: {(results / 'hits.html').resolve()}"
+        )
+    if config.kind == "sensitivity":
+        table = read_table(results / "summary.tsv").to_string(index=False, na_rep="-")
+        return f"\n{table}\n\nTable: {(results / 'summary.tsv').resolve()}"
     # Imported here, since every cluster job loads this module and has no use for pandas.
     from proteinreg.report.findings import main_finding, own_rivals_in
 

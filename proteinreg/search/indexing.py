@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from itertools import chain, islice
 from os import PathLike
 from pathlib import Path
+from typing import NamedTuple
 
 from proteinreg.embedding.code_format import code_identity
 from proteinreg.embedding.costs import duration, encoding_seconds
@@ -81,7 +82,7 @@ def finished_index(folder: Path) -> Index:
     found = Index(folder, code_identity())
     if found.unfinished:
         raise InputError(
-            f"{folder} holds only part of {some_of(found.unfinished)}. Run the same `proteinreg index` again to finish it."
+            f"{folder} holds only part of {some_of(found.unfinished)}. Run `proteinreg index` again to finish it."
         )
     return found
 
@@ -93,13 +94,20 @@ def require_lengths(proteins: Iterable[Record | Protein], path: Path, longest: i
             raise InputError(f"{path}: {protein.id} is longer than the limit of {longest:,} residues for a query.")
 
 
+class Input(NamedTuple):
+    """A file's records, and how many residues they have, if that is known."""
+
+    path: Path
+    records: Iterator[Record]
+    residues: int | None
+
+
 @dataclass(frozen=True)
 class Indexer:
     """How sequence files are read and embedded. Most fields are the options of `index`.
 
     Attributes:
         cache: A folder that keeps each protein's codes, for files that have many proteins in common.
-        share: With (k, n), only the k-th of each n records is taken, counting from 0.
     """
 
     esm2: str | None = None
@@ -109,7 +117,6 @@ class Indexer:
     assume_protein: bool = False
     progress: bool = False
     cache: Path | None = None
-    share: tuple[int, int] = (0, 1)
 
     @contextmanager
     def opened(self, paths: Sequence[Path], longest_in_first: int) -> Iterator[dict[Path, Index]]:
@@ -122,7 +129,7 @@ class Indexer:
         files = [path for path in dict.fromkeys(paths) if path not in indexes]
         for path in files:
             if self._residues_in(path) and path == paths[0]:
-                require_lengths(self._read(path, quiet=True), path, longest_in_first)
+                require_lengths(self.read(path, quiet=True), path, longest_in_first)
         with ExitStack() as scratch:
             for path in files:
                 folder = scratch.enter_context(scratch_folder())
@@ -134,25 +141,28 @@ class Indexer:
     def add(self, files: Sequence[Path], folder: Path) -> None:
         """Add the files' proteins that the index lacks."""
         require_room_for_index(folder)
-        sizes = [self._residues_in(path) for path in files]
+        inputs = [Input(path, self.read(path, quiet=False), self._residues_in(path)) for path in files]
+        self.add_inputs(inputs, folder)
+
+    def add_inputs(self, inputs: Sequence[Input], folder: Path) -> None:
+        """The same, for records that have been checked."""
         with appending(folder, code_identity()) as writer, temporary_database() as database:
             held = _Held(database, writer)
-            for path, size in zip(files, sizes, strict=True):
-                records = self._read(path, quiet=False)
+            for path, records, residues in inputs:
                 if (first := next(records, None)) is None:
                     continue
                 with writer.adding_input(str(path), digest(first.id, first.sequence)):
-                    self._embed(path, chain([first], records), size, held, writer)
+                    self._embed(path, chain([first], records), residues, held, writer)
 
-    def _read(self, path: Path, quiet: bool) -> Iterator[Record]:
-        records = read_fasta(path, skip_invalid=self.skip_invalid, assume_protein=self.assume_protein, quiet=quiet)
-        return islice(records, self.share[0], None, self.share[1])
+    def read(self, path: Path, quiet: bool) -> Iterator[Record]:
+        """A file's records."""
+        return read_fasta(path, skip_invalid=self.skip_invalid, assume_protein=self.assume_protein, quiet=quiet)
 
     def _residues_in(self, path: Path) -> int | None:
         """Reading a file twice costs little, and a fault near its end then shows before hours of work."""
         if path == STDIN or (path.exists() and not path.is_file() and not path.is_dir()):
             return None
-        return sum(len(record.sequence) for record in self._read(path, quiet=True))
+        return sum(len(record.sequence) for record in self.read(path, quiet=True))
 
     def _embed(self, path: Path, records: Iterable[Record], size: int | None, held: "_Held", to: IndexWriter) -> None:
         from proteinreg.embedding.encoder import BATCH_RESIDUES

@@ -97,7 +97,9 @@ class Batch:
         return pooled(excesses)
 
     def _ungapped_log_p(self, query: np.ndarray) -> np.ndarray:
-        return np.asarray(np.log(UNGAPPED_K * len(query) * self.lengths) - UNGAPPED_LAMBDA * self._letters.scores(query))
+        return np.asarray(
+            np.log(UNGAPPED_K * len(query) * self.lengths) - UNGAPPED_LAMBDA * self._letters.scores(query)
+        )
 
     @cached_property
     def _letters(self) -> LetterTargets:

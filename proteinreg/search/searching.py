@@ -103,11 +103,12 @@ class Settings:
 
 
 class Results(NamedTuple):
-    """A finished search: its queries, its hits, and the number of targets that its E-values are for."""
+    """A finished search: its queries, its hits, the number of targets that E-values are for, and their threshold."""
 
     queries: Index
     spool: Spool
     proteins: float
+    threshold: float | None
 
     def by_query(self, by_protein: bool = False) -> Iterator[tuple[Query, Iterator[Hit]]]:
         """Each query with its hits, in the order of `Spool.entries`."""
@@ -128,7 +129,7 @@ def searched(queries: Path, targets: Sequence[Path], settings: Settings, indexer
         size = settings.database_size or sum(part.proteins for part in parts)
         rounds = Rounds(indexes[queries], settings, size, indexer.threads, indexer.progress)
         rounds.run_up_to(settings.iterations, parts, last)
-        yield Results(indexes[queries], last, size)
+        yield Results(indexes[queries], last, size, settings.evalue)
 
 
 @dataclass(frozen=True)

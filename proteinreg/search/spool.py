@@ -45,7 +45,9 @@ def temporary_database() -> Iterator[sqlite3.Connection]:
             database.executescript("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;")
             yield database
     except sqlite3.OperationalError as error:
-        raise ProteinregError(f"could not write a temporary file ({error}). Set TMPDIR to a folder with room.") from None
+        raise ProteinregError(
+            f"could not write a temporary file ({error}). Set TMPDIR to a folder with room."
+        ) from None
 
 
 class Spool:
@@ -104,7 +106,10 @@ class Spool:
 
 
 @contextmanager
-def spooling() -> Iterator[Spool]:
-    """A spool that lasts as long as the block."""
+def spooling(saved: Sequence[Path] = ()) -> Iterator[Spool]:
+    """A spool that lasts as long as the block. It begins with the hits in the files that `Spool.save` wrote."""
     with temporary_database() as database:
-        yield Spool(database)
+        spool = Spool(database)
+        for path in saved:
+            spool.absorb(path)
+        yield spool

@@ -51,7 +51,7 @@ def significance(score: float, query: np.ndarray, target: np.ndarray, cells: flo
 
 @kernel
 def bias(letters: np.ndarray) -> float:
-    """The bits that a stretch's own composition saves over the usual one. For most domains it is under 0.1 a residue."""
+    """The bits that a stretch's own composition saves over the usual one. Most domains save under 0.1 a residue."""
     counts, bits, seen = _PSEUDOCOUNTS * FREQUENCIES, 0.0, _PSEUDOCOUNTS
     for letter in letters:
         if letter != UNKNOWN:

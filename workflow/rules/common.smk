@@ -39,6 +39,7 @@ RESULTS = f"results/{CONFIG.benchmark}"
 LOGS = f"{RESULTS}/logs"
 ROLES = ["tune", "test"]
 MODELS = {digest(name)[:8]: name for name in CONFIG.language_models()}
+ESM2_FILES = [f"resources/esm2/{key}.json" for key in MODELS]
 # A file that is here is never fetched again: what lies at its address may have changed.
 DOWNLOADS = {found.path: (role, found) for role, found in SOURCES.items() if found.url and not Path(found.path).exists()}
 # `device: auto` asks a scheduler for a GPU only if Snakemake was told that there are some, as the GPU profiles do.

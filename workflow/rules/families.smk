@@ -4,7 +4,6 @@ MEMBERS, PROTEOMES = CONFIG.table
 CHOICES = CONFIG.families
 READING = CHOICES.model_dump(include={"skip_invalid", "assume_protein"})
 USES_GPU = int(WANTS_GPU and CHOICES.features == "esm2")
-ESM2_FILES = [f"resources/esm2/{key}.json" for key in MODELS]
 
 
 wildcard_constraints:

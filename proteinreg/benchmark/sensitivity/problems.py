@@ -1,14 +1,15 @@
 """The search benchmark's problems: queries, targets, and how each pair is related."""
 
-import math
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from itertools import compress
 from pathlib import Path
-from typing import NamedTuple
+from random import Random
+from typing import NamedTuple, Self
 
 import numpy as np
 
-from proteinreg.io.files import digest
+from proteinreg.io.files import digest, seed_from, write_text
 from proteinreg.io.text import read_lines
 from proteinreg.proteins.fasta import read_fasta
 from proteinreg.proteins.rebuilt import NAMES, read_member
@@ -18,6 +19,7 @@ from proteinreg.proteins.tasks import Domain
 FALSE, FOLD, SUPERFAMILY, FAMILY, IGNORED = range(5)
 _LONGEST_PROTEIN, _LEAST_COVERED = 1000, 0.8
 _QUERY_LENGTHS, _QUERIES_PER_SUPERFAMILY = range(50, 401), 2
+_DECOYS = 300
 
 
 class Files(NamedTuple):
@@ -44,6 +46,37 @@ class Problem(NamedTuple):
     queries: dict[str, str]
     targets: dict[str, str]
     relations: np.ndarray
+
+    def reduced(self, most_queries: int | None, most_targets: int | None) -> "Problem":
+        """With a fixed sample of its queries, and of its targets. None keeps them all."""
+        rows, columns = _sampled(self.queries, most_queries), _sampled(self.targets, most_targets)
+        queries, targets = dict(compress(self.queries.items(), rows)), dict(compress(self.targets.items(), columns))
+        return Problem(queries, targets, self.relations[rows][:, columns])
+
+    def save(self, queries: Path, targets: Path, relations: Path) -> None:
+        """As queries.fa, targets.fa and relations.npy in one folder."""
+        for path, sequences in ((queries, self.queries), (targets, self.targets)):
+            write_text(path, "".join(f">{name}\n{sequence}\n" for name, sequence in sequences.items()))
+        np.save(relations, self.relations)
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        """Read what `save` wrote."""
+        queries = {record.id: record.sequence for record in read_fasta(folder / "queries.fa")}
+        targets = {record.id: record.sequence for record in read_fasta(folder / "targets.fa")}
+        return cls(queries, targets, np.load(folder / "relations.npy"))
+
+
+def named_problem(name: str, files: Files) -> Problem:
+    """One of the problems that the preset `scope40` lists."""
+    if name == "scope40-test":
+        return domains_problem(scope40_test(files))
+    if name == "proteins":
+        return proteins_problem(scope40(files), files)
+    if name == "development":
+        domains = outside_test_folds(scope40(files), files)
+        return domains_problem([domain for domain in domains if seed_from(_ancestor(domain.family, 2)) % 3 == 0])
+    return _held_out_problem(files) if name == "scop40c" else _decoy_problem(files, shuffled=name == "shuffled")
 
 
 def domains_problem(domains: Sequence[Domain], every_query: bool = False) -> Problem:
@@ -94,11 +127,23 @@ def proteins_problem(domains: Sequence[Domain], files: Files) -> Problem:
     return Problem({query.id: query.sequence for query in queries}, targets, relations)
 
 
-def sensitivities(scores: np.ndarray, relations: np.ndarray) -> dict[int, float]:
-    """For each level, the share of one query's relatives that rank before its first false hit. A tie does not."""
-    first_false = scores[relations == FALSE].max(initial=-math.inf)
-    levels = [level for level in (FAMILY, SUPERFAMILY, FOLD) if (relations == level).any()]
-    return {level: float((scores[relations == level] > first_false).mean()) for level in levels}
+def _held_out_problem(files: Files) -> Problem:
+    """SCOP40c's domains in the test folds, which the null was not fitted to, against all of SCOP40c."""
+    domains = scope40(files, curated=True)
+    fitted = {domain.id for domain in outside_test_folds(domains, files)}
+    whole = domains_problem(domains, every_query=True)
+    queries = {name: sequence for name, sequence in whole.queries.items() if name not in fitted}
+    return Problem(queries, whole.targets, whole.relations[[name in queries for name in whole.queries]])
+
+
+def _decoy_problem(files: Files, shuffled: bool) -> Problem:
+    """Some of those queries, reversed or shuffled. Every hit is false."""
+    real = _held_out_problem(files).reduced(_DECOYS, None)
+    queries = {
+        name: "".join(Random(name).sample(sequence, len(sequence))) if shuffled else sequence[::-1]
+        for name, sequence in real.queries.items()
+    }
+    return Problem(queries, real.targets, np.full_like(real.relations, FALSE))
 
 
 def _annotated_proteins(files: Files) -> tuple[dict[str, str], list[set[str]]]:
@@ -117,6 +162,11 @@ def _annotated_proteins(files: Files) -> tuple[dict[str, str], list[set[str]]]:
         if len(record.sequence) <= _LONGEST_PROTEIN and len(covered[record.id]) >= _LEAST_COVERED * len(record.sequence)
     }
     return targets, [held[name] for name in targets]
+
+
+def _sampled(names: Collection[str], count: int | None) -> list[bool]:
+    chosen = set(sorted(names, key=digest)[:count])
+    return [name in chosen for name in names]
 
 
 def _relation(query: Domain, superfamilies: set[str]) -> int:

@@ -1,0 +1,132 @@
+"""Hits in the formats of other programs, for both `search` and `scan`."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from itertools import groupby
+from typing import NamedTuple
+from urllib.parse import quote
+
+from proteinreg.search.hits import Hit, Query
+
+# HMMER counts a domain as included up to this E-value.
+_INCLUDED = 0.01
+_GFF_ID_CHARACTERS = ".:^*$@!+_?-|"
+_GFF_VALUE_CHARACTERS = _GFF_ID_CHARACTERS + " ()[]{}/#'<>"
+
+
+class Format(NamedTuple):
+    """A file's header, and the lines of one query's hits. With `by_protein`, a target's copies must come together."""
+
+    header: str
+    lines: Callable[[Query, Iterable[Hit]], Iterator[str]]
+    by_protein: bool = False
+
+
+def one_line(text: str) -> str:
+    """The text with single spaces for all its white space."""
+    return " ".join(text.split())
+
+
+def _word(name: str) -> str:
+    """These formats have no quotes: white space parts their columns, and # begins a comment."""
+    return re.sub("^#", "%23", "_".join(name.split()))
+
+
+def _blast(query: Query, hits: Iterable[Hit]) -> Iterator[str]:
+    for hit in hits:
+        columns, gaps = len(hit.query_alignment), re.findall("-+", f"{hit.query_alignment} {hit.target_alignment}")
+        mismatches = columns - hit.identical - sum(map(len, gaps))
+        cells = [_word(query.id), _word(hit.target), f"{100 * hit.identity:.3f}", columns, mismatches, len(gaps)]
+        cells += [hit.query_start, hit.query_end, hit.start, hit.end, f"{hit.evalue:.3g}", f"{hit.score:.1f}"]
+        yield "\t".join(map(str, cells)) + "\n"
+
+
+def _tblout(query: Query, hits: Iterable[Hit]) -> Iterator[str]:
+    for copies in _of_each_protein(hits):
+        best, count = max(copies, key=lambda hit: hit.score), len(copies)
+        included = sum(hit.evalue <= _INCLUDED for hit in copies)
+        yield (
+            f"{_word(best.target):<20} - {_word(query.id):<20} - "
+            f"{best.protein_evalue:9.2g} {best.protein_score:6.1f} {sum(map(_bias_bits, copies)):5.1f} "
+            f"{best.evalue:9.2g} {best.score:6.1f} {_bias_bits(best):5.1f} "
+            f"{count:5.1f} {count:3}   0   0 {count:3} {count:3} {count:3} {included:3} "
+            f"{one_line(best.description) or '-'}\n"
+        )
+
+
+def _domtblout(query: Query, hits: Iterable[Hit]) -> Iterator[str]:
+    for copies in _of_each_protein(hits):
+        bias = sum(map(_bias_bits, copies))
+        for hit in copies:
+            yield (
+                f"{_word(hit.target):<20} - {hit.length:5} {_word(query.id):<20} - {hit.query_length:5} "
+                f"{hit.protein_evalue:9.2g} {hit.protein_score:6.1f} {bias:5.1f} {hit.copy:3} {hit.copies:3} "
+                f"{hit.evalue:9.2g} {hit.evalue:9.2g} {hit.score:6.1f} {_bias_bits(hit):5.1f} "
+                f"{hit.query_start:5} {hit.query_end:5} {hit.start:5} {hit.end:5} {hit.start:5} {hit.end:5} 0.00 "
+                f"{one_line(hit.description) or '-'}\n"
+            )
+
+
+def _gff3(query: Query, hits: Iterable[Hit]) -> Iterator[str]:
+    name = quote(query.id, _GFF_ID_CHARACTERS)
+    for number, hit in enumerate(hits, 1):
+        attributes = [f"Name={name}", f"Target={name} {hit.query_start} {hit.query_end}", f"rank={number}"]
+        attributes += [f"bits={hit.score:.1f}", f"identity={hit.identity:.3f}"]
+        if description := one_line(hit.description):
+            attributes.append(f"Note={quote(description, _GFF_VALUE_CHARACTERS)}")
+        cells = [quote(hit.target, _GFF_ID_CHARACTERS), "proteinreg", "protein_match", hit.start, hit.end]
+        yield "\t".join(map(str, [*cells, f"{hit.evalue:.3g}", ".", ".", ";".join(attributes)])) + "\n"
+
+
+def _a3m(query: Query, hits: Iterable[Hit]) -> Iterator[str]:
+    yield _a3m_record(f"{_word(query.id)} {query.description}", query.sequence)
+    for hit in hits:
+        columns = zip(hit.query_alignment, hit.target_alignment, strict=True)
+        row = "".join(letter.lower() if ours == "-" else letter for ours, letter in columns)
+        padded = "-" * (hit.query_start - 1) + row + "-" * (hit.query_length - hit.query_end)
+        yield _a3m_record(f"{hit.target}/{hit.start}-{hit.end} evalue={hit.evalue:.3g} {hit.description}", padded)
+
+
+def _a3m_record(header: str, row: str) -> str:
+    # To readers of this format, pyrrolysine's letter marks a gap.
+    return f">{one_line(header)}\n{row.replace('O', 'X').replace('o', 'x')}\n"
+
+
+def _of_each_protein(hits: Iterable[Hit]) -> Iterator[list[Hit]]:
+    return (list(copies) for _, copies in groupby(hits, lambda hit: (hit.target, hit.length, hit.description)))
+
+
+def _bias_bits(hit: Hit) -> float:
+    return hit.bias * len(hit.sequence)
+
+
+FORMATS = {
+    "blast": Format("", _blast),
+    "tblout": Format(
+        "# target accession query accession E-value score bias best-E-value best-score best-bias "
+        "exp reg clu ov env dom rep inc description\n",
+        _tblout,
+        by_protein=True,
+    ),
+    "domtblout": Format(
+        "# target accession tlen query accession qlen E-value score bias # of c-Evalue i-Evalue score bias "
+        "hmm-from hmm-to ali-from ali-to env-from env-to acc description\n",
+        _domtblout,
+        by_protein=True,
+    ),
+    "gff3": Format("##gff-version 3\n", _gff3),
+    "a3m": Format("", _a3m),
+}
+
+
+def format_named(name: str, own_table: Format, queries: int) -> Format:
+    """One of `FORMATS`, or the command's own table for `tsv`."""
+    if name == "a3m" and queries > 1:
+        return Format("", _named_a3m)
+    return own_table if name == "tsv" else FORMATS[name]
+
+
+def _named_a3m(query: Query, hits: Iterable[Hit]) -> Iterator[str]:
+    """HH-suite's line for an alignment's name tells where each begins."""
+    yield f"#{_word(query.id)}\n"
+    yield from _a3m(query, hits)

@@ -1,0 +1,43 @@
+"""Cutting a large sequence file into parts, which separate jobs index."""
+
+import json
+import shutil
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+
+from proteinreg.embedding.code_format import code_identity
+from proteinreg.io.files import digest, sha256_of
+from proteinreg.proteins.fasta import Record, batches
+from proteinreg.search.indexing import Indexer, Input
+
+_MOST_RESIDUES_HELD = 20_000_000
+
+
+def cut(records: Iterable[Record], parts: Sequence[Path]) -> int:
+    """Deal the records out in turn, as lines of JSON, and count them. Only one file is open at a time."""
+    for part in parts:
+        part.write_bytes(b"")
+    count = 0
+    for batch in batches(records, _MOST_RESIDUES_HELD):
+        for number, part in enumerate(parts):
+            with part.open("a", encoding="utf-8") as stream:
+                share = batch[(number - count) % len(parts) :: len(parts)]
+                stream.writelines(json.dumps(record) + "\n" for record in share)
+        count += len(batch)
+    return count
+
+
+def index_part(part: Path, folder: Path, indexer: Indexer) -> None:
+    """Index what `cut` wrote. Snakemake deletes a failed job's output, so it grows under another name, to resume."""
+    growing = folder.with_name(f".{folder.name}.{digest(sha256_of(part), code_identity())}")
+    for outdated in set(folder.parent.glob(f".{folder.name}.*")) - {growing}:
+        shutil.rmtree(outdated)
+    residues = sum(len(record.sequence) for record in _records(part))
+    indexer.add_inputs([Input(part, _records(part), residues)], growing)
+    growing.rename(folder)
+
+
+def _records(part: Path) -> Iterator[Record]:
+    with part.open(encoding="utf-8") as stream:
+        for line in stream:
+            yield Record(*json.loads(line))

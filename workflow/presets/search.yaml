@@ -1,0 +1,13 @@
+# Search a large file for the homologs of single sequences, in parts. See docs/search.md.
+search:
+  queries: queries.fa         # a path, a URL or an index
+  targets: swissprot          # the same, or uniref50
+  parts: 16                   # jobs for indexing, and for each round. A core indexes 10 million residues an hour.
+  evalue: 1
+  iterations: 1               # after each round, the best hits join their query
+  inclusion: 1                # the E-value up to which a hit may join
+  format: tsv                 # or blast, tblout, domtblout, gff3, a3m
+  # esm2: facebook/esm2_t12_35M_UR50D   # or a folder with a copy of it
+  skip_invalid: false         # leave out records with stray characters
+  assume_protein: false       # read sequences that look like nucleotides
+threads: 8                    # cores for each job, if there are that many

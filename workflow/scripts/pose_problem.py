@@ -1,0 +1,8 @@
+"""Write one problem of the search's benchmark."""
+
+from proteinreg.benchmark.jobs import paths, running
+from proteinreg.benchmark.sensitivity.problems import Files, named_problem
+
+with running(snakemake) as job:
+    problem = named_problem(job.wildcards.problem, Files(*paths(job.input)))
+    problem.reduced(*job.params.most).save(*paths(job.output))
