@@ -8,13 +8,16 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from typer.testing import CliRunner
 
+from proteinreg.cli import app
 from proteinreg.proteins.alphabet import AMINO_ACIDS
 from proteinreg.proteins.tasks import Domain, Task
 
 FIXTURES = Path(__file__).parent / "fixtures"
 INPUTS = FIXTURES / "inputs"
 CHECKOUT = Path(__file__).parents[1]
+EXAMPLE = CHECKOUT / "data" / "example"
 
 
 def random_protein(rng, length):
@@ -69,6 +72,11 @@ def proteinreg(*arguments, **options):
     """Run the command as a user would."""
     command = [sys.executable, "-m", "proteinreg", *map(str, arguments)]
     return subprocess.run(command, capture_output=True, text=True, check=False, timeout=600, **options)
+
+
+def invoked(*arguments):
+    """Run the command in this process, which spares each case the import of torch. Gives its standard output."""
+    return CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False).stdout
 
 
 def assert_clear_error(result, status, *words):

@@ -8,7 +8,7 @@ import sys
 
 import numpy as np
 import pytest
-from support import FIXTURES, INPUTS, assert_clear_error, proteinreg, random_protein, write_fasta
+from support import FIXTURES, INPUTS, assert_clear_error, invoked, proteinreg, random_protein, write_fasta
 from typer.testing import CliRunner
 
 from proteinreg.cli import app
@@ -17,11 +17,6 @@ from proteinreg.proteins.fasta import read_fasta
 
 MODEL = FIXTURES / "format1" / "globins.model"
 COMMAND = [sys.executable, "-m", "proteinreg", "scan", MODEL, "--all", "--targets"]
-
-
-def invoked(*arguments):
-    """In this process, which spares each case the import of torch."""
-    return CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False).stdout
 
 
 def rows(name, *arguments):

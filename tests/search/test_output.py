@@ -1,0 +1,104 @@
+"""Each format of hits, read back by another program's parser."""
+
+import html
+import io
+from urllib.parse import unquote
+
+import pandas as pd
+import pytest
+from Bio import SearchIO
+from gffutils.feature import feature_from_line
+from pyhmmer import easel
+from support import EXAMPLE, invoked, write_fasta
+
+from proteinreg.errors import InputError
+from proteinreg.proteins.fasta import read_fasta
+from proteinreg.search import index, search
+
+GLOBINS = [record.sequence for record in read_fasta(EXAMPLE / "globins.fa")]
+TARGETS = [
+    ("sp|P1|A_B a tab\there; 100% = \"quoted\", <script>", GLOBINS[0]),
+    ("#2", GLOBINS[1][:70] + "GSGSGW" + GLOBINS[1][70:]),
+    ("twice é", GLOBINS[2] + GLOBINS[3]),
+]
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("output")
+    index(write_fasta(folder / "targets.fa", TARGETS), folder / "targets")
+    index(EXAMPLE / "myoglobin.fa", folder / "query")
+    return folder
+
+
+@pytest.fixture(scope="module")
+def hits(folder):
+    found = list(search(folder / "query", folder / "targets"))
+    assert len(found) == 4
+    return found
+
+
+def written(folder, *options):
+    return invoked("search", folder / "query", "--targets", folder / "targets", *options)
+
+
+def places(hits):
+    return sorted((hit.target, hit.start, hit.end, hit.query_start, hit.query_end) for hit in hits)
+
+
+def parsed_places(result):
+    return sorted((unquote(p.hit_id), p.hit_start + 1, p.hit_end, p.query_start + 1, p.query_end) for p in result.hsps)
+
+
+def test_the_table_opens_in_pandas(folder, hits):
+    table = pd.read_csv(io.StringIO(written(folder)), sep="\t")
+    assert places(table.itertuples()) == places(hits)
+    assert table.evalue.tolist() == pytest.approx([hit.evalue for hit in hits], rel=0.01)
+    assert table.identity.tolist() == pytest.approx([hit.identity for hit in hits], abs=0.001)
+    assert written(folder, "-E", "1e-300").count("\n") == 1
+
+
+def test_blasts_table(folder, hits):
+    result = SearchIO.read(io.StringIO(written(folder, "--format", "blast")), "blast-tab")
+    assert parsed_places(result) == places(hits)
+    (insertion,) = result["%232"]
+    assert (insertion.gapopen_num, insertion.aln_span - insertion.query_span) == (1, 6)
+    assert insertion.mismatch_num == insertion.query_span - round(insertion.ident_pct * insertion.aln_span / 100)
+
+
+def test_hmmers_tables(folder, hits):
+    domains = SearchIO.read(io.StringIO(written(folder, "--format", "domtblout")), "phmmer3-domtab")
+    assert parsed_places(domains) == places(hits)
+    assert [part.domain_index for part in domains["twice"]] == [1, 2]
+    proteins = SearchIO.read(io.StringIO(written(folder, "--format", "tblout")), "hmmer3-tab")
+    assert [(hit.id, hit.evalue) for hit in proteins] == [(hit.id, hit.evalue) for hit in domains]
+    assert (proteins["twice"].domain_reported_num, proteins["twice"].description) == (2, "é")
+
+
+def test_gff3(folder, hits):
+    features = [feature_from_line(line) for line in written(folder, "--format", "gff3").splitlines()[1:]]
+    found = [(unquote(f.seqid), f.start, f.end, *map(int, f["Target"][0].split()[1:])) for f in features]
+    assert sorted(found) == places(hits)
+    assert ['a tab here; 100% = "quoted", <script>'] in [feature.attributes.get("Note") for feature in features]
+
+
+def test_a3m(folder, hits):
+    with easel.MSAFile(io.BytesIO(written(folder, "--format", "a3m").encode()), "a2m") as file:
+        query, *rows = file.read().alignment
+    for row, hit in zip(rows, hits, strict=True):
+        assert "".join(filter(str.isalpha, row)).upper() == hit.sequence
+        assert sum(a == b and a.isupper() for a, b in zip(query, row, strict=True)) == hit.identical
+
+
+def test_the_page_shows_alignments_and_keeps_headers_as_text(folder, hits, tmp_path):
+    written(folder, "--html", tmp_path / "hits.html")
+    page = (tmp_path / "hits.html").read_text()
+    assert "<script>" not in page
+    assert "<script>" in html.unescape(page)
+    assert all(f"{hit.start} {hit.target_alignment[:90]}" in page for hit in hits)
+
+
+def test_no_output_replaces_an_input(folder):
+    for output in (folder / "targets" / "codes.bin", folder / "query"):
+        with pytest.raises(InputError, match="Choose another name"):
+            written(folder, "-o", output)
