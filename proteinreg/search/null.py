@@ -36,8 +36,8 @@ class Tail(NamedTuple):
     log_shares: Sequence[float]
 
     def __call__(self, excess: np.ndarray | float) -> np.ndarray:
-        """Below the first point there is no evidence. Past the last, the last slope goes on."""
-        slope = (self.log_shares[-1] - self.log_shares[-2]) / (self.excesses[-1] - self.excesses[-2])
+        """Below the first point there is no evidence. Past the last, the mean slope of the last five goes on."""
+        slope = (self.log_shares[-1] - self.log_shares[-5]) / (self.excesses[-1] - self.excesses[-5])
         beyond = np.maximum(excess - self.excesses[-1], 0)
         return np.asarray(np.interp(excess, self.excesses, self.log_shares, left=0) + slope * beyond)
 
