@@ -20,8 +20,8 @@ from proteinreg.search import null
 from proteinreg.search.matching import Encoded, align
 from proteinreg.search.sweep import CodeTargets
 
-LENGTHS = [1, 2, 4, 8, 15, 30, 60, 120, 240, 480]
-PASSING, MOST_QUERIES_A_LENGTH = 0.02, 120
+LENGTHS = [1, 2, 4, 8, 15, 30, 45, 65, 90, 120, 240, 480]
+PASSING, MOST_QUERIES_A_LENGTH, SHORTEST_USUAL = 0.02, 120, 90
 SHARES = [0.999, 0.9, 0.7, 0.5, 0.3, 0.1, 0.03, 0.01, 3e-3, 1e-3, 3e-4, 1e-4, 3e-5, 1e-5, 3e-6, 3e-7]
 
 
@@ -36,7 +36,12 @@ def offsets():
         strengths -= null.STICKINESS_WEIGHT * (sticky[queries, None] + sticky)
         strengths[np.arange(len(queries)), queries] = np.nan
         table.append([np.nanquantile(strengths[:, classes == other], 1 - PASSING) for other in range(len(LENGTHS))])
-    return np.maximum(table, np.transpose(table)).round(4).tolist()
+    table = (table + np.transpose(table)) / 2
+    # Relatives tend to be of like length. So no target gains by its length, and only short ones lose.
+    usual = LENGTHS.index(SHORTEST_USUAL)
+    plateaus = table[:, usual:].max(1, keepdims=True)
+    table[usual:] = plateaus[usual:]
+    return np.maximum(table, plateaus).round(4).tolist()
 
 
 def false_excesses(domains, baseline):

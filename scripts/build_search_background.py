@@ -18,33 +18,40 @@ from proteinreg.proteins.alphabet import AMINO_ACIDS, FREQUENCIES
 from proteinreg.search.null import BACKGROUND, PANEL_SIZE, stickiness
 from proteinreg.search.sweep import CodeTargets
 
-PROTEINS = 900
+PROTEINS, PANEL_PROTEINS = 900, 256
+PANEL_PEPTIDES = {4: 16, 8: 16, 15: 16, 30: 24, 45: 32, 60: 24}
 FRAGMENTS = {60: 150, 120: 200, 200: 100}
-PEPTIDES = dict.fromkeys([1, 2, 4, 8, 15, 30], 240) | {45: 120}
+PEPTIDES = dict.fromkeys([1, 2, 4, 8, 15, 30], 240) | {45: 120, 65: 80, 90: 60}
 
 
 def sequences():
     proteins, draws = background_proteins(), Random(0)
-    panel = [protein for protein in proteins if 60 <= len(protein) <= 260][:PANEL_SIZE]
+    panel = [protein for protein in proteins if 60 <= len(protein) <= 260][:PANEL_PROTEINS]
     others = [protein for protein in proteins if protein not in panel]
-    # The panel has taken the short proteins of the file's first part, so those that follow it fill in the lengths.
-    yield from (("protein", protein) for protein in panel + others[: PROTEINS - PANEL_SIZE])
-    uncut = others[PROTEINS - PANEL_SIZE :]
+    uncut = others[PROTEINS - PANEL_PROTEINS :]
 
     def fragment(length):
         protein = draws.choice([protein for protein in uncut if len(protein) > length + 40])
         start = draws.randrange(len(protein) - length)
         return "fragment", protein[start : start + length]
 
+    def peptides(counts):
+        for length, count in counts.items():
+            for _ in range(count // 2):
+                yield fragment(length)
+                yield "random", "".join(draws.choices(AMINO_ACIDS, FREQUENCIES, k=length))
+
+    yield from (("protein", protein) for protein in panel)
+    yield from peptides(PANEL_PEPTIDES)
+    # The panel has taken the short proteins of the file's first part, so those that follow it fill in the lengths.
+    yield from (("protein", protein) for protein in others[: PROTEINS - PANEL_PROTEINS])
     for length, count in FRAGMENTS.items():
         yield from (fragment(round(length * draws.uniform(0.8, 1.25))) for _ in range(count))
-    for length, count in PEPTIDES.items():
-        for _ in range(count // 2):
-            yield fragment(length)
-            yield "random", "".join(draws.choices(AMINO_ACIDS, FREQUENCIES, k=length))
+    yield from peptides(PEPTIDES)
 
 
 def main():
+    assert PANEL_PROTEINS + sum(PANEL_PEPTIDES.values()) == PANEL_SIZE
     kinds, chosen = zip(*sequences(), strict=True)
     codes = Embeddings(torch.device("cpu"), user_cache()).codes(chosen)
     panel = CodeTargets(codes[:PANEL_SIZE])

@@ -9,10 +9,10 @@ from proteinreg.config.sources import Source, sensitivity_sources, source
 from proteinreg.embedding.model_files import DEFAULT_MODEL
 from proteinreg.io.schema import Count, Positive, Section
 
-ProblemName = Literal["scope40-test", "proteins", "scop40c", "reversed", "shuffled", "development"]
+ProblemName = Literal["scope40-test", "proteins", "scop40c", "scop40c-test", "reversed", "shuffled", "development"]
 Tool = Literal["proteinreg", "proteinreg-iterated", "phmmer", "jackhmmer", "mmseqs2"]
 # On these, only false hits are counted.
-NULL_PROBLEMS = ("scop40c", "reversed", "shuffled")
+NULL_PROBLEMS = ("scop40c", "scop40c-test", "reversed", "shuffled")
 
 
 class Search(Section):
@@ -54,7 +54,14 @@ class SearchWorkflow(Workflow):
 class Sensitivity(Section):
     """The `sensitivity` section."""
 
-    problems: Annotated[list[ProblemName], *LISTED] = ["scope40-test", "proteins", "scop40c", "reversed", "shuffled"]
+    problems: Annotated[list[ProblemName], *LISTED] = [
+        "scope40-test",
+        "proteins",
+        "scop40c",
+        "scop40c-test",
+        "reversed",
+        "shuffled",
+    ]
     tools: Annotated[list[Tool], *LISTED] = ["proteinreg", "proteinreg-iterated", "phmmer", "jackhmmer", "mmseqs2"]
     most_queries: Count | None = None
     most_targets: Count | None = None

@@ -21,7 +21,7 @@ from proteinreg.search.ungapped import best_segment
 # Scores are compared by their logarithms, which this keeps finite.
 FLOOR = 30
 _LETTER_WEIGHT, _GAP_OPEN, _GAP_EXTEND = 3, 45.0, 3.0
-_LIKENESS_WEIGHT, _SIGNIFICANCE_WEIGHT = 0.9, 0.5
+_LIKENESS_WEIGHT, _SIGNIFICANCE_WEIGHT, _ROWS_WEIGHT = 0.9, 0.5, 0.3
 # A path may begin in one copy of a domain and end in the next. It is cut if one copy alone keeps this share.
 _LONG_GAP, _SHARE_OF_ONE_COPY = 6, 0.8
 
@@ -67,20 +67,28 @@ def align(query: Encoded, target: Encoded, start: int, end: int, by_letters: boo
 
     With `by_letters`, the best ungapped BLOSUM62 alignment is tried as a guide too.
     """
-    best = Alignment(*_refine(*query, *target, _anchors(query.codes, target.codes, start, end), start, end))
+    row_score, anchors = _anchors(query.codes, target.codes, start, end)
+
+    def refined(guide: np.ndarray) -> Alignment:
+        strength, significance, pairs = _refine(*query, *target, guide, start, end)
+        return Alignment(
+            (1 - _ROWS_WEIGHT) * strength + _ROWS_WEIGHT * math.log(row_score + FLOOR), significance, pairs
+        )
+
+    best = refined(anchors)
     # An alignment this strong needs no second guide.
     if by_letters and best.significance < 40:
         _, in_query, in_target, length = best_segment(query.letters, target.letters[start:end])
         guide = np.array([[in_query, start + in_target]]) + np.array([[0], [length - 1]])
-        other = Alignment(*_refine(*query, *target, guide, start, end))
+        other = refined(guide)
         if other.significance > max(best.significance + 1, 5):
             return other._replace(strength=max(best.strength, other.strength))
     return best
 
 
 @kernel
-def _anchors(query: np.ndarray, target: np.ndarray, start: int, end: int) -> np.ndarray:
-    """The first residues of the rows that the best alignment of codes matches."""
+def _anchors(query: np.ndarray, target: np.ndarray, start: int, end: int) -> tuple[int, np.ndarray]:
+    """The score of the best alignment of codes, and the first residues of the rows that it matches."""
     first, last = start // STRIDE, (end - 1) // STRIDE + 1
     score, path = align_rows(query, target[first:last])
     longest, after_gap = 0, 0
@@ -93,12 +101,12 @@ def _anchors(query: np.ndarray, target: np.ndarray, start: int, end: int) -> np.
         left_score, left = align_rows(query, target[first:gap_end])
         right_score, right = align_rows(query, target[gap_start:last])
         if left_score >= max(right_score, _SHARE_OF_ONE_COPY * score):
-            path = left
+            score, path = left_score, left
         elif right_score >= _SHARE_OF_ONE_COPY * score:
-            path, first = right, gap_start
+            score, path, first = right_score, right, gap_start
     for k in range(len(path)):
         path[k, 0], path[k, 1] = STRIDE * path[k, 0], STRIDE * (first + path[k, 1])
-    return path
+    return score, path
 
 
 @kernel

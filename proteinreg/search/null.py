@@ -21,8 +21,8 @@ from proteinreg.search.sweep import CodeTargets
 
 BACKGROUND, TABLES = DATA / "search" / "background", DATA / "search" / "null.json"
 STICKINESS_WEIGHT = 0.45
-# The background begins with the panel: whole proteins of a domain's size.
-PANEL_SIZE = 256
+# The background begins with the panel: whole proteins of a domain's size, and peptides, which all look alike to ESM-2.
+PANEL_SIZE = 384
 # The best few of the panel may be a protein's relatives.
 _STICKY_RANKS = slice(-26, -2)
 # Past this length, the chance of a false alignment grows in proportion.
@@ -47,7 +47,7 @@ class Null(NamedTuple):
 
     Attributes:
         lengths: Rising.
-        offsets: For each pair of those lengths, the part of the baseline that one unrelated pair in fifty passes.
+        offsets: For a query and then a target of each length, what at most one unrelated pair in fifty passes.
         swept, aligned: The tails of the search's first and second stages.
     """
 
@@ -59,7 +59,7 @@ class Null(NamedTuple):
     def baselines(self, query: Protein, lengths: np.ndarray, stickiness: np.ndarray) -> np.ndarray:
         """The query's baseline with each of some targets."""
         knots = np.log(self.lengths)
-        offsets = [np.interp(math.log(len(query.sequence)), knots, row) for row in self.offsets]
+        offsets = [np.interp(math.log(len(query.sequence)), knots, column) for column in np.transpose(self.offsets)]
         sticky = STICKINESS_WEIGHT * (query.stickiness + stickiness.astype(np.float64))
         return np.asarray(np.interp(np.log(lengths), knots, offsets) + sticky)
 
@@ -83,7 +83,7 @@ def sweep_strengths(scores: np.ndarray) -> np.ndarray:
 
 
 def stickiness(codes: np.ndarray, panel: CodeTargets | None = None) -> float:
-    """A protein's strength with the tenth of the panel that it matches best, rounded as an index stores it."""
+    """A protein's strength with the part of the panel that it matches best, rounded as an index stores it."""
     return float(np.float32(np.sort(sweep_strengths((panel or _panel()).scores(codes)))[_STICKY_RANKS].mean()))
 
 

@@ -19,7 +19,7 @@ from proteinreg.search.ungapped import LetterTargets
 # A pair is aligned if it passes its baseline, or if its ungapped BLOSUM62 score has about this log p-value.
 _UNGAPPED_GATE = -7
 # BLOSUM62 on its own gets this share of the chance of a false hit.
-_LETTERS_PENALTY = -math.log(0.05)
+_LETTERS_PENALTY = -math.log(0.005)
 # Several members' excesses are pooled by a soft maximum, which is their mean at 0 and their maximum at infinity.
 _POOLING = 2.0
 

@@ -9,9 +9,7 @@ import sys
 import numpy as np
 import pytest
 from support import FIXTURES, INPUTS, assert_clear_error, invoked, proteinreg, random_protein, write_fasta
-from typer.testing import CliRunner
 
-from proteinreg.cli import app
 from proteinreg.errors import InputError
 from proteinreg.proteins.fasta import read_fasta
 

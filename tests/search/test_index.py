@@ -66,7 +66,11 @@ def test_other_files_and_other_writers_are_left_alone(tmp_path):
     file = write_fasta(tmp_path / "some.fa", RECORDS[:1])
     (tmp_path / "notes").mkdir()
     (tmp_path / "notes" / "a.txt").write_text("mine")
-    for output, words in ((file, "also a file to read"), (tmp_path, "would change"), (tmp_path / "notes", "not an index")):
+    for output, words in (
+        (file, "also a file to read"),
+        (tmp_path, "would change"),
+        (tmp_path / "notes", "not an index"),
+    ):
         with pytest.raises(InputError, match=words):
             index(file, output)
     with appending(tmp_path / "index", code_identity()), pytest.raises(InputError, match="another process"):

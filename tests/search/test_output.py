@@ -17,7 +17,7 @@ from proteinreg.search import index, search
 
 GLOBINS = [record.sequence for record in read_fasta(EXAMPLE / "globins.fa")]
 TARGETS = [
-    ("sp|P1|A_B a tab\there; 100% = \"quoted\", <script>", GLOBINS[0]),
+    ('sp|P1|A_B a tab\there; 100% = "quoted", <script>', GLOBINS[0]),
     ("#2", GLOBINS[1][:70] + "GSGSGW" + GLOBINS[1][70:]),
     ("twice é", GLOBINS[2] + GLOBINS[3]),
 ]

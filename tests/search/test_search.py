@@ -29,7 +29,10 @@ def test_the_readmes_example_finds_plant_globins_that_phmmer_misses(example_inde
 
 
 def test_all_against_all_keeps_phmmers_hits_and_every_alignment_is_true_to_its_sequences(example_index):
-    hits, sequences = list(search(example_index, example_index)), {p.id: p.sequence for p in finished_index(example_index)}
+    hits, sequences = (
+        list(search(example_index, example_index)),
+        {p.id: p.sequence for p in finished_index(example_index)},
+    )
     for hit in hits:
         assert hit.query_alignment.replace("-", "") == sequences[hit.query][hit.query_start - 1 : hit.query_end]
         assert hit.sequence == sequences[hit.target][hit.start - 1 : hit.end]
@@ -113,5 +116,7 @@ def test_a_query_past_the_limit_is_refused(example_index, tmp_path):
 
 
 def test_a_search_of_indexes_needs_no_torch(example_index):
-    code = "import sys; from proteinreg.search import search; next(search(*sys.argv[1:])); print('torch' in sys.modules)"
+    code = (
+        "import sys; from proteinreg.search import search; next(search(*sys.argv[1:])); print('torch' in sys.modules)"
+    )
     assert subprocess.check_output([sys.executable, "-c", code, example_index, example_index], text=True) == "False\n"

@@ -36,7 +36,9 @@ def test_scope40_plans_every_tool_and_says_what_it_downloads(tmp_path):
 
 
 def test_a_relative_counts_only_before_the_first_false_hit():
-    relations = np.array([[IGNORED, FAMILY, FAMILY, FALSE, SUPERFAMILY, FOLD], [FAMILY, FALSE, FALSE, FOLD, FOLD, FOLD]])
+    relations = np.array(
+        [[IGNORED, FAMILY, FAMILY, FALSE, SUPERFAMILY, FOLD], [FAMILY, FALSE, FALSE, FOLD, FOLD, FOLD]]
+    )
     scores = np.array([[9, 8, 1, 5, 5, 6], [2, -np.inf, -np.inf, 1, -np.inf, -np.inf]])
     assert mean_sensitivities(scores, relations) == pytest.approx({"family": 0.75, "superfamily": 0, "fold": 2 / 3})
 

@@ -1,7 +1,7 @@
 # The sensitivity and the E-values of `proteinreg search`, beside other tools: about a core-hour. See docs/search.md.
 sensitivity:
   # Settings were chosen on `development`, a third of the folds outside SCOPe40-test, which may be listed too.
-  problems: [scope40-test, proteins, scop40c, reversed, shuffled]
+  problems: [scope40-test, proteins, scop40c, scop40c-test, reversed, shuffled]
   tools: [proteinreg, proteinreg-iterated, phmmer, jackhmmer, mmseqs2]   # the last needs the program mmseqs
   # most_queries: 50          # for a quick trial, with
   # most_targets: 200

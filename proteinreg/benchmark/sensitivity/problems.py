@@ -76,7 +76,9 @@ def named_problem(name: str, files: Files) -> Problem:
     if name == "development":
         domains = outside_test_folds(scope40(files), files)
         return domains_problem([domain for domain in domains if seed_from(_ancestor(domain.family, 2)) % 3 == 0])
-    return _held_out_problem(files) if name == "scop40c" else _decoy_problem(files, shuffled=name == "shuffled")
+    if name == "scop40c":
+        return domains_problem(scope40(files, curated=True), every_query=True)
+    return _held_out_problem(files) if name == "scop40c-test" else _decoy_problem(files, shuffled=name == "shuffled")
 
 
 def domains_problem(domains: Sequence[Domain], every_query: bool = False) -> Problem:
