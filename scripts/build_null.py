@@ -16,26 +16,31 @@ from proteinreg.benchmark.sensitivity import problems
 from proteinreg.embedding.index import Protein
 from proteinreg.embedding.store import Embeddings
 from proteinreg.io.cache import user_cache
+from proteinreg.io.files import digest
 from proteinreg.search import null
 from proteinreg.search.matching import Encoded, align
 from proteinreg.search.sweep import CodeTargets
 
 LENGTHS = [1, 2, 4, 8, 15, 30, 45, 65, 90, 120, 240, 480]
 PASSING, MOST_QUERIES_A_LENGTH, SHORTEST_USUAL = 0.02, 120, 90
-SHARES = [0.999, 0.9, 0.7, 0.5, 0.3, 0.1, 0.03, 0.01, 3e-3, 1e-3, 3e-4, 1e-4, 3e-5, 1e-5, 3e-6, 3e-7]
+SHARES = [0.999, 0.9, 0.7, 0.5, 0.3, 0.1, 0.03, 0.01, 6e-3, 3e-3, 1e-3, 3e-4, 1e-4, 3e-5, 1e-5, 3e-6, 3e-7]
 
 
 def offsets():
     proteins = null.background()
     classes = np.abs(np.log([[len(p.sequence)] for p in proteins]) - np.log(LENGTHS)).argmin(1)
     targets, sticky = CodeTargets([p.codes for p in proteins]), np.array([p.stickiness for p in proteins])
-    table = []
+    is_random = np.array([protein.description == "random" for protein in proteins])
+    table = np.zeros((len(LENGTHS), len(LENGTHS)))
     for length in range(len(LENGTHS)):
         queries = np.flatnonzero(classes == length)[-MOST_QUERIES_A_LENGTH:]
         strengths = null.sweep_strengths(np.stack([targets.scores(proteins[i].codes) for i in queries]))
         strengths -= null.STICKINESS_WEIGHT * (sticky[queries, None] + sticky)
         strengths[np.arange(len(queries)), queries] = np.nan
-        table.append([np.nanquantile(strengths[:, classes == other], 1 - PASSING) for other in range(len(LENGTHS))])
+        for other in range(len(LENGTHS)):
+            # Random peptides are more like one another than pieces of proteins are.
+            kinds = strengths[:, classes == other], strengths[is_random[queries]][:, (classes == other) & is_random]
+            table[length, other] = max(np.nanquantile(pairs, 1 - PASSING) for pairs in kinds if pairs.size)
     table = (table + np.transpose(table)) / 2
     # Relatives tend to be of like length. So no target gains by its length, and only short ones lose.
     usual = LENGTHS.index(SHORTEST_USUAL)
@@ -46,6 +51,8 @@ def offsets():
 
 def false_excesses(domains, baseline):
     """Each pair of different folds once: its excess in the first stage and, if it passes that, in the second."""
+    # The level depends on which protein is the query, and SCOP's order must not decide that.
+    domains = sorted(domains, key=lambda domain: digest(domain.id))
     codes = Embeddings(torch.device("cpu"), user_cache()).codes([domain.sequence for domain in domains])
     proteins = [
         Protein("", "", d.sequence, rows, null.stickiness(rows)) for d, rows in zip(domains, codes, strict=True)
@@ -59,21 +66,18 @@ def false_excesses(domains, baseline):
         targets = CodeTargets([codes[j] for j in block])
         for i, query in enumerate(proteins[: block[-1]]):
             baselines = baseline(query, lengths[block], sticky[block])
-            excess, wanted = (
-                null.sweep_strengths(targets.scores(query.codes)) - baselines,
-                is_false[i, block] & (block > i),
-            )
+            excess = baselines.excess(null.sweep_strengths(targets.scores(query.codes)))
+            wanted = is_false[i, block] & (block > i)
             swept.append(excess[wanted].astype(np.float32))
             for j in np.flatnonzero(wanted & (excess > 0)):
-                aligned.append(
-                    align(encoded[i], encoded[first + j], 0, lengths[first + j], False).strength - baselines[j]
-                )
+                alignment = align(encoded[i], encoded[first + j], 0, lengths[first + j], False)
+                aligned.append(baselines.of(j).excess(alignment.strength))
     return np.concatenate(swept), np.array(aligned)
 
 
 def tail(excesses, pairs):
     falling = np.sort(excesses)[::-1]
-    shares = [share for share in SHARES if share * pairs < 0.7 * len(falling) or len(falling) == pairs]
+    shares = [share for share in SHARES if share * pairs < 0.95 * len(falling) or len(falling) == pairs]
     return [[round(float(falling[int(s * pairs)]), 4) for s in shares], np.log(shares).round(4).tolist()]
 
 

@@ -101,7 +101,7 @@ def _bias_bits(hit: Hit) -> float:
 
 
 FORMATS = {
-    "blast": Format("", _blast),
+    "blast": Format("", _blast, by_protein=True),
     "tblout": Format(
         "# target accession query accession E-value score bias best-E-value best-score best-bias "
         "exp reg clu ov env dom rep inc description\n",

@@ -66,7 +66,7 @@ def index(
     require_distinct([folder], [*files, Path(esm2) if esm2 else None])
     Indexer(esm2, device, threads, skip_invalid, assume_protein, progress).add(files, folder)
     made = Index(folder, code_identity())
-    log.info("%s holds %s proteins, %s residues.", folder, f"{made.proteins:,}", f"{made.residues:,}")
+    log.info("Proteins in %s: %s, with %s residues.", folder, f"{made.proteins:,}", f"{made.residues:,}")
 
 
 def as_paths(files: File | Sequence[File]) -> list[Path]:

@@ -20,7 +20,8 @@ from proteinreg.search.matching import FLOOR
 from proteinreg.search.sweep import CodeTargets
 
 BACKGROUND, TABLES = DATA / "search" / "background", DATA / "search" / "null.json"
-STICKINESS_WEIGHT = 0.45
+STICKINESS_WEIGHT, _QUERY_NARROWING, _TARGET_NARROWING = 0.45, 0.45, 0.2
+_LEAST_STICKY, _USUALLY_STICKY, _MOST_STICKY = 5.0, 5.7, 6.5
 # The background begins with the panel: whole proteins of a domain's size, and peptides, which all look alike to ESM-2.
 PANEL_SIZE = 384
 # The best few of the panel may be a protein's relatives.
@@ -42,6 +43,21 @@ class Tail(NamedTuple):
         return np.asarray(np.interp(excess, self.excesses, self.log_shares, left=0) + slope * beyond)
 
 
+class Baseline(NamedTuple):
+    """What the strengths of some pairs are measured against: a level, and a scale for what lies above it."""
+
+    level: np.ndarray
+    scale: np.ndarray
+
+    def excess(self, strength: np.ndarray | float) -> np.ndarray:
+        """On the one scale that the tails share."""
+        return np.asarray((strength - self.level) * self.scale)
+
+    def of(self, pair: int) -> "Baseline":
+        """One pair's."""
+        return Baseline(self.level[pair], self.scale[pair])
+
+
 class Null(NamedTuple):
     """The tables that ship with the package.
 
@@ -56,12 +72,18 @@ class Null(NamedTuple):
     swept: Tail
     aligned: Tail
 
-    def baselines(self, query: Protein, lengths: np.ndarray, stickiness: np.ndarray) -> np.ndarray:
+    def baselines(self, query: Protein, lengths: np.ndarray, stickiness: np.ndarray) -> Baseline:
         """The query's baseline with each of some targets."""
-        knots = np.log(self.lengths)
+        knots, theirs = np.log(self.lengths), stickiness.astype(np.float64)
         offsets = [np.interp(math.log(len(query.sequence)), knots, column) for column in np.transpose(self.offsets)]
-        sticky = STICKINESS_WEIGHT * (query.stickiness + stickiness.astype(np.float64))
-        return np.asarray(np.interp(np.log(lengths), knots, offsets) + sticky)
+        level = np.interp(np.log(lengths), knots, offsets) + STICKINESS_WEIGHT * (query.stickiness + theirs)
+        # A sticky protein scores well against many, but seldom far better, so its excess counts for more.
+        narrowness = _QUERY_NARROWING * _above_usual(query.stickiness) + _TARGET_NARROWING * _above_usual(theirs)
+        return Baseline(level, np.exp(narrowness))
+
+
+def _above_usual(stickiness: np.ndarray | float) -> np.ndarray:
+    return np.asarray(np.clip(stickiness, _LEAST_STICKY, _MOST_STICKY) - _USUALLY_STICKY)
 
 
 @cache

@@ -11,7 +11,7 @@ from proteinreg.embedding.index import Protein
 from proteinreg.proteins.alphabet import encode
 from proteinreg.search.copies import each_copy
 from proteinreg.search.matching import Encoded, align
-from proteinreg.search.null import log_length_factor, shipped_null, sweep_strengths
+from proteinreg.search.null import Baseline, log_length_factor, shipped_null, sweep_strengths
 from proteinreg.search.substitution import UNGAPPED_K, UNGAPPED_LAMBDA
 from proteinreg.search.sweep import CodeTargets
 from proteinreg.search.ungapped import LetterTargets
@@ -55,16 +55,16 @@ class Batch:
         self.proteins = proteins
         self.lengths = np.array([len(protein.sequence) for protein in proteins])
         self.log_length_factors = log_length_factor(self.lengths)
-        self._stickiness = np.array([protein.stickiness for protein in proteins])
+        self.stickiness = np.array([protein.stickiness for protein in proteins])
         self._codes = CodeTargets([protein.codes for protein in proteins])
 
-    def baselines(self, query: Protein) -> np.ndarray:
+    def baselines(self, query: Protein) -> Baseline:
         """The query's baseline with each protein."""
-        return shipped_null().baselines(query, self.lengths, self._stickiness)
+        return shipped_null().baselines(query, self.lengths, self.stickiness)
 
     def excesses(self, query: Protein) -> np.ndarray:
         """How far its sweep of each protein passes the baseline."""
-        return sweep_strengths(self._codes.scores(query.codes)) - self.baselines(query)
+        return self.baselines(query).excess(sweep_strengths(self._codes.scores(query.codes)))
 
     def matches(self, query: Protein, members: Sequence[Member], cutoff: float) -> Iterator[tuple[Protein, list[Copy]]]:
         """The proteins with a match whose log p-value is within `cutoff`, and those matches."""
@@ -79,7 +79,7 @@ class Batch:
             swept = np.minimum(swept, null.swept(self._pooled(excesses, members)) + factors)
         for i in np.flatnonzero(passes | (swept <= cutoff)).tolist():
             target = self.proteins[i]
-            pair = _Pair(encoded, Encoded.of(target.sequence, target.codes), baselines[i], factors[i], by_letters[i])
+            pair = _Pair(encoded, Encoded.of(target.sequence, target.codes), baselines.of(i), factors[i], by_letters[i])
             copies = each_copy(pair.best_in, len(target.sequence), len(query.sequence))
             best = min(range(len(copies)), key=lambda copy: copies[copy].log_p)
             if passes[i]:
@@ -121,11 +121,11 @@ def pooled(excesses: np.ndarray) -> np.ndarray:
 class _Pair(NamedTuple):
     query: Encoded
     target: Encoded
-    baseline: float
+    baseline: Baseline
     log_length_factor: float
     by_letters: bool
 
     def best_in(self, start: int, end: int) -> Copy:
         alignment = align(self.query, self.target, start, end, self.by_letters)
-        by_codes = shipped_null().aligned(alignment.strength - self.baseline) + self.log_length_factor
+        by_codes = shipped_null().aligned(self.baseline.excess(alignment.strength)) + self.log_length_factor
         return Copy(min(float(by_codes), _LETTERS_PENALTY - alignment.significance), alignment.pairs)
