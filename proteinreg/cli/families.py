@@ -1,18 +1,14 @@
 """`proteinreg train` and `proteinreg scan`."""
 
+from itertools import chain, islice
 from pathlib import Path
 from typing import Annotated, Literal
 
 from typer import Argument, Option, Typer
 
+from proteinreg.cli import options
 from proteinreg.errors import InputError
 from proteinreg.io.files import require_distinct, writing
-
-Esm2 = Annotated[str | None, Option(metavar="NAME|FOLDER", help="The ESM-2 model, by Hugging Face name or folder.")]
-Device = Annotated[str, Option(metavar="NAME", help="Where ESM-2 runs: auto, cpu, cuda or cuda:N.")]
-Threads = Annotated[int | None, Option(metavar="N", help="By default, all cores.")]
-SkipInvalid = Annotated[bool, Option("--skip-invalid", help="Leave out records with stray characters.")]
-AssumeProtein = Annotated[bool, Option("--assume-protein", help="Read sequences that look like nucleotides.")]
 
 
 def register(app: Typer) -> None:
@@ -22,69 +18,76 @@ def register(app: Typer) -> None:
 
 
 def train(
-    family: Annotated[Path, Argument(metavar="FAMILY.fa", help="FASTA, aligned FASTA, Stockholm or A3M.")],
-    output: Annotated[Path, Option("--output", "-o", metavar="FAMILY.model", help="The model file to write.")],
-    negatives: Annotated[Path | None, Option(metavar="NEG.fa", help="Proteins outside the family.")] = None,
+    family: Annotated[
+        Path,
+        Argument(metavar="FAMILY", help="Sequences, an alignment or a HMMER profile; or a file or folder of many."),
+    ],
+    output: Annotated[
+        Path, Option("--output", "-o", metavar="FAMILY.model", help="The file to write; for many families, a folder.")
+    ],
+    negatives: Annotated[Path | None, Option(metavar="NEG.fa", help="Train against these proteins.")] = None,
     database: Annotated[Path | None, Option(metavar="DB.fa", help="Search this for more members.")] = None,
     features: Annotated[Literal["esm2", "onehot"], Option(help="onehot is weaker, but needs no download.")] = "esm2",
-    method: Annotated[str | None, Option(metavar="M", help="The regularizer, such as sn_proj or none.")] = None,
+    method: Annotated[str | None, Option(metavar="M", help="Train with this regularizer, such as sn_proj.")] = None,
     seed: Annotated[int, Option(metavar="N")] = 0,
-    esm2: Esm2 = None,
+    esm2: options.Esm2 = None,
     cache: Annotated[Path | None, Option(metavar="FOLDER", help="For embeddings; ~/.cache/proteinreg.")] = None,
-    device: Device = "auto",
-    threads: Threads = None,
-    skip_invalid: SkipInvalid = False,
-    assume_protein: AssumeProtein = False,
+    device: options.Device = "auto",
+    threads: options.Threads = None,
+    skip_invalid: options.SkipInvalid = False,
+    assume_protein: options.AssumeProtein = False,
 ) -> None:
-    """Train a detector on the sequences of one family."""
-    require_distinct([output], [family, negatives, database, Path(esm2) if esm2 else None])
-    with writing(output) as stream:
-        from proteinreg import detector
+    """Make a detector of a family, or one of each family in a set."""
+    inputs = [family, negatives, database, Path(esm2) if esm2 else None]
+    require_distinct([output], inputs)
+    from proteinreg.detector.scanning import SUFFIX
+    from proteinreg.detector.training import Trainer
 
-        model = detector.train(
-            family,
-            negatives=negatives,
-            database=database,
-            features=features,
-            method=method,
-            seed=seed,
-            esm2=esm2,
-            cache=cache,
-            device=device,
-            threads=threads,
-            skip_invalid=skip_invalid,
-            assume_protein=assume_protein,
-            progress=True,
-        )
-        stream.buffer.write(model.to_bytes())
+    reading = skip_invalid, assume_protein
+    trainer = Trainer(
+        negatives, database, features, method, seed, esm2, cache, device, threads, *reading, progress=True
+    )
+    families = trainer.families(family)
+    first = list(islice(families, 2))
+    is_set = len(first) > 1 or family.is_dir()
+    if is_set and (output == Path("-") or (output.exists() and not output.is_dir())):
+        raise InputError(f"{family} holds several families, so --output must be a folder, which {output} is not.")
+    for given in chain(first, families):
+        with writing(output / f"{given.name}{SUFFIX}" if is_set else output) as stream:
+            stream.buffer.write(trainer.model(given).to_bytes())
 
 
 def scan(
-    models: Annotated[list[Path], Argument(metavar="MODEL...", help="Files that train wrote.")],
-    targets: Annotated[Path, Option(metavar="PROTEINS.fa", help="Plain or compressed; - is standard input.")],
-    output: Annotated[Path | None, Option("--output", "-o", metavar="HITS.tsv", help="Else standard output.")] = None,
-    evalue: Annotated[float | None, Option(metavar="E", help="Report hits up to this E-value; 1 by default.")] = None,
-    every: Annotated[bool, Option("--all", help="Report every protein's best hit, however poor.")] = False,
-    database_size: Annotated[float | None, Option("-Z", metavar="N", help="E-values as if for N proteins.")] = None,
+    models: Annotated[list[Path], Argument(metavar="MODEL...", help="Files or folders that train wrote.")],
+    targets: Annotated[
+        list[Path],
+        Option(metavar="PROTEINS", help="An index or a sequence file; - is standard input. Repeat it to scan several."),
+    ],
+    output: options.Output = None,
+    evalue: options.Evalue = None,
+    every: options.Every = False,
+    database_size: options.DatabaseSize = None,
+    form: options.HitFormat = "tsv",
     fasta: Annotated[Path | None, Option(metavar="HITS.fa", help="Also write the hits' sequences.")] = None,
-    html: Annotated[Path | None, Option(metavar="HITS.html", help="Also write a report of the best hits.")] = None,
+    html: options.Html = None,
     fast: Annotated[bool, Option("--fast", help="Run ESM-2 only on likely proteins. Misses some hits.")] = False,
     network_only: Annotated[bool, Option("--network-only", help="Leave out the HMMER profiles.")] = False,
     cache: Annotated[Path | None, Option(metavar="FOLDER", help="Keep embeddings here for the next scan.")] = None,
-    esm2: Esm2 = None,
-    device: Device = "auto",
-    threads: Threads = None,
-    skip_invalid: SkipInvalid = False,
-    assume_protein: AssumeProtein = False,
+    esm2: options.Esm2 = None,
+    device: options.Device = "auto",
+    threads: options.Threads = None,
+    skip_invalid: options.SkipInvalid = False,
+    assume_protein: options.AssumeProtein = False,
 ) -> None:
-    """Find each model's family in a file of proteins."""
-    if every and evalue is not None:
-        raise InputError("give --evalue or --all, not both.")
-    require_distinct([output, fasta, html], [targets, *models, Path(esm2) if esm2 else None])
+    """Find each model's family among proteins."""
+    threshold = options.threshold(evalue, every)
+    require_distinct([output, fasta, html], [*targets, *models, Path(esm2) if esm2 else None])
     from proteinreg.detector.scanning import Scan, prepared_search
     from proteinreg.report.hits import write_hits
+    from proteinreg.search.indexing import as_paths
 
     search = prepared_search(models, esm2=esm2, cache=cache, device=device, fast=fast, network_only=network_only)
-    threshold = None if every else 1.0 if evalue is None else evalue
-    job = Scan(search, targets, threshold, database_size, threads, skip_invalid, assume_protein, progress=True)
-    write_hits(job, output, fasta, html)
+    job = Scan(
+        search, as_paths(targets), threshold, database_size, threads, skip_invalid, assume_protein, progress=True
+    )
+    write_hits(job, output, fasta, html, form)

@@ -3,6 +3,6 @@
 from proteinreg.detector.hits import Hit
 from proteinreg.detector.model import Model
 from proteinreg.detector.scanning import scan
-from proteinreg.detector.training import train
+from proteinreg.detector.training import train, train_each
 
-__all__ = ["Hit", "Model", "scan", "train"]
+__all__ = ["Hit", "Model", "scan", "train", "train_each"]

@@ -10,14 +10,14 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from proteinreg.bundled import DATA
-from proteinreg.detector.profiles import Profiles
+from proteinreg.detector.profiles import Pieces, Profiles
 from proteinreg.detector.windows import GRID, Segment
 from proteinreg.errors import InputError
 from proteinreg.io.files import seed_from
 from proteinreg.proteins.fasta import read_fasta
 
 _LIKELY_HOMOLOG = math.log(1e-4)
-_FEWEST = 100
+_MOST_HOMOLOGS = 0.5
 # The lengths of most domains, and the least that cutting one out takes from its protein.
 _SHORTEST_FRAGMENT, _LONGEST_FRAGMENT, _LEAST_CUT = 60, 260, 40
 
@@ -26,6 +26,14 @@ _SHORTEST_FRAGMENT, _LONGEST_FRAGMENT, _LEAST_CUT = 60, 260, 40
 def background_proteins() -> list[str]:
     """All 1,500 sequences, in the file's order."""
     return [record.sequence for record in read_fasta(DATA / "background.fa.gz")]
+
+
+def likely_homologs(proteins: Sequence[str], profiles: Profiles) -> set[int]:
+    """Those of a background that the profiles match. Raises InputError if most are."""
+    found = {i for i, domains in profiles.search(Pieces(proteins)).items() if domains.log_p <= _LIKELY_HOMOLOG}
+    if len(found) > _MOST_HOMOLOGS * len(proteins):
+        raise InputError("these sequences match most of the background, so they are not one family.")
+    return found
 
 
 class Background(NamedTuple):
@@ -42,16 +50,14 @@ class Background(NamedTuple):
             InputError: Too few are left.
         """
         proteins = background_proteins()
-        background = cls([], [])
-        for i, (protein, matches) in enumerate(zip(proteins, profiles.search(proteins), strict=True)):
-            if any(match.log_p <= _LIKELY_HOMOLOG for match in matches):
+        background, homologs = cls([], []), likely_homologs(proteins, profiles)
+        for i, protein in enumerate(proteins):
+            if i in homologs:
                 continue
             if i % 5 == 0:
                 background.negatives.append(protein)
             else:
                 background.calibration.append(protein)
-        if len(background.negatives) < _FEWEST:
-            raise InputError("these sequences match most of the background, so they are not one family.")
         return background
 
     @property

@@ -30,7 +30,7 @@ class LanguageScorer(Scorer):
         layer: What it reads.
     """
 
-    features, stride, blank = "esm2", STRIDE, 0
+    features, stride = "esm2", STRIDE
 
     def __init__(self, arrays: Mapping[str, np.ndarray], window: int, layer: Layer) -> None:
         super().__init__(arrays, window)

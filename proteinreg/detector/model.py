@@ -2,53 +2,36 @@
 
 import hashlib
 import json
+import shlex
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 import numpy as np
 import safetensors.numpy
 from safetensors import SafetensorError, safe_open
 
-from proteinreg.detector.calibration import Calibration, allowing_for_fragments
+from proteinreg.detector.calibration import Calibration
+from proteinreg.detector.codes import CodeNetwork
+from proteinreg.detector.given import holds_profiles
 from proteinreg.detector.language import LanguageScorer
+from proteinreg.detector.members import Members
 from proteinreg.detector.onehot import OneHotScorer
-from proteinreg.detector.profiles import Match, Profiles
-from proteinreg.detector.scorer import Scorer
-from proteinreg.detector.windows import peaks
-from proteinreg.embedding.store import Layer, RowSource
+from proteinreg.detector.profiles import Profiles
+from proteinreg.detector.window_network import WindowNetwork
+from proteinreg.embedding.code_format import code_identity
+from proteinreg.embedding.index import MANIFEST
+from proteinreg.embedding.store import Layer
 from proteinreg.errors import InputError
 from proteinreg.io.files import replacing
-from proteinreg.proteins.alphabet import known_residues
+from proteinreg.proteins.fasta import read_fasta
 
-_FORMAT, _VERSION = "proteinreg model", 1
+_FORMAT, _VERSION = "proteinreg model", 2
 _LARGEST_FILE = 1 << 30
-# The background has nothing so short, and a network's scores scatter widely there, so they count as no evidence.
-_FEWEST_RESIDUES = 30
 _CALIBRATIONS = "calibration", "on_fragments"
-
-
-class Network(NamedTuple):
-    """A scorer with its null distributions: on whole proteins and, for ESM-2, on fragments cut from them."""
-
-    scorer: Scorer
-    calibration: Calibration
-    on_fragments: Calibration | None = None
-
-    def matches(self, protein: str, source: RowSource, cutoff: float = np.inf) -> list[Match]:
-        """The windows that stand out from their neighbours, or none if no log p-value is within `cutoff`."""
-        spans, scores = self.scorer.along(protein, source)
-        log_p = self.calibration.log_expected(scores, len(protein), self.scorer.window)
-        if self.on_fragments:
-            as_fragment = self.on_fragments.log_expected(scores, len(protein), self.scorer.window)
-            log_p = allowing_for_fragments(log_p, as_fragment, len(protein))
-        if known_residues(protein) < _FEWEST_RESIDUES:
-            log_p = np.maximum(log_p, 0)
-        if log_p.min() > cutoff:
-            return []
-        return [Match(float(log_p[i]), int(spans[i, 0]), int(spans[i, 1]), "network") for i in peaks(scores)]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -59,25 +42,29 @@ class Model:
         name: Labels its hits.
         about: Its settings and provenance, for people to read. Nothing in it changes a score.
         profiles: The family's HMMER profiles.
+        members: Sequences to align hits with. Format 1 kept none, so there it is the profile's consensus.
         network: The network that scores every protein.
-        prefilter: A one-hot network beside one on ESM-2. In the fast mode it chooses the proteins to embed.
+        prefilter: A one-hot network beside a head on ESM-2. In the fast mode it chooses the proteins to embed.
     """
 
     name: str
     about: dict[str, Any]
     profiles: Profiles
-    network: Network
-    prefilter: Network | None = None
+    members: Members
+    network: CodeNetwork | WindowNetwork
+    prefilter: WindowNetwork | None = None
 
     @property
     def features(self) -> str:
         """`esm2` or `onehot`."""
-        return self.network.scorer.features
+        return self.network.features
 
     @property
     def layer(self) -> Layer | None:
-        """The layer of ESM-2 that it reads, if any."""
-        return self.network.scorer.layer if isinstance(self.network.scorer, LanguageScorer) else None
+        """The layer of ESM-2 that its head reads, if it has one."""
+        if isinstance(self.network, WindowNetwork) and isinstance(self.network.scorer, LanguageScorer):
+            return self.network.scorer.layer
+        return None
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write the model's file, whole or not at all."""
@@ -92,6 +79,8 @@ class Model:
             InputError: The file is missing, damaged, of another kind or of a newer format.
         """
         file = Path(path)
+        if (file / MANIFEST).is_file():
+            raise InputError(f"{file} is an index, not a model. Give it as --targets.")
         if not file.is_file():
             raise InputError(f"{file}: no such file.")
         try:
@@ -107,39 +96,80 @@ class Model:
                 arrays = {name: stored.get_tensor(name) for name in stored.keys()}  # noqa: SIM118
             if document.pop("sha256") != _checksum(document, arrays):
                 raise ValueError("its checksum is wrong")
-            networks = {kind: _network(kind, arrays, **about) for kind, about in document["networks"].items()}
-            network = networks.pop("esm2" if "esm2" in networks else "onehot")
-            profiles = Profiles(arrays["profiles"].tobytes())
-            return cls(file.stem, document["about"], profiles, network, networks.get("onehot"))
+            return cls(file.stem, document["about"], *_parts(document, arrays, file))
         except (SafetensorError, ValueError, KeyError, TypeError, IndexError, EOFError) as error:
             cause = f" ({error})" if type(error) is ValueError else ""
-            raise InputError(f"{file} is damaged or is not a proteinreg model{cause}.") from None
+            raise InputError(_next_step(file) or f"{file} is damaged or is not a proteinreg model{cause}.") from None
 
     def to_bytes(self) -> bytes:
         """The content of the model's file."""
         arrays = {"profiles": np.frombuffer(self.profiles.text, np.uint8)}
         networks: dict[str, Any] = {}
-        for scorer, *calibrations in filter(None, (self.network, self.prefilter)):
-            kind, parts = scorer.features, dict(scorer.arrays)
-            for table, calibration in zip(_CALIBRATIONS, filter(None, calibrations), strict=False):
-                parts |= {f"{table}.{name}": array for name, array in calibration._asdict().items()}
+        for network in filter(None, (self.network, self.prefilter)):
+            kind, about, parts = _stored(network)
+            networks[kind] = about
             arrays |= {f"{kind}.{name}": np.ascontiguousarray(array) for name, array in parts.items()}
-            networks[kind] = {"window": scorer.window}
-            if isinstance(scorer, LanguageScorer):
-                networks[kind]["layer"] = scorer.layer._asdict()
-        document = {"format": _FORMAT, "version": _VERSION, "about": self.about, "networks": networks}
+        members = {"names": self.members.names, "sequences": self.members.sequences}
+        document = {
+            "format": _FORMAT,
+            "version": _VERSION,
+            "about": self.about,
+            "networks": networks,
+            "members": members,
+        }
         header = json.dumps(document | {"sha256": _checksum(document, arrays)})
         return safetensors.numpy.save(arrays, {"proteinreg": header})
 
 
-def _network(kind: str, arrays: Mapping[str, np.ndarray], window: int, layer: dict[str, Any] | None = None) -> Network:
-    own = {name.removeprefix(f"{kind}."): array for name, array in arrays.items() if name.startswith(f"{kind}.")}
+def _stored(network: CodeNetwork | WindowNetwork) -> tuple[str, dict[str, Any], dict[str, np.ndarray]]:
+    """A network's kind, what the header says of it, and its arrays."""
+    if isinstance(network, CodeNetwork):
+        return "codes", {"encoder": code_identity()}, network.arrays
+    scorer, arrays = network.scorer, dict(network.scorer.arrays)
+    for table, calibration in zip(_CALIBRATIONS, (network.calibration, network.on_fragments), strict=True):
+        if calibration:
+            arrays |= {f"{table}.{name}": array for name, array in calibration._asdict().items()}
+    layer = {"layer": scorer.layer._asdict()} if isinstance(scorer, LanguageScorer) else {}
+    return scorer.features, {"window": scorer.window} | layer, arrays
+
+
+def _parts(
+    document: dict[str, Any], arrays: Mapping[str, np.ndarray], file: Path
+) -> tuple[Profiles, Members, CodeNetwork | WindowNetwork, WindowNetwork | None]:
+    def own(kind: str) -> dict[str, np.ndarray]:
+        return {name.removeprefix(f"{kind}."): array for name, array in arrays.items() if name.startswith(f"{kind}.")}
+
+    profiles, kinds = Profiles(arrays["profiles"].tobytes()), document["networks"]
+    listed = document.get("members", {"names": ["consensus"], "sequences": [profiles.consensus]})
+    members = Members(listed["names"], listed["sequences"], profiles)
+    if "codes" in kinds:
+        if kinds["codes"]["encoder"] != code_identity():
+            raise InputError(f"{file} holds the codes of another encoder. Upgrade proteinreg, or train it again.")
+        return profiles, members, CodeNetwork.from_arrays(own("codes"), members.sequences), None
+    networks = {kind: _window_network(own(kind), **about) for kind, about in kinds.items()}
+    network = networks.pop("esm2" if "esm2" in networks else "onehot")
+    return profiles, members, network, networks.get("onehot")
+
+
+def _window_network(arrays: dict[str, np.ndarray], window: int, layer: dict[str, Any] | None = None) -> WindowNetwork:
     calibrations = [
-        Calibration(*(own.pop(f"{table}.{name}") for name in Calibration._fields))
+        Calibration(*(arrays.pop(f"{table}.{name}") for name in Calibration._fields))
         for table in _CALIBRATIONS
-        if f"{table}.scores" in own
+        if f"{table}.scores" in arrays
     ]
-    return Network(LanguageScorer(own, window, Layer(**layer)) if layer else OneHotScorer(own, window), *calibrations)
+    scorer = LanguageScorer(arrays, window, Layer(**layer)) if layer else OneHotScorer(arrays, window)
+    return WindowNetwork(scorer, *calibrations)
+
+
+def _next_step(file: Path) -> str | None:
+    """What to do with a file that is the makings of a model."""
+    first = f"Make one first: proteinreg train {shlex.quote(str(file))} -o FAMILY.model"
+    with suppress(InputError):
+        if holds_profiles(file):
+            return f"{file} is a HMMER profile, not a model. {first}"
+        next(read_fasta(file, quiet=True))
+        return f"{file} holds sequences, not a model. {first}. For single sequences, use `proteinreg search`."
+    return None
 
 
 def _checksum(document: dict[str, Any], arrays: Mapping[str, np.ndarray]) -> str:

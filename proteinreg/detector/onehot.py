@@ -12,7 +12,7 @@ from proteinreg.embedding.store import RowSource
 from proteinreg.networks.encoding import as_letters, one_hot
 from proteinreg.networks.packed import sliding
 from proteinreg.networks.protein_cnn import ProteinCNN
-from proteinreg.proteins.alphabet import UNKNOWN, encode
+from proteinreg.proteins.alphabet import encode
 from proteinreg.training.loop import Trainer, TrainingSet
 from proteinreg.training.registry import network_parts
 from proteinreg.training.settings import CnnSettings, Settings
@@ -21,7 +21,7 @@ from proteinreg.training.settings import CnnSettings, Settings
 class OneHotScorer(Scorer):
     """Slides a `ProteinCNN`, whose parameters are `arrays`, along a protein."""
 
-    features, stride, blank = "onehot", 1, UNKNOWN
+    features, stride = "onehot", 1
 
     def __init__(self, arrays: Mapping[str, np.ndarray], window: int) -> None:
         super().__init__(arrays, window)

@@ -2,31 +2,47 @@
 
 import io
 import math
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple, Self
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any, NamedTuple, Self
 
+import numpy as np
 from pyhmmer import plan7
 
-from proteinreg.detector.windows import equal_parts
+from proteinreg.detector.given import consensus_of
+from proteinreg.detector.matches import Match
 from proteinreg.proteins import hmmer
 
-_CLUSTER_EVALUE = 1e-6
-_LONGEST_PROFILE = 2_000
-# HMMER takes at most 100,000 residues at once, and its memory grows with their number.
-_PIECE, _OVERLAP = 40_000, 5_000
+_CLUSTER_EVALUE, _MOST_CLUSTERS = 1e-6, 12
+# HMMER's time and memory grow faster than the length of a run of repeats, so a very long protein is cut.
+_PIECE_STEP, _OVERLAP_UNIT = 6_000, 1_000
 
 
-class Match(NamedTuple):
-    """A stretch of a protein, from `start` up to but not including `end`, that looks like the family."""
+class Pieces:
+    """Proteins in HMMER's encoding, which several profiles may share."""
 
-    log_p: float  # the log of the chance of as good a match in an unrelated protein of this length
-    start: int
-    end: int
-    evidence: str
+    def __init__(self, proteins: Sequence[str]) -> None:
+        self.proteins = proteins
+        self._cut: dict[int, tuple[list[tuple[int, int]], Any]] = {}
+
+    def overlapping_by(self, overlap: int) -> tuple[list[tuple[int, int]], Any]:
+        """Each piece's protein and start, and the pieces. Nearly every protein is one piece."""
+        if overlap not in self._cut:
+            places = [(i, start) for i, protein in enumerate(self.proteins) for start in _starts(len(protein), overlap)]
+            texts = (self.proteins[i][start : start + _PIECE_STEP + overlap] for i, start in places)
+            self._cut[overlap] = places, hmmer.digitized(texts)
+        return self._cut[overlap]
+
+
+class Domains(list[Match]):
+    """A protein's matches, and its log p-value as a whole: repeats that are each weak can be significant together."""
+
+    log_p = math.inf
 
 
 class Profiles:
-    """Profiles, from `text` in HMMER's format."""
+    """Profiles, from `text` in HMMER's format. The last is the family's own, and any others are of its clusters."""
 
     def __init__(self, text: bytes) -> None:
         self.text = text
@@ -34,39 +50,92 @@ class Profiles:
             self._profiles = list(file)
 
     @classmethod
-    def build(cls, sequences: Sequence[str]) -> Self:
-        """A profile of each cluster of the sequences, and one of them all."""
+    def of(cls, profiles: Sequence["plan7.HMM"]) -> Self:
+        """From pyhmmer's objects."""
         text = io.BytesIO()
-        parts = [s[start:end] for s in sequences for start, end in equal_parts(len(s), _LONGEST_PROFILE)]
-        for profile in hmmer.family_profiles(parts, _CLUSTER_EVALUE):
+        for profile in profiles:
             # These would make two trainings on one family differ.
             profile.creation_time = profile.command_line = None
             profile.write(text)
         return cls(text.getvalue())
 
+    @classmethod
+    def build(cls, sequences: Sequence[str]) -> Self:
+        """A profile of them all and, if they fall into clusters, one of each of the largest."""
+        clusters = sorted(hmmer.clusters(sequences, _CLUSTER_EVALUE), key=len, reverse=True)[:_MOST_CLUSTERS]
+        groups = [[sequences[i] for i in cluster] for cluster in clusters if len(cluster) < len(sequences)]
+        return cls.of([hmmer.build_profile(group) for group in [*groups, sequences]])
+
     def __len__(self) -> int:
         return len(self._profiles)
 
-    def search(self, proteins: Sequence[str], filters: str = "default") -> list[list[Match]]:
-        """Each protein's domains, from every profile. `filters` names one of `hmmer.FILTERS`."""
-        pieces = [
-            (index, start)
-            for index, protein in enumerate(proteins)
-            for start in range(0, max(1, len(protein) - _OVERLAP), _PIECE - _OVERLAP)
-        ]
-        block = hmmer.digitized(proteins[index][start : start + _PIECE] for index, start in pieces)
-        found: list[list[Match]] = [[] for _ in proteins]
-        for profile in self._profiles:
-            for hit in hmmer.pipeline(filters).search_hmm(profile, block):
-                index, offset = pieces[int(hit.name)]
-                found[index] += self._matches(hit, profile, offset)
-        return found
+    @cached_property
+    def consensus(self) -> str:
+        """A residue for each of the family's columns."""
+        return consensus_of(self._profiles[-1])
 
-    def _matches(self, hit: "plan7.Hit", profile: "plan7.HMM", offset: int) -> Iterator[Match]:
-        """From bits, since HMMER's own p-values underflow."""
-        tail, best = profile.evalue_parameters, max(domain.score for domain in hit.domains)
+    def search(self, pieces: Pieces, filters: str = "default") -> dict[int, Domains]:
+        """The domains of each protein that has any, from every profile. `filters` names one of `hmmer.FILTERS`."""
+        found: dict[int, Domains] = defaultdict(Domains)
+        for profile in self._profiles:
+            overlap = _OVERLAP_UNIT * math.ceil(1.5 * profile.M / _OVERLAP_UNIT)
+            places, block = pieces.overlapping_by(overlap)
+            for hit in hmmer.pipeline(filters).search_hmm(profile, block):
+                i, start = places[int(hit.name)]
+                piece = _Piece(start, _starts(len(pieces.proteins[i]), overlap), overlap)
+                if matches := self._matches(hit, profile, piece):
+                    found[i] += matches
+                    found[i].log_p = min(found[i].log_p, self._log_p(hit.score, profile, piece))
+        return dict(found)
+
+    def columns(self, sequence: str) -> np.ndarray:
+        """The family's column of each residue, as hmmalign finds it, or -1. Unaligned ends go on without gaps."""
+        profile, block, aligner = self._profiles[-1], hmmer.digitized([sequence]), plan7.TraceAligner()
+        aligned: Any = aligner.align_traces(
+            profile, block, aligner.compute_traces(profile, block), all_consensus_cols=True
+        )
+        letters = np.array(list(aligned.alignment[0].replace(".", "")))
+        columns = np.where(np.char.islower(letters), -1, np.cumsum(~np.char.islower(letters)) - 1)[letters != "-"]
+        placed = np.flatnonzero(columns >= 0)
+        if len(placed):
+            columns[: placed[0]] = columns[placed[0]] - np.arange(placed[0], 0, -1)
+            columns[placed[-1] :] = columns[placed[-1]] + np.arange(len(columns) - placed[-1])
+        return np.where((columns >= 0) & (columns < profile.M), columns, -1)
+
+    def _matches(self, hit: "plan7.Hit", profile: "plan7.HMM", piece: "_Piece") -> list[Match]:
+        matches = []
         for domain in hit.domains:
-            # Repeats that are each too weak can be significant together.
-            bits = max(domain.score, hit.score) if domain.score == best else domain.score
-            log_p = math.log(len(self)) - (tail.f_lambda or 0) * (bits - (tail.f_tau or 0))
-            yield Match(log_p, offset + domain.env_from - 1, offset + domain.env_to, "profile")
+            start, end = piece.start + domain.env_from - 1, piece.start + domain.env_to
+            if piece.owns((start + end) // 2):
+                pairs = _pairs(domain.alignment, piece.start) if profile is self._profiles[-1] else None
+                matches.append(Match(self._log_p(domain.score, profile, piece), start, end, pairs))
+        return matches
+
+    def _log_p(self, bits: float, profile: "plan7.HMM", piece: "_Piece") -> float:
+        """From bits, since HMMER's own p-values underflow. The family's own profile keeps hmmsearch's exactly."""
+        tries = len(piece.starts) * (1 if profile is self._profiles[-1] else len(self))
+        tail = profile.evalue_parameters
+        return math.log(tries) - (tail.f_lambda or 0) * (bits - (tail.f_tau or 0))
+
+
+class _Piece(NamedTuple):
+    start: int
+    starts: range  # of all its protein's pieces
+    overlap: int
+
+    def owns(self, residue: int) -> bool:
+        """Neighbours part their overlap in its middle."""
+        owner = max(0, residue - self.overlap // 2) // _PIECE_STEP * _PIECE_STEP
+        return min(owner, self.starts[-1]) == self.start
+
+
+def _starts(length: int, overlap: int) -> range:
+    return range(0, max(1, length - overlap), _PIECE_STEP)
+
+
+def _pairs(alignment: "plan7.Alignment", offset: int) -> np.ndarray:
+    in_profile = np.frombuffer(alignment.hmm_sequence.encode(), np.uint8) != ord(".")
+    in_protein = np.frombuffer(alignment.target_sequence.encode(), np.uint8) != ord("-")
+    columns = alignment.hmm_from - 2 + np.cumsum(in_profile)
+    residues = offset + alignment.target_from - 2 + np.cumsum(in_protein)
+    return np.column_stack([columns, residues])[in_profile & in_protein]

@@ -1,35 +1,40 @@
-"""Scanning a file of proteins, in memory that does not grow with the file."""
+"""Scanning files of proteins or indexes, in memory that does not grow with them."""
 
 import logging
-import math
-from collections.abc import Iterable, Iterator, Sequence
+import sqlite3
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from functools import partial
 from os import PathLike
 from pathlib import Path
 
-from proteinreg.detector.hits import Hit, Spool, spooling
+from proteinreg.detector.codes import CodeNetwork
+from proteinreg.detector.hits import Hit
 from proteinreg.detector.model import Model
-from proteinreg.detector.searching import Search
-from proteinreg.embedding.costs import duration, scan_seconds
+from proteinreg.detector.searching import Found, Search
+from proteinreg.embedding.costs import duration, encoding_seconds, scan_seconds
+from proteinreg.embedding.index import MANIFEST, Index, Protein
 from proteinreg.embedding.store import Embeddings
 from proteinreg.errors import InputError
 from proteinreg.io.text import STDIN
-from proteinreg.proteins.fasta import Record, read_fasta
+from proteinreg.proteins.fasta import Record, batches, read_fasta
 from proteinreg.runtime.devices import resolve_device
 from proteinreg.runtime.workers import progress_bar, workers
+from proteinreg.search.evalues import cutoff_for, evalue_of, require_positive
+from proteinreg.search.indexing import File, as_paths, finished_index
+from proteinreg.search.spool import Spool, spooling, temporary_database
 
 log = logging.getLogger(__name__)
 
-_SMALLEST_FLOAT = math.ulp(0)
-File = str | PathLike[str]
+SUFFIX = ".model"
 _EMBEDDED_WHEN_FAST = 0.25
-_BATCH_RESIDUES = {"esm2": 2_000, "onehot": 100_000}
+_RESIDUES_TO_EMBED, _RESIDUES_TO_SCORE = 6_000, 300_000
 
 
 def scan(
     models: Model | File | Sequence[Model | File],
-    targets: File,
+    targets: File | Sequence[File],
     *,
     evalue: float | None = 1.0,
     database_size: float | None = None,
@@ -46,9 +51,10 @@ def scan(
     """Find each model's family in a file of proteins, as `proteinreg scan` does.
 
     Args:
-        models: A model, a model's file, or a list of them.
-        targets: A sequence file.
-        evalue: Report hits up to this E-value. With None, report every protein's best hit.
+        models: A model, a model's file, a folder of such files, or a list of them.
+        targets: A sequence file or an index, or a list of them, which are scanned as one.
+        evalue: Report copies up to this E-value, and the best copy of each protein that is within it as a whole.
+            With None, report every protein.
         database_size: Give E-values as if for this many proteins.
         fast: Run ESM-2 only on likely proteins, which misses some hits.
         network_only: Leave out the HMMER profiles.
@@ -72,7 +78,7 @@ def scan(
         ...     print(hit.target, hit.start, hit.end)
     """
     search = prepared_search(models, esm2=esm2, cache=cache, device=device, fast=fast, network_only=network_only)
-    job = Scan(search, Path(targets), evalue, database_size, threads, skip_invalid, assume_protein, progress)
+    job = Scan(search, as_paths(targets), evalue, database_size, threads, skip_invalid, assume_protein, progress)
     return job.hits()
 
 
@@ -80,23 +86,33 @@ def prepared_search(
     models: Model | File | Sequence[Model | File], *, esm2: str | None, cache: File | None, device: str, **modes: bool
 ) -> Search:
     """Load the models of `scan`. Those whose files share a name are named by their paths."""
-    given = [models] if isinstance(models, Model | str | PathLike) else list(models)
+    listed = [models] if isinstance(models, Model | str | PathLike) else list(models)
+    given = [each for entry in listed for each in ([entry] if isinstance(entry, Model) else model_files(Path(entry)))]
     loaded = [model if isinstance(model, Model) else Model.load(model) for model in given]
-    names = [model.name for model in loaded]
+    uses = Counter(model.name for model in loaded)
     for i, origin in enumerate(given):
-        if names.count(names[i]) > 1 and not isinstance(origin, Model):
+        if uses[loaded[i].name] > 1 and not isinstance(origin, Model):
             loaded[i] = replace(loaded[i], name=str(origin))
     if not loaded or len({model.name for model in loaded}) < len(loaded):
         raise InputError("give one model or more, and each only once.")
     return Search(loaded, Embeddings(resolve_device(device), Path(cache) if cache else None), esm2, **modes)
 
 
+def model_files(path: Path) -> list[Path]:
+    """The path itself or, for a set, the models in it. Raises InputError if a folder has none."""
+    if not path.is_dir() or (path / MANIFEST).exists():
+        return [path]
+    if not (files := sorted(file for file in path.glob(f"*{SUFFIX}") if not file.name.startswith("."))):
+        raise InputError(f"{path} has no {SUFFIX} files. `proteinreg train FAMILIES -o FOLDER` makes a set of them.")
+    return files
+
+
 @dataclass
 class Scan:
-    """One scan of one file. The fields are the arguments of `scan`."""
+    """One scan. The fields are the arguments of `scan`."""
 
     search: Search
-    targets: Path
+    targets: Sequence[Path]
     evalue: float | None
     database_size: float | None
     threads: int | None
@@ -106,73 +122,94 @@ class Scan:
     proteins: int = 0  # scanned so far
 
     def __post_init__(self) -> None:
-        for name, value in (("the E-value threshold", self.evalue), ("the database size", self.database_size)):
-            if value is not None and not 0 < value < math.inf:
-                raise InputError(f"{name} must be a number above 0, not {value}.")
+        require_positive("the E-value threshold", self.evalue)
+        require_positive("the database size", self.database_size)
+
+    @property
+    def size(self) -> float:
+        """The number of proteins that E-values are for."""
+        return self.database_size or self.proteins
 
     def hits(self) -> Iterator[Hit]:
         """Run the scan, and give the hits model by model, the best first."""
-        with spooling() as spool:
-            self._fill(spool)
-            for hit in spool.hits([model.name for model in self.search.models], self.database_size or self.proteins):
-                if self.evalue is None or hit.evalue <= self.evalue:
-                    yield hit
+        with self.finished() as spool:
+            for number in range(len(self.search.models)):
+                yield from self.hits_of(number, spool)
 
-    def _fill(self, spool: Spool) -> None:
-        read = partial(read_fasta, self.targets, skip_invalid=self.skip_invalid, assume_protein=self.assume_protein)
-        kind, repeats = "esm2" if self.search.layers else "onehot", 0
-        with workers(self.threads) as pool:
-            # Reading a file twice costs little, and a fault near its end then shows before hours of work.
-            rereadable = self.targets != STDIN and self.targets.is_file()
-            size, residues = self._survey(read(quiet=True), pool.count) if rereadable else (0, None)
+    @contextmanager
+    def finished(self) -> Iterator[Spool]:
+        """Run the scan. Its spool lasts as long as the block."""
+        indexes = {path: finished_index(path) for path in self.targets if path.is_dir()}
+        with spooling() as spool, workers(self.threads) as pool:
+            known, residues = self._survey(indexes, pool.count)
 
-            def searched(batch: list[Record]) -> list[tuple[Record, list]]:
-                cutoff = self._cutoff(self.database_size or max(size, self.proteins, 1))
-                return list(zip(batch, self.search.matches([r.sequence for r in batch], cutoff), strict=True))
+            def searched(batch: Sequence[Record | Protein]) -> tuple[Sequence[Record | Protein], list[Found]]:
+                # However many more proteins come, no hit past this can be reported.
+                cutoff = cutoff_for(self.evalue, self.database_size or max(known, self.proteins, 1))
+                return batch, self.search.found(batch, cutoff)
 
             with progress_bar("scanning", residues, self.progress) as bar:
-                for results in pool.map(searched, _batches(read(), _BATCH_RESIDUES[kind])):
-                    for record, by_model in results:
-                        spool.add(record, by_model)
-                        if not repeats and (line := spool.earlier_line(record)) is not None:
-                            repeats += 1
-                            log.warning(
-                                "warning: %s: the id %s is on both line %d and line %d. Records that share an id are "
-                                "all scored.",
-                                *(self.targets, record.id, line, record.line),
-                            )
-                    self.proteins += len(results)
-                    bar.update(sum(len(record.sequence) for record, _ in results))
+                for batch, found in pool.map(searched, self._batches(indexes)):
+                    for in_protein in found:
+                        spool.add(*in_protein)
+                    self.proteins += len(batch)
+                    bar.update(sum(len(protein.sequence) for protein in batch))
+            yield spool
 
-    def _cutoff(self, size: float) -> float:
-        """A log p-value past which no hit can be reported, however many more proteins come."""
-        if self.evalue is None or self.evalue >= size:
-            return math.inf
-        rounding = 1e-9
-        return math.log(max(-math.log1p(-self.evalue / size), _SMALLEST_FLOAT)) + rounding
+    def hits_of(self, number: int, spool: Spool, by_protein: bool = False) -> Iterator[Hit]:
+        """One model's, in the order of `Spool.entries`."""
+        for entry in spool.entries(number, by_protein):
+            log_p = entry.protein_log_p if entry.is_best else entry.log_p
+            if self.evalue is None or evalue_of(log_p, self.size) <= self.evalue:
+                yield Hit.of(self.search.models[number], entry, self.size)
 
-    def _survey(self, records: Iterable[Record], cores: int) -> tuple[int, int]:
-        proteins = residues = unembedded = 0
-        for record in records:
-            proteins, residues = proteins + 1, residues + len(record.sequence)
-            for layer in self.search.layers.values():
-                if not self.search.embeddings.holds(record.sequence, layer):
-                    unembedded += len(record.sequence)
-        features = [model.features for model in self.search.models]
-        seconds = scan_seconds(residues, unembedded, features, self.search.embeddings.device.type == "cuda")
-        if self.search.fast and self.search.layers:
+    def _batches(self, indexes: dict[Path, Index]) -> Iterator[Sequence[Record | Protein]]:
+        for path in self.targets:
+            embeds = self.search.layers or (self.search.needs_codes and path not in indexes)
+            residues = _RESIDUES_TO_EMBED if embeds else _RESIDUES_TO_SCORE
+            if path in indexes:
+                yield from map(list, indexes[path].chunks(residues))
+            else:
+                with temporary_database() as database:
+                    yield from batches(_with_repeats_noted(self._read(path, quiet=False), path, database), residues)
+
+    def _read(self, path: Path, quiet: bool) -> Iterator[Record]:
+        return read_fasta(path, skip_invalid=self.skip_invalid, assume_protein=self.assume_protein, quiet=quiet)
+
+    def _survey(self, indexes: dict[Path, Index], cores: int) -> tuple[int, int | None]:
+        """Reading a file twice costs little, and a fault near its end then shows before hours of work."""
+        if any(path == STDIN or not (path in indexes or path.is_file()) for path in self.targets):
+            return 0, None
+        search, store = self.search, self.search.embeddings
+        proteins, residues = sum(i.proteins for i in indexes.values()), sum(i.residues for i in indexes.values())
+        without_rows, without_codes = residues * len(search.layers), 0
+        for path in (path for path in self.targets if path not in indexes):
+            for _, _, sequence, _ in self._read(path, quiet=True):
+                proteins, residues = proteins + 1, residues + len(sequence)
+                without_rows += sum(
+                    len(sequence) for layer in search.layers.values() if not store.holds(sequence, layer)
+                )
+                if search.needs_codes and not store.holds_codes(sequence):
+                    without_codes += len(sequence)
+        kinds = ["codes" if isinstance(model.network, CodeNetwork) else model.features for model in search.models]
+        on_gpu = store.device.type == "cuda"
+        seconds = scan_seconds(residues, without_rows, kinds, on_gpu) + encoding_seconds(without_codes, on_gpu)
+        if search.fast and (without_rows or without_codes):
             seconds *= _EMBEDDED_WHEN_FAST
-        seconds /= cores
-        log.info("Scanning %s proteins, %s residues: about %s.", f"{proteins:,}", f"{residues:,}", duration(seconds))
+        log.info(
+            "Scanning %s proteins, %s residues: about %s.", f"{proteins:,}", f"{residues:,}", duration(seconds / cores)
+        )
         return proteins, residues
 
 
-def _batches(records: Iterable[Record], residues: int) -> Iterator[list[Record]]:
-    batch, size = [], 0
+def _with_repeats_noted(records: Iterator[Record], path: Path, database: sqlite3.Connection) -> Iterator[Record]:
+    """Stream the records, with a warning at the first id that repeats."""
+    database.execute("CREATE TABLE ids (id TEXT PRIMARY KEY, line INT) WITHOUT ROWID")
     for record in records:
-        batch.append(record)
-        if (size := size + len(record.sequence)) >= residues:
-            yield batch
-            batch, size = [], 0
-    if batch:
-        yield batch
+        yield record
+        if not database.execute("INSERT OR IGNORE INTO ids VALUES (?, ?)", (record.id, record.line)).rowcount:
+            (line,) = database.execute("SELECT line FROM ids WHERE id = ?", (record.id,)).fetchone()
+            message = "warning: %s: the id %s is on both line %d and line %d. Records that share an id are all scored."
+            log.warning(message, path, record.id, line, record.line)
+            break
+    yield from records

@@ -1,6 +1,5 @@
 """What a detector needs of its networks."""
 
-import math
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar
@@ -11,15 +10,12 @@ from proteinreg.detector.windows import windows
 from proteinreg.embedding.store import RowSource
 from proteinreg.errors import InputError
 
-_OCCLUDED_RESIDUES = 3
-
 
 class Scorer(ABC):
     """A trained network that scores windows of `window` residues. `arrays` are what a model's file keeps of it."""
 
     features: ClassVar[str]  # as `train --features` names them
     stride: ClassVar[int]  # residues in each entry of an encoded protein
-    blank: ClassVar[int]  # the entry that says nothing
 
     def __init__(self, arrays: Mapping[str, np.ndarray], window: int) -> None:
         self.arrays, self.window = dict(arrays), window
@@ -40,18 +36,6 @@ class Scorer(ABC):
     def best(self, proteins: Sequence[str], source: RowSource) -> np.ndarray:
         """Each protein's best window's score."""
         return np.array([self.along(protein, source)[1].max() for protein in proteins])
-
-    def contributions(self, protein: str, start: int, end: int, source: RowSource) -> np.ndarray:
-        """For each residue of a span, how far the span's score falls when it and its neighbours are blanked."""
-        first, step = start // self.stride, _OCCLUDED_RESIDUES // self.stride
-        part = self.encode(protein, source)[first : math.ceil(end / self.stride)]
-        span, falls = np.array([[0, len(part) * self.stride]]), []
-        intact = self.scores(part, span)[0]
-        for at in range(0, len(part), step):
-            occluded = part.copy()
-            occluded[at : at + step] = self.blank
-            falls.append(intact - self.scores(occluded, span)[0])
-        return np.repeat(falls, _OCCLUDED_RESIDUES)[start - first * self.stride :][: end - start]
 
 
 def require_convergence(diverged: Any) -> None:

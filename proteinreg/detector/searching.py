@@ -1,19 +1,38 @@
 """Searching a batch of proteins with several models, which share each protein's embedding."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cached_property, partial
+from typing import NamedTuple
 
 import numpy as np
 
-from proteinreg.detector.copies import NETWORK_PENALTY, copies
+from proteinreg.detector.batch import Proteins
+from proteinreg.detector.codes import CodeNetwork
+from proteinreg.detector.copies import NETWORK_PENALTY, PROFILE_PENALTY, Copy, copies
+from proteinreg.detector.hits import Details
+from proteinreg.detector.matches import Candidates, Match
 from proteinreg.detector.model import Model
-from proteinreg.detector.profiles import Match
-from proteinreg.embedding.store import Embeddings, Layer, RowSource
+from proteinreg.detector.profiles import Domains, Pieces
+from proteinreg.embedding.index import Protein
+from proteinreg.embedding.store import Embeddings, Layer
+from proteinreg.proteins.fasta import Record
+from proteinreg.search.spool import Target
 
-# In the fast mode, ESM-2 rescores a protein if the one-hot network or a profile gives it this p-value or better.
+# In the fast mode, ESM-2 scores a protein if a profile or the one-hot network gives it this p-value or better.
 _WORTH_RESCORING = math.log(0.1)
+_SUPPORT = math.log(0.01)
+_NO_EVIDENCE = 10.0
+
+
+class Found(NamedTuple):
+    """A model's copies in one protein, as `Spool.add` takes them."""
+
+    model: int
+    target: Target
+    log_p: float
+    copies: list[tuple[float, Details]]
 
 
 @dataclass(frozen=True)
@@ -28,33 +47,54 @@ class Search:
 
     @cached_property
     def layers(self) -> dict[Layer, Layer]:
-        """Each ESM-2 layer that the models read, and where it is now."""
+        """Each ESM-2 layer that the models' heads read, and where it is now."""
         return {model.layer: model.layer.found_at(self.esm2) for model in self.models if model.layer}
 
-    def rows(self, protein: str, layer: Layer) -> np.ndarray:
-        """The protein's rows, for one of the models' layers."""
+    @cached_property
+    def needs_codes(self) -> bool:
+        """Whether any model has the default network."""
+        return any(isinstance(model.network, CodeNetwork) for model in self.models)
+
+    def found(self, given: Sequence[Record | Protein], cutoff: float) -> list[Found]:
+        """Each model's proteins whose log p-value is within `cutoff`."""
+        proteins, found = Proteins(given, self.embeddings, self.esm2, self._rows), []
+        for number, model in enumerate(self.models):
+            domains = {} if self.network_only else model.profiles.search(proteins.pieces)
+            cutoffs = dict.fromkeys(range(len(given)), cutoff - NETWORK_PENALTY) | dict.fromkeys(domains, math.inf)
+            for i, candidates in self._candidates(model, proteins, cutoffs):
+                own, protein = domains.get(i, Domains()), proteins.sequences[i]
+                chosen = copies(len(protein), own, candidates, partial(_is_supported, model, protein))
+                chosen = chosen or [Copy(0, len(protein), network=Match(_NO_EVIDENCE, 0, len(protein)))]
+                log_p = min(own.log_p + PROFILE_PENALTY, *(copy.log_p for copy in chosen))
+                log_p = min(log_p, candidates.log_p + NETWORK_PENALTY) if candidates else log_p
+                if log_p <= cutoff:
+                    details = [(copy.log_p, _details(copy, model, protein)) for copy in chosen]
+                    found.append(Found(number, Target(*given[i][:3]), log_p, details))
+        return found
+
+    def _rows(self, protein: str, layer: Layer) -> np.ndarray:
         return self.embeddings.rows(protein, self.layers[layer])
 
-    def matches(self, proteins: Sequence[str], cutoff: float) -> list[list[list[Match]]]:
-        """For each protein and model, the domain copies whose log p-value is within `cutoff`."""
-        aligned = self._aligned(proteins, "default")
-        hinted = self._aligned(proteins, "loose") if self.fast else None
-        results = []
-        for i, protein in enumerate(proteins):
-            source: RowSource = cache(self.rows) if self.layers else self.rows
-            found = []
-            for m, model in enumerate(self.models):
-                network, domains = model.network, aligned[m][i]
-                if hinted and model.prefilter:
-                    best_hint = min(hinted[m][i] + model.prefilter.matches(protein, source))
-                    if best_hint.log_p > _WORTH_RESCORING:
-                        network = model.prefilter
-                windows = network.matches(protein, source, math.inf if domains else cutoff - NETWORK_PENALTY)
-                found.append([match for match in copies(windows, domains) if match.log_p <= cutoff] if windows else [])
-            results.append(found)
-        return results
+    def _candidates(
+        self, model: Model, proteins: Proteins, cutoffs: Mapping[int, float]
+    ) -> Iterator[tuple[int, Candidates | None]]:
+        has_codes = isinstance(model.network, CodeNetwork)
+        if not self.fast or not (model.prefilter or (has_codes and not proteins.is_indexed)):
+            yield from model.network.candidates(proteins, cutoffs)
+            return
+        hints = {} if self.network_only and not has_codes else model.profiles.search(proteins.pieces, "loose")
+        quick = dict(model.prefilter.candidates(proteins, dict.fromkeys(cutoffs, math.inf))) if model.prefilter else {}
+        likely = {i for views in (hints, quick) for i, view in views.items() if view.log_p <= _WORTH_RESCORING}
+        if likely:
+            yield from model.network.candidates(proteins, {i: cutoffs[i] for i in sorted(likely)})
+        yield from ((i, quick.get(i)) for i in cutoffs if i not in likely)
 
-    def _aligned(self, proteins: Sequence[str], filters: str) -> list[list[list[Match]]]:
-        if self.network_only:
-            return [[[] for _ in proteins] for _ in self.models]
-        return [model.profiles.search(proteins, filters) for model in self.models]
+
+def _is_supported(model: Model, protein: str, match: Match) -> bool:
+    found = model.profiles.search(Pieces([protein[match.start : match.end]]), "off")
+    return bool(found) and found[0].log_p <= _SUPPORT
+
+
+def _details(copy: Copy, model: Model, protein: str) -> Details:
+    by_profile, by_network = (match.log_p if match else None for match in (copy.profile, copy.network))
+    return Details(copy.start, copy.end, copy.evidence, by_profile, by_network, model.members.aligned(copy, protein))

@@ -1,35 +1,35 @@
-"""Training a detector on one family."""
+"""Training detectors on the user's families."""
 
 import logging
-from collections.abc import Sequence
-from functools import partial
-from os import PathLike
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import count, islice
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from proteinreg import __version__
-from proteinreg.detector.background import Background, background_proteins
-from proteinreg.detector.calibration import Calibration
-from proteinreg.detector.family import LONGEST_MEMBER, LONGEST_NEGATIVE, Family, sampled_sequences
-from proteinreg.detector.language import LanguageScorer
-from proteinreg.detector.model import Model, Network
+from proteinreg.detector.family import EXTENDED_SIZE, Family
+from proteinreg.detector.fitting import Fitter
+from proteinreg.detector.given import LONGEST_NEGATIVE, GivenFamily, given_families, name_of, sampled
+from proteinreg.detector.members import Members
+from proteinreg.detector.model import Model
 from proteinreg.detector.profiles import Profiles
 from proteinreg.detector.recipe import PER_CLASS, Recipe
-from proteinreg.detector.scorer import Scorer
-from proteinreg.detector.validation import cross_validate
-from proteinreg.embedding.store import Embeddings, Layer, RowSource
+from proteinreg.detector.validation import estimate_in_words
+from proteinreg.embedding.code_format import REVISION
+from proteinreg.embedding.model_files import model_revision
+from proteinreg.embedding.store import Embeddings
+from proteinreg.errors import InputError
 from proteinreg.io.cache import user_cache
 from proteinreg.io.files import digest
-from proteinreg.proteins.fasta import read_fasta
+from proteinreg.proteins.fasta import read_fasta, read_with_entries
 from proteinreg.runtime.devices import resolve_device
-from proteinreg.runtime.workers import Workers, progress_bar, workers
+from proteinreg.runtime.workers import workers
+from proteinreg.search.indexing import File
 
 log = logging.getLogger(__name__)
-
-File = str | PathLike[str]
-_CALIBRATED_AT_ONCE = 50
 
 
 def train(
@@ -51,14 +51,15 @@ def train(
     """Train a detector on one family, as `proteinreg train` does.
 
     Args:
-        family: A file of the family's sequences, aligned or not.
-        negatives: A file of proteins outside the family. They are used before the bundled background's.
+        family: A file of the family's sequences, aligned or not, or its HMMER profile.
+        negatives: A file of proteins outside the family, to train against before the bundled background.
         database: A file in which to search for more members of a small family.
         features: `esm2`, or `onehot`, which is weaker but needs no download.
-        method: The regularizer, such as `none` or `adv_penalty+sn_proj`. By default, `sn_proj`.
+        method: The regularizer, such as `none` or `adv_penalty+sn_proj`. With `esm2`, a method, negatives or another
+            ESM-2 model train a head, which is slower to scan with. Otherwise the members' codes are the network.
         seed: One seed gives one model.
         esm2: Another ESM-2 model, by Hugging Face name or folder.
-        cache: The folder for embeddings. By default, ~/.cache/proteinreg.
+        cache: The folder for a head's embeddings. By default, ~/.cache/proteinreg.
         device: Where ESM-2 runs: auto, cpu, cuda or cuda:N.
         threads: By default, all cores.
         skip_invalid: Leave out records with stray characters.
@@ -75,74 +76,130 @@ def train(
     Example:
         >>> train("data/example/globins.fa", features="onehot").save("globins.model")
     """
-    recipe, path = Recipe.of(features, method, seed, esm2), Path(family)
-    if features == "esm2" and not cache:
-        cache = user_cache()
-    embeddings = Embeddings(resolve_device(device), Path(cache) if cache else None)
-    read = partial(read_fasta, skip_invalid=skip_invalid, assume_protein=assume_protein)
-    given = sampled_sequences(read(path, one_family=True), path, LONGEST_MEMBER)
-    own_negatives = []
-    if negatives:
-        own_negatives = _other_than(given, sampled_sequences(read(Path(negatives)), Path(negatives), LONGEST_NEGATIVE))
-    members = own = Family(given).varied(PER_CLASS)
-    if database:
-        members = own.extended(read(Path(database))).varied(PER_CLASS)
-        log.info("%s added %d sequences to the family.", database, len(members.members) - len(own.members))
-    profiles = Profiles.build(given + _other_than(given, members.members, quiet=True))
-    background = Background.without_homologs(profiles)
-    background = background._replace(negatives=(own_negatives + background.negatives)[:PER_CLASS])
-    recipes = [recipe]
-    if features == "esm2":
-        recipes.append(Recipe.of("onehot", None, seed))  # The fast mode's prefilter.
-    with workers(threads) as pool:
-        proteins = [*members.members, *background.negatives, *background.calibration, *background.fragments]
-        source = _embedded(proteins, recipe, embeddings, pool, progress) if features == "esm2" else embeddings.rows
-        scorers = list(pool.map(lambda each: each.fit(members, background.negatives, source), recipes))
-        networks = [calibrated(scorer, background, source, pool) for scorer in scorers]
-        estimate = cross_validate(own, recipe, background, source, pool.map)
-    about: dict[str, Any] = {
-        "proteinreg": __version__,
-        "features": features,
-        "method": recipe.method,
-        "settings": recipe.settings,
-        "seed": seed,
-        "family": {"file": path.name, "sequences": len(given), "digest": digest(given)},
-        "added_from_database": len(members.members) - len(own.members),
-        "own_negatives": min(len(own_negatives), PER_CLASS),
-        "background": {"digest": digest(background_proteins()), "calibrated_on": len(background.calibration)},
-        "cross_validation": estimate,
-    }
-    return Model(path.name.partition(".")[0] or "family", about, profiles, *networks)
+    reading = skip_invalid, assume_protein
+    trainer = Trainer(negatives, database, features, method, seed, esm2, cache, device, threads, *reading, progress)
+    given, *others = islice(trainer.families(Path(family)), 2)
+    if others:
+        raise InputError(
+            f"{family} goes on to a second alignment or profile, and a model is of one family. For a model of each, "
+            "use `proteinreg train FILE -o FOLDER`, or `train_each` in Python."
+        )
+    return trainer.model(given._replace(name=name_of(given.file)))
 
 
-def calibrated(scorer: Scorer, background: Background, source: RowSource, pool: Workers) -> Network:
-    """The scorer with the null distributions of its best scores in the background."""
+def train_each(families: File, **options: Any) -> Iterator[Model]:
+    """Train a detector on each family of a set, as `proteinreg train` does for one.
 
-    def on(proteins: Sequence[str]) -> Calibration:
-        batches = (proteins[at : at + _CALIBRATED_AT_ONCE] for at in range(0, len(proteins), _CALIBRATED_AT_ONCE))
-        best = np.concatenate(list(pool.map(lambda batch: scorer.best(batch, source), batches)))
-        return Calibration.fit(best, np.array([len(protein) for protein in proteins]), scorer.window)
+    Args:
+        families: A Stockholm file of several alignments, a library of HMMER profiles, or a folder of families.
+        options: Those of `train`.
 
-    sees_context = isinstance(scorer, LanguageScorer)
-    return Network(scorer, on(background.calibration), on(background.fragments) if sees_context else None)
+    Returns:
+        The models, each trained when it is asked for. They are named as their alignments, profiles or files are.
+
+    Raises:
+        InputError, ProteinregError: As for `train`.
+
+    Example:
+        >>> hits = scan(list(train_each("families.sto")), "proteins.index")
+    """
+    trainer = Trainer(**options)
+    return map(trainer.model, trainer.families(Path(families)))
 
 
-def _other_than(family: Sequence[str], sequences: Sequence[str], quiet: bool = False) -> list[str]:
-    kept = [sequence for sequence in sequences if sequence not in family]
-    if len(kept) < len(sequences) and not quiet:
-        log.warning("warning: %d negatives are also in the family, and were left out.", len(sequences) - len(kept))
-    return kept
+@dataclass(frozen=True)
+class Trainer:
+    """The options of `train`. Raises InputError if they do not go together."""
 
+    negatives: File | None = None
+    database: File | None = None
+    features: str = "esm2"
+    method: str | None = None
+    seed: int = 0
+    esm2: str | None = None
+    cache: File | None = None
+    device: str = "auto"
+    threads: int | None = None
+    skip_invalid: bool = False
+    assume_protein: bool = False
+    progress: bool = False
 
-def _embedded(proteins: list[str], recipe: Recipe, embeddings: Embeddings, pool: Workers, shown: bool) -> RowSource:
-    """Training reads each protein's rows several times, so they stay in memory."""
-    layer, rows = Layer.of(recipe.settings["model"], recipe.settings["layer"]), {}
-    missing = {protein for protein in proteins if not embeddings.holds(protein, layer)}
-    if len(missing.intersection(background_proteins())) > PER_CLASS:
-        log.info("Embedding the background. That takes a few minutes on a CPU, and is done only once.")
-    with progress_bar("embedding", sum(map(len, missing)), shown) as bar:
-        for protein, found in zip(proteins, pool.map(lambda p: embeddings.rows(p, layer), proteins), strict=True):
-            rows[protein] = found
-            if protein in missing:
-                bar.update(len(protein))
-    return lambda protein, _: rows[protein]
+    def __post_init__(self) -> None:
+        Recipe.of(self.features, self.method, self.seed, self.esm2)
+        resolve_device(self.device)
+
+    def families(self, path: Path) -> Iterator[GivenFamily]:
+        """Those of a file or a folder. Their names are made fit for files, and those that repeat are numbered."""
+        taken: set[str] = set()
+        for given in given_families(path, **self._reading):
+            first = name = re.sub(r"^\W|[^\w.+()-]", "_", given.name)[:60]
+            numbers = count(2)
+            while name.casefold() in taken:
+                name = f"{first}-{next(numbers)}"
+            taken.add(name.casefold())
+            yield given._replace(name=name)
+
+    def model(self, given: GivenFamily) -> Model:
+        """Train on one family."""
+        names = {member.sequence: member.id for member in given.members}
+        negatives = [sequence for sequence in self._negatives if sequence not in names]
+        if left_out := len(self._negatives) - len(negatives):
+            log.warning("warning: %d negatives are also in the family, and were left out.", left_out)
+        profiles = Profiles.of([given.profile]) if given.profile else Profiles.build(list(names))
+        added = self._additions(Family(list(names)), profiles)
+        names |= added
+        if added and not given.profile:
+            profiles = Profiles.build(list(names))
+        family = Family(list(names)).varied(PER_CLASS)
+        members = Members([names[sequence] for sequence in family.members], family.members, profiles)
+        with workers(self.threads) as pool:
+            fitter = Fitter(family, members.names, profiles, self._embeddings, pool, self.progress)
+            if self._uses_codes:
+                fitted = fitter.codes(self.esm2)
+            else:
+                fitted = fitter.windows(Recipe.of(self.features, self.method, self.seed, self.esm2), negatives)
+        sequences = [member.sequence for member in given.members]
+        about = {
+            "proteinreg": __version__,
+            "features": self.features,
+            "seed": self.seed,
+            "family": {"file": given.file.name, "sequences": len(sequences), "digest": digest(sequences)},
+            "profile_was_given": given.profile is not None,
+            "added_from_database": len(added),
+            "own_negatives": min(len(negatives), PER_CLASS),
+        }
+        log.info("%s: %s", given.name, estimate_in_words(fitted.about["cross_validation"]))
+        return Model(given.name, about | fitted.about, profiles, members, fitted.network, fitted.prefilter)
+
+    def _additions(self, family: Family, profiles: Profiles) -> dict[str, str]:
+        if not self.database:
+            return {}
+        if len(family.members) >= EXTENDED_SIZE:
+            log.info("%s was not searched: the family has %d members or more already.", self.database, EXTENDED_SIZE)
+            return {}
+        added = family.additions(profiles, read_fasta(Path(self.database), **self._reading))
+        log.info("%s added %d sequences to the family.", self.database, len(added))
+        return added
+
+    @cached_property
+    def _uses_codes(self) -> bool:
+        if self.features != "esm2" or self.method or self.negatives:
+            return False
+        return self.esm2 is None or model_revision(self.esm2) == REVISION
+
+    @cached_property
+    def _embeddings(self) -> Embeddings:
+        needs_cache = self.features == "esm2" and not self._uses_codes
+        folder = Path(self.cache) if self.cache else user_cache() if needs_cache else None
+        return Embeddings(resolve_device(self.device), folder)
+
+    @cached_property
+    def _negatives(self) -> list[str]:
+        if not self.negatives:
+            return []
+        path = Path(self.negatives)
+        return [member.sequence for member in sampled(read_with_entries(path, **self._reading), path, LONGEST_NEGATIVE)]
+
+    @property
+    def _reading(self) -> dict[str, bool]:
+        return {"skip_invalid": self.skip_invalid, "assume_protein": self.assume_protein}

@@ -1,30 +1,31 @@
-"""Estimating how well a detector finds members unlike those it was trained on."""
+"""What `train` can tell of a family: how far beyond its members the network reaches, and whether they are one family."""
 
 import logging
-from collections.abc import Callable
+import math
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 
-from proteinreg.detector.background import Background
-from proteinreg.detector.calibration import Calibration
 from proteinreg.detector.family import Family
-from proteinreg.detector.recipe import Recipe
-from proteinreg.embedding.store import RowSource
+from proteinreg.errors import some_of
 from proteinreg.metrics import ranking_metrics
+from proteinreg.search.evalues import evalue_of
 
 log = logging.getLogger(__name__)
 
-_FOLDS, _DECOYS = 3, 400
+_FOLDS = 3
 # Members this similar stay in one fold. If that leaves one group, the next is tried. Each has its rough identity.
 _SIMILARITIES = {0.3: 40, 0.55: 60, 0.78: 80, 0.95: 95}
 _FEWEST_MEMBERS, _FEWEST_GROUPS = 5, 3
+PROTEOME, FOUND_AT = 20_000, 0.01
+
+# From a mask of the members to train on, to the log p-values of the other members and of unrelated proteins.
+HeldOut = Callable[[np.ndarray], tuple[np.ndarray, np.ndarray]]
 
 
-def cross_validate(
-    family: Family, recipe: Recipe, background: Background, source: RowSource, each: Callable[..., Any]
-) -> dict[str, Any] | None:
-    """The network's auROC50 on held-out members, with similar members kept in one fold.
+def cross_validate(family: Family, held_out: HeldOut, each: Callable[..., Any]) -> dict[str, Any] | None:
+    """The network's E-values for held-out members, with similar members kept in one fold.
 
     `each` is a `map`, which may run the folds at once.
 
@@ -34,33 +35,55 @@ def cross_validate(
     _warn_if_weak(family)
     similarity = next((value for value in _SIMILARITIES if family.groups(value).max() > 0), None)
     if similarity is None:
-        log.info("There is no cross-validated estimate: it needs two members that differ.")
         return None
-    # Against whole proteins alone, a member would stand out merely as a cut-out domain.
-    decoys = background.calibration[: _DECOYS // 2] + background.fragments[: _DECOYS // 2]
     groups = family.groups(similarity)
     folds = np.full(len(groups), -1)
     for group in np.argsort(-np.bincount(groups), kind="stable"):
         folds[groups == group] = np.bincount(folds[folds >= 0], minlength=_FOLDS).argmin()
+    results = list(each(held_out, [folds != fold for fold in range(folds.max() + 1)]))
+    evalues = [evalue_of(log_p, PROTEOME) for tested, _ in results for log_p in tested.tolist()]
+    return {
+        "members": len(evalues),
+        "found": sum(evalue <= FOUND_AT for evalue in evalues),
+        "median_evalue": float(f"{np.median(evalues):.2g}"),
+        "worst_evalue": float(f"{max(evalues):.2g}"),
+        "auroc50": round(math.fsum(_auroc50(*result) * len(result[0]) for result in results) / len(evalues), 4),
+        "decoys": len(results[0][1]),
+        "folds": len(results),
+        "identity": _SIMILARITIES[similarity],
+    }
 
-    def held_out(fold: int) -> float:
-        kept = [family.members[i] for i in np.flatnonzero(folds != fold)]
-        tested = [family.members[i] for i in np.flatnonzero(folds == fold)]
-        scorer = recipe.fit(Family(kept), background.negatives, source)
-        best, lengths = scorer.best(decoys + tested, source), np.array([len(p) for p in decoys + tested])
-        calibration = Calibration.fit(best[: len(decoys)], lengths[: len(decoys)], scorer.window)
-        log_p = [calibration.log_expected(*pair, scorer.window)[0] for pair in zip(best, lengths, strict=True)]
-        labels = np.repeat([0, 1], [len(decoys), len(tested)])
-        return ranking_metrics(labels, -np.array(log_p))["auroc50"] * len(tested)
 
-    count, identity = int(folds.max()) + 1, _SIMILARITIES[similarity]
-    auroc50 = sum(each(held_out, range(count))) / len(folds)
-    log.info(
-        "Cross-validated auROC50: %.3f against %d background proteins and fragments (%d folds; members above about "
-        "%d%% identity share a fold).",
-        *(auroc50, len(decoys), count, identity),
+def estimate_in_words(estimate: dict[str, Any] | None) -> str:
+    """A sentence for the terminal, the page and `info`. Format 1 kept only the auROC50."""
+    if estimate is None:
+        return "There is no cross-validated estimate: it needs two members that differ."
+    if "found" not in estimate:
+        return f"Cross-validated auROC50: {estimate['auroc50']:.3f}."
+    return (
+        f"Held out with their relatives above about {estimate['identity']}% identity, {estimate['found']} of "
+        f"{estimate['members']} members reach E <= {FOUND_AT} among {PROTEOME:,} proteins by the network alone "
+        f"(median E {estimate['median_evalue']:g}, worst {estimate['worst_evalue']:g})."
     )
-    return {"auroc50": round(auroc50, 4), "decoys": len(decoys), "folds": count, "identity": identity}
+
+
+def warn_if_several(groups: np.ndarray, names: Sequence[str], fewest: int) -> int:
+    """Warn if the members form groups that do not resemble one another, of `fewest` or more each, and count them."""
+    sizes = np.bincount(groups)
+    others = [group for group in np.argsort(-sizes, kind="stable")[1:] if sizes[group] >= fewest]
+    if others:
+        apart = [name for name, group in zip(names, groups, strict=True) if group in others]
+        log.warning(
+            "warning: the members may not be one family: %d of %d do not resemble the largest group (%s). "
+            "Train on each family by itself.",
+            *(len(apart), len(names), some_of(apart)),
+        )
+    return 1 + len(others)
+
+
+def _auroc50(members: np.ndarray, decoys: np.ndarray) -> float:
+    labels = np.repeat([1, 0], [len(members), len(decoys)])
+    return ranking_metrics(labels, -np.concatenate([members, decoys]))["auroc50"]
 
 
 def _warn_if_weak(family: Family) -> None:

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 
 # Residues a second on a core.
-_EMBEDDED, _EMBEDDED_ON_GPU, _SCANNED = 1_600, 30_000, {"esm2": 60_000, "onehot": 3_000_000}
+_EMBEDDED, _EMBEDDED_ON_GPU, _SCANNED = 1_600, 30_000, {"codes": 2_000_000, "esm2": 60_000, "onehot": 3_000_000}
 _ENCODED, _PAIRS_SWEPT = 2_500, 6e9
 
 

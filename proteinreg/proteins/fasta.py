@@ -49,7 +49,6 @@ def read_fasta(
     *,
     skip_invalid: bool = False,
     assume_protein: bool = False,
-    one_family: bool = False,
     quiet: bool = False,
 ) -> Iterator[Record]:
     """Stream the proteins of a file in FASTA or in any other format of docs/files.md.
@@ -58,7 +57,6 @@ def read_fasta(
         path: The file, or `-` for standard input.
         skip_invalid: Leave out records with stray characters, instead of refusing the file.
         assume_protein: Accept sequences that look like nucleotides.
-        one_family: Refuse a file that holds several alignments.
         quiet: Log no notes or warnings.
 
     Yields:
@@ -67,10 +65,16 @@ def read_fasta(
     Raises:
         InputError: The file has no proteins, or is invalid, cut short or over a limit.
     """
-    notes = _Notes(path, quiet)
+    return (record for record, _ in _read(path, _Notes(path, quiet), skip_invalid, assume_protein))
+
+
+def read_with_entries(path: Path, *, skip_invalid: bool, assume_protein: bool) -> Iterator[tuple[Record, Entry]]:
+    """Like `read_fasta`, with each record's entry, for a reader that has a use for the gaps."""
+    return _read(path, _Notes(path, quiet=False, unsaid={"gaps"}), skip_invalid, assume_protein)
+
+
+def _read(path: Path, notes: "_Notes", skip_invalid: bool, assume_protein: bool) -> Iterator[tuple[Record, Entry]]:
     entries = (entry for entry in read_entries(read_lines(path), path) if entry.id not in _ANNOTATIONS)
-    if one_family:
-        entries = (_in_first_alignment(entry, path) for entry in entries)
     first = _sample(entries)
     if _begins_with_consensus(first):
         notes.once("consensus", f"{first.pop(0).id} is a consensus, not a member, and was left out.")
@@ -81,7 +85,7 @@ def read_fasta(
         if (record := next(rest, None)) is None:
             raise InputError(f"{path}: no sequences.")
         sample.append(record)
-    if not assume_protein and _are_nucleotides([record.sequence for record in sample]):
+    if not assume_protein and _are_nucleotides([record.sequence for record, _ in sample]):
         raise InputError(
             f"{path}: these look like nucleotides. Translate them to protein first. If they are proteins, "
             "the commands take --assume-protein."
@@ -106,18 +110,6 @@ def with_unique_ids(records: Iterable[Record], path: Path) -> list[Record]:
     return list(seen.values())
 
 
-def with_repeats_noted(records: Iterable[Record], path: Path) -> Iterator[Record]:
-    """Stream the records, with one warning if ids repeat."""
-    seen: set[int] | None = set()
-    for record in records:
-        if seen is not None and hash(record.id) in seen:
-            log.warning("%s: line %d repeats the id %s. Such records are all used.", path, record.line, record.id)
-            seen = None
-        if seen is not None:
-            seen.add(hash(record.id))
-        yield record
-
-
 def batches(records: Iterable[Sequenced], residues: int) -> Iterator[list[Sequenced]]:
     """Consecutive records, in lists that end as soon as they hold that many residues."""
     batch, size = [], 0
@@ -134,9 +126,9 @@ def batches(records: Iterable[Sequenced], residues: int) -> Iterator[list[Sequen
 class _Notes:
     """Tells the user what was done to a file, without a line for each of a million records."""
 
-    def __init__(self, path: Path, quiet: bool) -> None:
+    def __init__(self, path: Path, quiet: bool, unsaid: Iterable[str] = ()) -> None:
         self._path, self._quiet = path, quiet
-        self._counts: Counter[str] = Counter()
+        self._counts = Counter(unsaid)
 
     def once(self, kind: str, message: str, level: int = logging.INFO) -> None:
         self._counts[kind] += 1
@@ -153,15 +145,6 @@ class _Notes:
     def finish(self) -> None:
         if not self._quiet and self._counts["skipped"] > _MOST_WARNINGS:
             log.warning("%s: %d records were skipped in all.", self._path, self._counts["skipped"])
-
-
-def _in_first_alignment(entry: Entry, path: Path) -> Entry:
-    if entry.alignment > 1:
-        raise InputError(
-            f"{path}: line {entry.line} is in a second alignment, and a model is of one family. Train on each in turn, "
-            "after splitting the file: awk '/^# STOCKHOLM|^CLUSTAL/ {n++} {print > (\"family\" n)}' FILE"
-        )
-    return entry
 
 
 def _sample(entries: Iterator[Entry]) -> list[Entry]:
@@ -189,7 +172,7 @@ def _is_consensus(entry: Entry) -> bool:
 
 def _records(
     entries: Iterable[Entry], path: Path, notes: _Notes, *, aligned: bool, skip_invalid: bool
-) -> Iterator[Record]:
+) -> Iterator[tuple[Record, Entry]]:
     for entry in entries:
         if is_placeholder(entry):
             notes.skipped(f"line {entry.line}: record {entry.id} only says {entry.text.strip()!r}, and was skipped.")
@@ -217,7 +200,7 @@ def _records(
         if REPLACED in entry.id:
             notes.once("encoding", f"line {entry.line}: an id lost an accent. Save the file as UTF-8.", logging.WARNING)
         if residues.sequence:
-            yield Record(entry.id, entry.description, residues.sequence, entry.line)
+            yield Record(entry.id, entry.description, residues.sequence, entry.line), entry
         else:
             notes.skipped(f"line {entry.line}: record {entry.id} is empty and was skipped.")
 

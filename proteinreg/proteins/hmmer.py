@@ -73,13 +73,17 @@ def clusters(sequences: Sequence[str], evalue: float) -> list[list[int]]:
 
 def build_profile(sequences: Sequence[str]) -> plan7.HMM:
     """Align with FAMSA, then do as hmmbuild does."""
-    builder, background = plan7.Builder(AMINO), plan7.Background(AMINO)
     if len(sequences) == 1:
-        return builder.build(digitized(sequences)[0], background)[0]
+        return plan7.Builder(AMINO).build(digitized(sequences)[0], plan7.Background(AMINO))[0]
     unaligned = [pyfamsa.Sequence(b"%d" % i, standardized(s).encode()) for i, s in enumerate(sequences)]
-    aligned = pyfamsa.Aligner(threads=1).align(unaligned)
-    rows = [easel.TextSequence(name=row.id.decode(), sequence=row.sequence.decode()) for row in aligned]
-    return builder.build_msa(easel.TextMSA(name="family", sequences=rows).digitize(AMINO), background)[0]
+    return profile_of_alignment([row.sequence.decode() for row in pyfamsa.Aligner(threads=1).align(unaligned)])
+
+
+def profile_of_alignment(rows: Sequence[str]) -> plan7.HMM:
+    """Do as hmmbuild does with rows of one length."""
+    texts = [easel.TextSequence(name=str(i), sequence=standardized(row.upper())) for i, row in enumerate(rows)]
+    alignment = easel.TextMSA(name="family", sequences=texts).digitize(AMINO)
+    return plan7.Builder(AMINO).build_msa(alignment, plan7.Background(AMINO))[0]
 
 
 def family_profiles(sequences: Sequence[str], cluster_evalue: float) -> list[plan7.HMM]:

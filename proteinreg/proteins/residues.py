@@ -69,6 +69,13 @@ def residues_of(entry: Entry, *, aligned: bool) -> Residues:
     return Residues(letters.replace("*", "X").replace(".", "X").upper(), had_dots_as_stops="." in letters)
 
 
+def row_of(entry: Entry) -> str:
+    """The entry as a row of an alignment: letters in their own case, dashes and dots. A stop becomes X, or a last gap."""
+    letters = _BLANKS.sub("", _POSITIONS.sub("", entry.text)).replace("~", "-")
+    body = letters.rstrip("*-.")
+    return body.replace("*", "X") + letters[len(body) :].replace("*", "-")
+
+
 def _require_residues(entry: Entry, text: str) -> None:
     def place(offset: int) -> str:
         line = entry.line + text.count("\n", 0, offset) + ("\n" in text)

@@ -62,8 +62,8 @@ def _domtblout(query: Query, hits: Iterable[Hit]) -> Iterator[str]:
                 f"{_word(hit.target):<20} - {hit.length:5} {_word(query.id):<20} - {hit.query_length:5} "
                 f"{hit.protein_evalue:9.2g} {hit.protein_score:6.1f} {bias:5.1f} {hit.copy:3} {hit.copies:3} "
                 f"{hit.evalue:9.2g} {hit.evalue:9.2g} {hit.score:6.1f} {_bias_bits(hit):5.1f} "
-                f"{hit.query_start:5} {hit.query_end:5} {hit.start:5} {hit.end:5} {hit.start:5} {hit.end:5} 0.00 "
-                f"{one_line(hit.description) or '-'}\n"
+                f"{hit.query_start:5} {hit.query_end:5} {hit.start:5} {hit.end:5} "
+                f"{hit.envelope[0]:5} {hit.envelope[1]:5} 0.00 {one_line(hit.description) or '-'}\n"
             )
 
 
@@ -119,11 +119,9 @@ FORMATS = {
 }
 
 
-def format_named(name: str, own_table: Format, queries: int) -> Format:
-    """One of `FORMATS`, or the command's own table for `tsv`."""
-    if name == "a3m" and queries > 1:
-        return Format("", _named_a3m)
-    return own_table if name == "tsv" else FORMATS[name]
+def format_named(name: str, queries: int) -> Format:
+    """One of `FORMATS`, for that many queries."""
+    return Format("", _named_a3m) if name == "a3m" and queries > 1 else FORMATS[name]
 
 
 def _named_a3m(query: Query, hits: Iterable[Hit]) -> Iterator[str]:

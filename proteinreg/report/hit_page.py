@@ -29,11 +29,13 @@ class Section:
     name: str
     note: str
     count: int = 0
+    biased: int = 0
     _best: list[tuple[float, int, Row]] = field(default_factory=list)
 
     def add(self, row: Row) -> None:
         """Hits may come in any order."""
         self.count += 1
+        self.biased += row.hit.bias >= BIASED
         heapq.heappush(self._best, (row.hit.score, -self.count, row))
         if len(self._best) > MOST_HITS_A_QUERY:
             heapq.heappop(self._best)

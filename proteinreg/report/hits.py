@@ -1,87 +1,86 @@
-"""Writing a scan's hits: as a table, as FASTA, and as a page that shows which residues drove each."""
+"""Writing a scan's hits: as a table or in another program's format, as FASTA, and as a page."""
 
 import logging
-import sys
-from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from pathlib import Path
-from typing import Any
+from typing import TextIO
 
-import numpy as np
-
-from proteinreg.detector.hits import Hit
+from proteinreg.detector.hits import Hit, as_query
 from proteinreg.detector.scanning import Scan
+from proteinreg.errors import some_of
 from proteinreg.io.delimited import tsv_line
 from proteinreg.io.files import writing
-from proteinreg.report.pages import render
-from proteinreg.runtime.workers import workers
+from proteinreg.report.contents import model_in_words
+from proteinreg.report.hit_formats import format_named, one_line
+from proteinreg.report.hit_page import HitPage, Row, Section
+from proteinreg.search.hits import BIASED
 
 log = logging.getLogger(__name__)
 
-_COLUMNS = ["model", "target", "score", "evalue", "start", "end", "length", "evidence", "description"]
-_SHOWN_HITS, _LONGEST_EXPLAINED = 50, 1_000
+_COLUMNS = [
+    *("model", "target", "score", "evalue", "start", "end", "length", "evidence", "description"),
+    *("protein_evalue", "profile_evalue", "network_evalue", "copy", "copies"),
+    *("family_start", "family_end", "family_length", "bias", "biased"),
+    *("member", "identity", "member_start", "member_end", "aligned_start", "aligned_end"),
+    *("member_alignment", "target_alignment"),
+]
 
 
-def write_hits(scan: Scan, table: Path | None, fasta: Path | None = None, page: Path | None = None) -> None:
+def write_hits(
+    scan: Scan, table: Path | None, fasta: Path | None = None, page: Path | None = None, form: str = "tsv"
+) -> None:
     """Run a scan and write its hits. No file is touched unless all can be written.
 
     Args:
         scan: What to run.
-        table: The TSV file, or None for standard output.
+        table: The file of hits, or None for standard output.
         fasta: A file for the hits' sequences.
         page: An HTML file for each model's best hits.
+        form: `tsv`, or one of `hit_formats.FORMATS`.
     """
     with ExitStack() as opened:
         # All are opened before the scan, so that a bad path fails at once.
-        rows, sequences, html = (opened.enter_context(writing(path)) if path else None for path in (table, fasta, page))
-        rows = rows or sys.stdout
-        counts: Counter[str] = Counter()
-        shown: dict[str, list[Hit]] = defaultdict(list)
-        header = tsv_line(_COLUMNS)
-        for hit in scan.hits():
-            rows.write(header + _row(hit))
-            header = ""
-            if sequences:
-                sequences.write(_record(hit))
-            counts[hit.model] += 1
-            if html and counts[hit.model] <= _SHOWN_HITS:
-                shown[hit.model].append(hit)
-        rows.write(header)
+        rows = opened.enter_context(writing(table or Path("-")))
+        sequences, html = (opened.enter_context(writing(path)) if path else None for path in (fasta, page))
+        spool, shown, counts = opened.enter_context(scan.finished()), HitPage("family"), []
+        other = None if form == "tsv" else format_named(form, len(scan.search.models))
+        rows.write(other.header if other else tsv_line(_COLUMNS))
+        for number, model in enumerate(scan.search.models):
+            section = shown.section(model.name, model_in_words(model))
+            hits = _noted(scan.hits_of(number, spool, bool(other and other.by_protein)), section, sequences)
+            rows.writelines(other.lines(as_query(model), (hit.family for hit in hits)) if other else map(_row, hits))
+            counts.append(
+                f"{model.name}: {section.count:,}" + (f" ({section.biased:,} biased)" if section.biased else "")
+            )
         if html:
-            html.write(_page(scan, shown, counts))
+            html.write(shown.text(", ".join(path.name for path in scan.targets), scan.size, scan.evalue))
         for stream in filter(None, (rows, sequences, html)):
             stream.flush()
-    log.info("%s", "; ".join(f"{model.name}: {counts[model.name]:,} hits" for model in scan.search.models))
+    log.info("Hits of %s.", some_of(counts, 20))
+
+
+def _noted(hits: Iterable[Hit], section: Section, sequences: TextIO | None) -> Iterator[Hit]:
+    for hit in hits:
+        section.add(Row(hit.family, hit.member, {"Profile": hit.profile_evalue, "Network": hit.network_evalue}))
+        if sequences:
+            sequences.write(_record(hit))
+        yield hit
 
 
 def _row(hit: Hit) -> str:
-    numbers = f"{hit.score:.3f}", f"{hit.evalue:.3g}", hit.start, hit.end, len(hit.protein)
-    return tsv_line([_one_line(hit.model), hit.target, *numbers, hit.evidence, _one_line(hit.description)])
+    family, member = hit.family, hit.member
+    evalues = hit.protein_evalue, hit.profile_evalue, hit.network_evalue
+    cells = [one_line(hit.model), hit.target, f"{hit.score:.3f}", f"{hit.evalue:.3g}", hit.start, hit.end]
+    cells += [len(hit.protein), hit.evidence, one_line(hit.description)]
+    cells += ["NA" if evalue is None else f"{evalue:.3g}" for evalue in evalues]
+    cells += [family.copy, family.copies, family.query_start, family.query_end, family.query_length]
+    cells += [f"{family.bias:.2f}", "true" if family.bias >= BIASED else "false"]
+    cells += [member.query, f"{member.identity:.3f}", member.query_start, member.query_end, member.start, member.end]
+    return tsv_line([*cells, member.query_alignment, member.target_alignment])
 
 
 def _record(hit: Hit) -> str:
     lines = "\n".join(hit.sequence[at : at + 60] for at in range(0, len(hit.sequence), 60))
-    about = f"model={_one_line(hit.model)} evalue={hit.evalue:.3g} {_one_line(hit.description)}"
+    about = f"model={one_line(hit.model)} evalue={hit.evalue:.3g} {one_line(hit.description)}"
     return f">{hit.target}/{hit.start}-{hit.end} {about.rstrip()}\n{lines}\n"
-
-
-def _one_line(text: str) -> str:
-    return " ".join(text.split())
-
-
-def _page(scan: Scan, shown: dict[str, list[Hit]], counts: Counter[str]) -> str:
-    sections = []
-    with workers(scan.threads) as pool:
-        for model in scan.search.models:
-            scorer = model.network.scorer
-
-            def with_weights(hit: Hit, scorer: Any = scorer) -> tuple[Hit, Sequence[tuple[str, float]]]:
-                end = min(hit.end, hit.start - 1 + _LONGEST_EXPLAINED)
-                falls = scorer.contributions(hit.protein, hit.start - 1, end, scan.search.rows).clip(min=0)
-                weights = np.pad(falls / max(falls.max(), 1e-9), (0, hit.end - end))
-                return hit, list(zip(hit.sequence, weights.tolist(), strict=True))
-
-            hits = list(pool.map(with_weights, shown[model.name]))
-            sections.append({"name": model.name, "about": model.about, "count": counts[model.name], "hits": hits})
-    return render("hits.html", scan=scan, sections=sections)

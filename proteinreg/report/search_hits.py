@@ -27,7 +27,7 @@ def write_search(results: Results, form: str, table: TextIO, html: TextIO | None
         table, html: Where the hits go, and the page if it is wanted.
         targets: Their name, for the page.
     """
-    chosen = format_named(form, Format(tsv_line(_COLUMNS), _rows), results.queries.proteins)
+    chosen = Format(tsv_line(_COLUMNS), _rows) if form == "tsv" else format_named(form, results.queries.proteins)
     page, count = HitPage("query"), 0
     table.write(chosen.header)
     for query, hits in results.by_query(chosen.by_protein):

@@ -37,6 +37,7 @@ class Hit:
         query_alignment, target_alignment: The aligned residues, with dashes for gaps.
         copy, copies: Which of the target's copies this is, and how many were found.
         protein_score, protein_evalue: Those of the whole target.
+        envelope: The target's first and last residue that count as the domain. In a scan, it may pass the alignment.
     """
 
     query: str
@@ -56,6 +57,7 @@ class Hit:
     copies: int
     protein_score: float
     protein_evalue: float
+    envelope: tuple[int, int]
 
     @classmethod
     def of(cls, query: Query, entry: Entry, pairs: np.ndarray, proteins: float) -> Self:
@@ -80,6 +82,7 @@ class Hit:
             copies=entry.copies,
             protein_score=score_of(entry.protein_log_p),
             protein_evalue=evalue_of(entry.protein_log_p, proteins),
+            envelope=(first + 1, last + 1),
         )
 
     @property

@@ -5,10 +5,11 @@ import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from functools import partial
 from itertools import chain, islice
 from os import PathLike
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from proteinreg.embedding.code_format import code_identity
 from proteinreg.embedding.costs import duration, encoding_seconds
@@ -22,6 +23,9 @@ from proteinreg.runtime.devices import resolve_device
 from proteinreg.runtime.workers import progress_bar, workers
 from proteinreg.search.null import stickiness
 from proteinreg.search.spool import temporary_database
+
+if TYPE_CHECKING:
+    from proteinreg.embedding.store import Embeddings
 
 log = logging.getLogger(__name__)
 
@@ -92,6 +96,12 @@ def require_lengths(proteins: Iterable[Record | Protein], path: Path, longest: i
     for protein in proteins:
         if len(protein.sequence) > longest:
             raise InputError(f"{path}: {protein.id} is longer than the limit of {longest:,} residues for a query.")
+
+
+def with_codes(records: Sequence[Record | Protein], store: "Embeddings", esm2: str | None) -> list[Protein]:
+    """The records as an index would hold them."""
+    codes = store.codes([record.sequence for record in records], esm2)
+    return [Protein(*record[:3], rows, stickiness(rows)) for record, rows in zip(records, codes, strict=True)]
 
 
 class Input(NamedTuple):
@@ -169,11 +179,7 @@ class Indexer:
         from proteinreg.embedding.store import Embeddings
 
         store = Embeddings(resolve_device(self.device), self.cache)
-
-        def embedded(batch: list[Record]) -> list[Protein]:
-            codes = store.codes([record.sequence for record in batch], self.esm2)
-            return [Protein(*record[:3], rows, stickiness(rows)) for record, rows in zip(batch, codes, strict=True)]
-
+        embedded = partial(with_codes, store=store, esm2=self.esm2)
         with workers(self.threads) as pool, progress_bar("embedding", size, self.progress) as bar:
             seconds = encoding_seconds(size or 0, store.device.type == "cuda") / pool.count
             if seconds > 10:

@@ -25,6 +25,7 @@ class Entry(NamedTuple):
     Attributes:
         log_p, protein_log_p: The logs of how many matches as good an unrelated protein would have.
         copy, copies: Its number along the protein, counting from 1, and how many there are.
+        is_best: Whether it is the protein's best copy.
         details: Whatever was stored with it.
     """
 
@@ -33,6 +34,7 @@ class Entry(NamedTuple):
     protein_log_p: float
     copy: int
     copies: int
+    is_best: bool
     details: Any
 
 
@@ -58,19 +60,19 @@ class Spool:
         database.executescript(
             """
             CREATE TABLE targets (key TEXT PRIMARY KEY, id TEXT, description TEXT, sequence TEXT);
-            CREATE TABLE hits (query INT, target TEXT, log_p REAL, protein_log_p REAL, copy INT, copies INT, details);
+            CREATE TABLE hits (query, target, log_p, protein_log_p, copy, copies, is_best, details);
             CREATE INDEX by_query ON hits (query);
             """
         )
 
     def add(self, query: int, target: Target, protein_log_p: float, copies: Sequence[tuple[float, Any]]) -> None:
         """Keep the log p-value and the details of each copy, in their order along the protein."""
-        key = digest(*target)
+        key, best = digest(*target), min(range(len(copies)), key=lambda copy: copies[copy][0]) + 1
         self._database.execute("INSERT OR IGNORE INTO targets VALUES (?, ?, ?, ?)", (key, *target))
         self._database.executemany(
-            "INSERT INTO hits VALUES (?, ?, ?, ?, ?, ?, ?)",
+            "INSERT INTO hits VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
             [
-                (query, key, log_p, protein_log_p, copy, len(copies), pickle.dumps(details))
+                (query, key, log_p, protein_log_p, copy, len(copies), copy == best, pickle.dumps(details))
                 for copy, (log_p, details) in enumerate(copies, 1)
             ],
         )
@@ -79,8 +81,8 @@ class Spool:
         """The best first, or the best protein's copies first. The order does not depend on that of the targets."""
         order = "protein_log_p" if by_protein else "log_p"
         rows = self._database.execute(
-            "SELECT target, log_p, protein_log_p, copy, copies, details FROM hits JOIN targets ON key = target "
-            f"WHERE query = ? ORDER BY {order}, id, target, copy",
+            "SELECT target, log_p, protein_log_p, copy, copies, is_best, details FROM hits "
+            f"JOIN targets ON key = target WHERE query = ? ORDER BY {order}, id, target, copy",
             (query,),
         )
         # A long protein may have thousands of copies, so its sequence stays out of the sort.

@@ -14,7 +14,7 @@ with running(snakemake) as job:
     )
     scan = Scan(
         search,
-        Path(job.input.proteins),
+        [Path(job.input.proteins)],
         database_size=None,
         threads=job.threads,
         progress=not job.config["progress"],

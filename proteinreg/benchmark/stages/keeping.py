@@ -9,12 +9,13 @@ from proteinreg.benchmark.methods.head import training_rows
 from proteinreg.benchmark.runs import Outcome, Run
 from proteinreg.detector.background import Background
 from proteinreg.detector.language import LanguageScorer
+from proteinreg.detector.members import Members
 from proteinreg.detector.model import Model
 from proteinreg.detector.onehot import OneHotScorer
 from proteinreg.detector.profiles import Profiles
 from proteinreg.detector.recipe import window_for
 from proteinreg.detector.scorer import Scorer
-from proteinreg.detector.training import calibrated
+from proteinreg.detector.window_network import WindowNetwork
 from proteinreg.embedding.store import Embeddings, Layer
 from proteinreg.runtime.devices import resolve_device
 from proteinreg.runtime.workers import workers
@@ -54,8 +55,10 @@ def keep(
                 "cross_validation": None,
             }
             name = f"{run.task.name}.{run.variant}.seed{run.seed}"
-            network = calibrated(scorer, background, source, pool)
-            Model(name, about, profiles, network).save(folder / f"{name}.model")
+            network = WindowNetwork.calibrated(scorer, background, source, pool)
+            ids = {domain.sequence: domain.id for domain in run.task.train_positives}
+            members = Members(list(ids.values()), list(ids), profiles)
+            Model(name, about, profiles, members, network).save(folder / f"{name}.model")
 
 
 def _scorer(run: Run, outcome: Outcome, window: int, stored: Path) -> Scorer:

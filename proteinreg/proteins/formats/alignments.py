@@ -36,14 +36,16 @@ def stockholm(lines: Lines, path: Path) -> Iterator[Entry]:
         count += 1
         with tempfile.SpooledTemporaryFile(_KEPT_IN_MEMORY, "w+", encoding="utf-8") as copy:
             rows = _Rows(copy, path, start, "# STOCKHOLM 1.0")
-            last = ""
+            last = title = ""
             for number, last in lines:
                 if last.startswith(("//", "# STOCKHOLM")):
                     break
+                if last.startswith("#=GF ID"):
+                    title = last.removeprefix("#=GF ID").strip()
                 rows.add(number, last)
             if not last.startswith("//"):
                 raise cut_short(path, f"the alignment on line {start} does not end with '//'")
-            yield from rows.parse("stockholm", count)
+            yield from (row._replace(title=title) for row in rows.parse("stockholm", count))
 
 
 def clustal(lines: Lines, path: Path) -> Iterator[Entry]:

@@ -21,6 +21,7 @@ class Entry(NamedTuple):
     Attributes:
         line: Where the entry starts. Any line breaks in `text` count from the line after it.
         alignment: Which of the file's alignments it is a row of, counting from 1. It is 0 in other formats.
+        title: That alignment's name, if it has one.
     """
 
     line: int
@@ -28,6 +29,7 @@ class Entry(NamedTuple):
     description: str
     text: str
     alignment: int = 0
+    title: str = ""
 
 
 def too_long(path: Path, line: int) -> InputError:

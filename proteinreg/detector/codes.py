@@ -1,0 +1,127 @@
+"""The default network: a protein's mean excess in the search's sweep, over the members' ESM-2 codes."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from proteinreg.detector.batch import Proteins
+from proteinreg.detector.calibration import Calibration
+from proteinreg.detector.matches import Candidates, Match
+from proteinreg.embedding.index import Protein
+from proteinreg.embedding.whitening import STRIDE, rows_of
+from proteinreg.search import null
+from proteinreg.search.copies import each_copy
+from proteinreg.search.matching import Encoded, align
+from proteinreg.search.scoring import Batch
+from proteinreg.search.sweep import CodeTargets
+
+# A scan's time is in proportion to the members' rows.
+_MOST_MEMBERS, _MOST_ROWS = 32, 1500
+# The background's pieces of real proteins from this length up give the tail. Shorter ones are judged class by class.
+_SHORTEST_USUAL = 60
+_SHORT_LENGTHS, _QUANTILE = (1, 2, 4, 8, 15, 30, 45, 65), 0.95
+_TAIL_SHARE, _DISTRUSTED_SHARE, _LEAST_SCALE = 0.02, 0.002, 0.35
+
+
+class CodeCalibration(NamedTuple):
+    """How unrelated proteins score, and how much higher the sequences of each short length do, if they do."""
+
+    usual: Calibration
+    allowances: np.ndarray
+
+    @classmethod
+    def fit(cls, scores: np.ndarray, background: Sequence[Protein]) -> Self:
+        """From the score of each sequence of the search's background."""
+        lengths = np.array([len(protein.sequence) for protein in background])
+        is_usual = (lengths >= _SHORTEST_USUAL) & np.array([protein.description != "random" for protein in background])
+        tail = _TAIL_SHARE, _DISTRUSTED_SHARE, _LEAST_SCALE
+        usual = Calibration.fit(scores[is_usual], np.ones(is_usual.sum()), 1, *tail)
+        short = [np.quantile(scores[lengths == length], _QUANTILE) for length in _SHORT_LENGTHS]
+        return cls(usual, np.maximum(short - np.quantile(scores[is_usual], _QUANTILE), 0))
+
+    def log_p(self, scores: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+        """The log of how many matches as good an unrelated protein of each length would have."""
+        knots = np.log([*_SHORT_LENGTHS, 2 * _SHORTEST_USUAL])
+        allowed = scores - np.interp(np.log(lengths), knots, [*self.allowances, 0])
+        return np.asarray(self.usual.log_expected(allowed, 1, 1) + null.log_length_factor(lengths))
+
+
+class CodeNetwork:
+    """Scores proteins against `members`, which are the first of the model's."""
+
+    features = "esm2"
+
+    def __init__(self, members: Sequence[Protein], calibration: CodeCalibration) -> None:
+        self.members, self.calibration = list(members), calibration
+
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, np.ndarray], sequences: Sequence[str]) -> Self:
+        """From what `arrays` gave, and the model's members."""
+        used = sequences[: len(arrays["stickiness"])]
+        codes = np.split(arrays["codes"], np.cumsum([math.ceil(len(sequence) / STRIDE) for sequence in used[:-1]]))
+        members = [Protein("", "", *parts) for parts in zip(used, codes, arrays["stickiness"].tolist(), strict=True)]
+        usual = Calibration(*(arrays[name] for name in Calibration._fields))
+        return cls(members, CodeCalibration(usual, arrays["allowances"]))
+
+    @property
+    def arrays(self) -> dict[str, np.ndarray]:
+        """What a model's file keeps of it."""
+        return self.calibration.usual._asdict() | {
+            "allowances": self.calibration.allowances,
+            "codes": np.concatenate([member.codes for member in self.members]),
+            "stickiness": np.array([member.stickiness for member in self.members]),
+        }
+
+    def candidates(self, proteins: Proteins, cutoffs: Mapping[int, float]) -> Iterator[tuple[int, Candidates]]:
+        """Those of the numbered proteins that are within their cutoffs."""
+        batch = proteins.coded(tuple(cutoffs))
+        log_p = self.calibration.log_p(excesses(self.members, batch).mean(0), batch.lengths).tolist()
+        for (i, cutoff), protein, whole in zip(cutoffs.items(), batch.proteins, log_p, strict=True):
+            if whole <= cutoff:
+                within = _InProtein(self, protein).best_in
+                yield i, Candidates(whole, each_copy(within, len(protein.sequence), self._typical_length), within)
+
+    @cached_property
+    def as_targets(self) -> CodeTargets:
+        """The members, for a sweep by one stretch. A score is the same either way round."""
+        return CodeTargets([member.codes for member in self.members])
+
+    @cached_property
+    def _typical_length(self) -> int:
+        return int(np.median([len(member.sequence) for member in self.members]))
+
+
+def within_budget(sequences: Sequence[str]) -> int:
+    """How many of the first members a network takes: always one."""
+    rows = np.cumsum([math.ceil(len(sequence) / STRIDE) for sequence in sequences[:_MOST_MEMBERS]])
+    return max(1, int((rows <= _MOST_ROWS).sum()))
+
+
+def excesses(members: Sequence[Protein], batch: Batch) -> np.ndarray:
+    """Of shape (members, proteins)."""
+    return np.stack([batch.excesses(member) for member in members])
+
+
+class _InProtein:
+    def __init__(self, network: CodeNetwork, protein: Protein) -> None:
+        self._network, self._protein = network, protein
+        self._encoded, self._length = Encoded.of(protein.sequence, protein.codes), np.array([len(protein.sequence)])
+        each = [null.shipped_null().baselines(m, self._length, np.array([protein.stickiness])) for m in network.members]
+        self._baseline = null.Baseline(*np.concatenate(each, axis=1))
+
+    def best_in(self, start: int, end: int) -> Match:
+        """The nearest member's alignment, scored by all members on the stretch that the whole of it would cover."""
+        nearest = int(self._excesses(start, end).argmax())
+        member = self._network.members[nearest]
+        found = align(Encoded.of(member.sequence, member.codes), self._encoded, start, end, by_letters=False)
+        first, last = found.pairs[[0, -1], 0].tolist()
+        covered = max(start, found.start - first), min(end, found.end + len(member.sequence) - 1 - last)
+        log_p = self._network.calibration.log_p(self._excesses(*covered).mean(keepdims=True), self._length)
+        return Match(float(log_p[0]), found.start, found.end, found.pairs, nearest)
+
+    def _excesses(self, start: int, end: int) -> np.ndarray:
+        scores = self._network.as_targets.scores(self._protein.codes[rows_of(start, end)])
+        return self._baseline.excess(null.sweep_strengths(scores))

@@ -1,0 +1,35 @@
+"""What a profile or a network finds in a protein."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+
+class Match(NamedTuple):
+    """A stretch of a protein, from `start` up to but not including `end`, that looks like the family.
+
+    Attributes:
+        log_p: The log of how many matches as good an unrelated protein of this length would have.
+        pairs: If it is an alignment, its matched places in the member or the family's profile, and in the protein.
+        member: The member that `pairs` is with, or None for the profile.
+    """
+
+    log_p: float
+    start: int
+    end: int
+    pairs: np.ndarray | None = None
+    member: int | None = None
+
+
+class Candidates(NamedTuple):
+    """A network's view of one protein: its log p-value as a whole, its matches, and the match in any given stretch."""
+
+    log_p: float
+    matches: list[Match]
+    within: Callable[[int, int], Match]
+
+
+def overlap(first: Match, second: Match) -> int:
+    """In residues."""
+    return max(0, min(first.end, second.end) - max(first.start, second.start))

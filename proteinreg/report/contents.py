@@ -1,0 +1,67 @@
+"""What a model or an index holds, in words."""
+
+from pathlib import Path
+
+from proteinreg.detector.codes import CodeNetwork
+from proteinreg.detector.model import Model
+from proteinreg.detector.scanning import model_files
+from proteinreg.detector.validation import estimate_in_words
+from proteinreg.embedding.code_format import code_identity
+from proteinreg.embedding.index import MANIFEST, Index
+from proteinreg.embedding.model_files import DEFAULT_MODEL
+from proteinreg.errors import some_of
+
+
+def contents_text(path: Path) -> str:
+    """For `proteinreg info`. Raises InputError if the path is no model, set of models or index."""
+    if (path / MANIFEST).exists():
+        return _listed(_index_facts(path))
+    return "\n".join(_listed(_model_facts(Model.load(file))) for file in model_files(path))
+
+
+def model_in_words(model: Model) -> str:
+    """Where a model is from, and how far it can be expected to reach."""
+    family = model.about["family"]
+    origin = f"Made from {family['file']} (sequences: {family['sequences']}), with {_network(model)}."
+    return f"{origin} {estimate_in_words(model.about['cross_validation'])}"
+
+
+def _index_facts(folder: Path) -> dict[str, str]:
+    index = Index(folder, code_identity())
+    size = sum(file.stat().st_size for file in folder.iterdir())
+    facts = {
+        "Index": str(folder),
+        "Proteins": f"{index.proteins:,}",
+        "Residues": f"{index.residues:,}",
+        "Size": f"{size / 1e6:,.1f} MB, {size / max(index.residues, 1):.1f} bytes a residue",
+        "Encoder": f"{code_identity()}, on {DEFAULT_MODEL}",
+    }
+    return facts | ({"Unfinished": some_of(index.unfinished)} if index.unfinished else {})
+
+
+def _model_facts(model: Model) -> dict[str, str]:
+    about, profiles = model.about, model.profiles
+    origin = "yours" if about.get("profile_was_given") else "from an alignment by FAMSA"
+    clusters = f", and {len(profiles) - 1} more for clusters of members" if len(profiles) > 1 else ""
+    facts = {
+        "Model": model.name,
+        "Made by": f"proteinreg {about['proteinreg']}, from {about['family']['file']}",
+        "Sequences": f"{about['family']['sequences']}, and {about.get('added_from_database', 0)} from a database",
+        "Members": some_of(model.members.names),
+        "Profile": f"{len(profiles.consensus)} columns, {origin}{clusters}",
+        "Network": _network(model),
+        "Estimate": estimate_in_words(about["cross_validation"]),
+    }
+    several = f"The members form {about.get('groups')} groups that do not resemble one another."
+    return facts | ({"Warning": several} if about.get("groups", 1) > 1 else {})
+
+
+def _network(model: Model) -> str:
+    if isinstance(model.network, CodeNetwork):
+        return f"the ESM-2 codes of {len(model.network.members)} of its members"
+    kind = f"a head on layer {model.layer.depth} of {model.layer.model}" if model.layer else "a one-hot network"
+    return f"{kind}, trained by {model.about['method']}"
+
+
+def _listed(facts: dict[str, str]) -> str:
+    return "".join(f"{name + ':':<12}{value}\n" for name, value in facts.items())
