@@ -9,7 +9,6 @@ proteins that hold those domains. Finished families are kept in the work folder,
 import argparse
 import json
 import time
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -27,6 +26,7 @@ from proteinreg.proteins.scop import lineage, read_astral
 from proteinreg.proteins.tasks import Task
 
 SEARCHES = ["phmmer", "hmmsearch", "jackhmmer", "psiblast"]
+DETECTORS = {"default": ("esm2", False), "fast": ("esm2", True), "onehot": ("onehot", False)}
 THRESHOLDS = [0.01, 0.1, 1, 10]
 
 
@@ -58,20 +58,21 @@ def write_fasta(path, domains):
 
 
 def detectors(case, tasks, folder, threads):
-    model = detector.train(write_fasta(folder / "family.fa", case.train), threads=threads)
-    # An ESM-2 model holds the very network that `--features onehot` trains.
-    onehot = replace(model, network=model.prefilter, prefilter=None)
-    rows = []
+    family, rows = write_fasta(folder / "family.fa", case.train), []
+    models = {features: detector.train(family, features=features, threads=threads) for features in ("esm2", "onehot")}
     for database, task in tasks.items():
         targets = write_fasta(folder / f"{database}.fa", task.test_positives + task.test_negatives)
         labels = {domain.id: 1 for domain in task.test_positives} | {domain.id: 0 for domain in task.test_negatives}
-        for method, chosen, fast in (("default", model, False), ("fast", model, True), ("onehot", onehot, False)):
-            hits = list(detector.scan(chosen, targets, evalue=None, fast=fast, cache=user_cache(), threads=threads))
-            best = {hit.target: hit.score for hit in reversed(hits)}
+        for method, (features, fast) in DETECTORS.items():
+            options = {"evalue": None, "fast": fast, "cache": user_cache(), "threads": threads}
+            hits = detector.scan(models[features], targets, **options)
+            best = {hit.target: hit.family for hit in hits}
+            scores = np.array([best[name].protein_score for name in labels])
             row = {"database": database, "method": method, "positives": len(task.test_positives)}
-            row |= ranking_metrics(np.array(list(labels.values())), np.array([best[name] for name in labels]))
-            row |= {f"false_at_{e}": sum(h.evalue <= e and not labels[h.target] for h in hits) for e in THRESHOLDS}
-            rows.append(row | {"found_at_1": len({h.target for h in hits if h.evalue <= 1 and labels[h.target]})})
+            row |= ranking_metrics(np.array(list(labels.values())), scores)
+            false, true = ([best[name].protein_evalue for name in labels if labels[name] == kind] for kind in (0, 1))
+            row |= {f"false_at_{e}": sum(evalue <= e for evalue in false) for e in THRESHOLDS}
+            rows.append(row | {"found_at_1": sum(evalue <= 1 for evalue in true)})
     return rows
 
 

@@ -1,4 +1,4 @@
-"""Build data/example from Swiss-Prot: a globin to search with, globins to train on, and proteins to look in."""
+"""Build data/example from Swiss-Prot: a ferritin to search with, globins to train on, and proteins to look in."""
 
 from itertools import islice
 from pathlib import Path
@@ -12,7 +12,7 @@ from proteinreg.io.files import write_text
 EXAMPLE = Path(__file__).parents[1] / "data" / "example"
 LONGEST_PROTEIN, IDENTITY = 400, 0.85
 TRAINED_ON, MEMBERS, TARGETS_A_FAMILY = "Vertebrate globins", 12, 4
-MYOGLOBIN = "P02144"  # the human one
+FERRITIN = "P02794"  # the human heavy chain
 
 
 def main():
@@ -26,7 +26,7 @@ def main():
 
     others = [family for family in seeds.family if family != TRAINED_ON]
     write_text(EXAMPLE / "globins.fa", records(TRAINED_ON, MEMBERS))
-    write_text(EXAMPLE / "myoglobin.fa", f">{MYOGLOBIN} Myoglobin\n{proteins[MYOGLOBIN]}\n")
+    write_text(EXAMPLE / "ferritin.fa", f">{FERRITIN} Ferritin\n{proteins[FERRITIN]}\n")
     write_text(EXAMPLE / "proteins.fa", "".join(records(family, TARGETS_A_FAMILY) for family in others))
 
 

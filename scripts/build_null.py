@@ -23,6 +23,7 @@ from proteinreg.search.sweep import CodeTargets
 
 LENGTHS = [1, 2, 4, 8, 15, 30, 45, 65, 90, 120, 240, 480]
 PASSING, MOST_QUERIES_A_LENGTH, SHORTEST_USUAL = 0.02, 120, 90
+LONGEST_PEPTIDE, PEPTIDE_MARGIN = 45, 0.5
 SHARES = [0.999, 0.9, 0.7, 0.5, 0.3, 0.1, 0.03, 0.01, 6e-3, 3e-3, 1e-3, 3e-4, 1e-4, 3e-5, 1e-5, 3e-6, 3e-7]
 
 
@@ -43,6 +44,9 @@ def offsets():
             table[length, other] = max(np.nanquantile(pairs, 1 - PASSING) for pairs in kinds if pairs.size)
     table = (table + np.transpose(table)) / 2
     # Relatives tend to be of like length. So no target gains by its length, and only short ones lose.
+    # Peptides of any one length score alike, in a narrow band. All of it must lie well below the baseline.
+    peptides = slice(LENGTHS.index(LONGEST_PEPTIDE) + 1)
+    table[peptides, peptides] = table[peptides, peptides].max() + PEPTIDE_MARGIN
     usual = LENGTHS.index(SHORTEST_USUAL)
     plateaus = table[:, usual:].max(1, keepdims=True)
     table[usual:] = plateaus[usual:]

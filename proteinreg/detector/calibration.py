@@ -8,6 +8,9 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+_TAIL_SHARE = 0.1
+# The highest few may be homologs that the profiles missed. They count as lying in the tail, but not by how far.
+_DISTRUSTED_SHARE = 0.01
 _KNOTS = 64
 _SHORT_TO_LONG = 200, 400
 
@@ -20,28 +23,15 @@ class Calibration(NamedTuple):
     scale: np.ndarray  # of the tail: the rate falls by e for each such step
 
     @classmethod
-    def fit(
-        cls,
-        best: np.ndarray,
-        lengths: np.ndarray,
-        window: int,
-        tail_share: float = 0.1,
-        distrusted_share: float = 0.01,
-        least_scale: float = 1e-6,
-    ) -> Self:
-        """From each background protein's best score and length. A protein counts as at least one `window` long.
-
-        The highest `distrusted_share` may be homologs that the profiles missed. They count as lying in the tail, but
-        not by how far.
-        """
+    def fit(cls, best: np.ndarray, lengths: np.ndarray, window: int) -> Self:
+        """From each background protein's best score and length. A protein counts as at least one `window` long."""
         order = np.argsort(-best, kind="stable")
         scores, exposure = best[order].astype(np.float64), np.maximum(lengths, window)[order]
         rates = np.cumsum(1 / exposure[::-1].cumsum()[::-1])
-        tail, distrusted = max(2, round(tail_share * len(best))), round(distrusted_share * len(best))
+        tail, distrusted = max(2, round(_TAIL_SHARE * len(best))), round(_DISTRUSTED_SHARE * len(best))
         excess = np.minimum(scores[:tail], scores[distrusted]) - scores[tail]
         knots = np.unique(np.linspace(tail, len(best) - 1, _KNOTS).astype(int))[::-1]
-        scale = max(excess.sum() / (tail - distrusted), least_scale)
-        return cls(scores[knots], np.log(rates[knots]), np.array([scale]))
+        return cls(scores[knots], np.log(rates[knots]), np.array([max(excess.sum() / (tail - distrusted), 1e-6)]))
 
     def log_expected(self, scores: np.ndarray, length: int, window: int) -> np.ndarray:
         """The log of how many windows of an unrelated protein score as high. Where small, it is a log p-value."""

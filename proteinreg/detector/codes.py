@@ -23,7 +23,8 @@ _MOST_MEMBERS, _MOST_ROWS = 32, 1500
 # The background's pieces of real proteins from this length up give the tail. Shorter ones are judged class by class.
 _SHORTEST_USUAL = 60
 _SHORT_LENGTHS, _QUANTILE = (1, 2, 4, 8, 15, 30, 45, 65), 0.95
-_TAIL_SHARE, _DISTRUSTED_SHARE, _LEAST_SCALE = 0.02, 0.002, 0.35
+# The best two may be relatives that the profiles missed. Past the third, the tail has one slope for every family.
+_FIRST_TRUSTED_RANK, _KNOTS, _TAIL_SCALE = 3, 64, 0.2
 
 
 class CodeCalibration(NamedTuple):
@@ -37,8 +38,9 @@ class CodeCalibration(NamedTuple):
         """From the score of each sequence of the search's background."""
         lengths = np.array([len(protein.sequence) for protein in background])
         is_usual = (lengths >= _SHORTEST_USUAL) & np.array([protein.description != "random" for protein in background])
-        tail = _TAIL_SHARE, _DISTRUSTED_SHARE, _LEAST_SCALE
-        usual = Calibration.fit(scores[is_usual], np.ones(is_usual.sum()), 1, *tail)
+        falling = np.sort(scores[is_usual])[::-1]
+        ranks = np.unique(np.geomspace(_FIRST_TRUSTED_RANK, len(falling), _KNOTS).round().astype(int))[::-1]
+        usual = Calibration(falling[ranks - 1], np.log(-np.log1p(-ranks / (len(falling) + 1))), np.array([_TAIL_SCALE]))
         short = [np.quantile(scores[lengths == length], _QUANTILE) for length in _SHORT_LENGTHS]
         return cls(usual, np.maximum(short - np.quantile(scores[is_usual], _QUANTILE), 0))
 

@@ -68,13 +68,18 @@ def copies(
     weak = [domain for domain in domains if domain.log_p >= SIGNIFICANT]
     others = [Copy(match.start, match.end, _best_over(match, weak), match) for match in unplaced]
     others += [Copy(domain.start, domain.end, profile=domain) for domain in weak]
-    for copy in sorted(others, key=lambda copy: copy.log_p):
-        if not layout.copies or (copy.profile and copy.profile.log_p < _FURTHER_DOMAIN):
-            layout.place(copy)
+
+    def is_further(copy: Copy) -> bool:
+        if copy.profile and copy.profile.log_p < _FURTHER_DOMAIN:
+            return True
         # A network sees a whole protein in each part of it, so a true copy lends some of its score to the rest.
-        elif copy.network and copy.network.log_p < min(_FURTHER_MATCH, matches[0].log_p / 2):
-            if not has_anchors or is_supported(copy.network):
-                layout.place(copy)
+        if copy.network is None or copy.network.log_p > min(_FURTHER_MATCH, matches[0].log_p / 2):
+            return False
+        return not has_anchors or is_supported(copy.network)
+
+    for copy in sorted(others, key=lambda copy: copy.log_p):
+        if not layout.copies or is_further(copy):
+            layout.place(copy)
     return sorted(layout.copies, key=lambda copy: copy.start)
 
 

@@ -8,13 +8,14 @@ from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
 from pyhmmer import easel, plan7
 
 from proteinreg.errors import InputError
 from proteinreg.io.files import digest
 from proteinreg.io.text import read_lines
 from proteinreg.proteins import hmmer
-from proteinreg.proteins.alphabet import known_residues
+from proteinreg.proteins.alphabet import AMINO_ACIDS, known_residues
 from proteinreg.proteins.fasta import Record, read_with_entries
 from proteinreg.proteins.formats.entries import Entry, cut_short
 from proteinreg.proteins.residues import row_of
@@ -113,7 +114,7 @@ def _require_within_limits(record: Record, entry: Entry, path: Path, longest: in
         )
     if len(record.sequence) > longest:
         raise InputError(
-            f"{path}: {record.id} is longer than the limit of {longest:,} residues for training. Give the domain itself."
+            f"{path}: {record.id} is longer than the limit of {longest:,} residues for training. Give the domain."
         )
     if len(entry.text) - entry.text.count("\n") > _MOST_COLUMNS:
         raise InputError(f"{path}: {record.id} has more than the limit of {_MOST_COLUMNS:,} columns for training.")
@@ -141,8 +142,8 @@ def _profile_of(rows: Sequence[str], path: Path) -> "plan7.HMM | None":
 def _expanded(a3m_rows: Sequence[str]) -> Sequence[str]:
     """With gaps across from each row's insertions."""
     text = "".join(f">{i}\n{row.replace('O', 'X').replace('o', 'x')}\n" for i, row in enumerate(a3m_rows))
-    with easel.MSAFile(io.BytesIO(text.encode()), "a2m") as file:
-        return list(next(iter(file)).alignment)  # type: ignore[attr-defined]
+    (alignment,) = easel.MSAFile(io.BytesIO(text.encode()), "a2m")
+    return list(alignment.alignment)
 
 
 def _profiles(file: Path) -> Iterator[GivenFamily]:
@@ -177,6 +178,4 @@ def _parsed(text: str, place: str) -> "plan7.HMM":
 
 def consensus_of(profile: "plan7.HMM") -> str:
     """Each column's likeliest residue."""
-    if not profile.consensus:
-        profile.set_consensus()
-    return str(profile.consensus).upper()
+    return "".join(AMINO_ACIDS[best] for best in np.array(profile.match_emissions)[1:].argmax(1))

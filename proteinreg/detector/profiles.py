@@ -90,10 +90,10 @@ class Profiles:
 
     def columns(self, sequence: str) -> np.ndarray:
         """The family's column of each residue, as hmmalign finds it, or -1. Unaligned ends go on without gaps."""
-        profile, block, aligner = self._profiles[-1], hmmer.digitized([sequence]), plan7.TraceAligner()
-        aligned: Any = aligner.align_traces(
-            profile, block, aligner.compute_traces(profile, block), all_consensus_cols=True
-        )
+        profile: Any = self._profiles[-1]
+        block, aligner = hmmer.digitized([sequence]), plan7.TraceAligner()
+        traces = aligner.compute_traces(profile, block)
+        aligned: Any = aligner.align_traces(profile, block, traces, all_consensus_cols=True)
         letters = np.array(list(aligned.alignment[0].replace(".", "")))
         columns = np.where(np.char.islower(letters), -1, np.cumsum(~np.char.islower(letters)) - 1)[letters != "-"]
         placed = np.flatnonzero(columns >= 0)

@@ -1,4 +1,4 @@
-"""What `train` can tell of a family: how far beyond its members the network reaches, and whether they are one family."""
+"""How far beyond a family's members its network reaches, and whether they are one family at all."""
 
 import logging
 import math
@@ -18,7 +18,7 @@ _FOLDS = 3
 # Members this similar stay in one fold. If that leaves one group, the next is tried. Each has its rough identity.
 _SIMILARITIES = {0.3: 40, 0.55: 60, 0.78: 80, 0.95: 95}
 _FEWEST_MEMBERS, _FEWEST_GROUPS = 5, 3
-PROTEOME, FOUND_AT = 20_000, 0.01
+PROTEOME, FOUND_AT = 4_000, 1
 
 # From a mask of the members to train on, to the log p-values of the other members and of unrelated proteins.
 HeldOut = Callable[[np.ndarray], tuple[np.ndarray, np.ndarray]]

@@ -70,7 +70,7 @@ def residues_of(entry: Entry, *, aligned: bool) -> Residues:
 
 
 def row_of(entry: Entry) -> str:
-    """The entry as a row of an alignment: letters in their own case, dashes and dots. A stop becomes X, or a last gap."""
+    """The entry as a row of an alignment: letters in their own case, dashes and dots. An inner stop becomes X."""
     letters = _BLANKS.sub("", _POSITIONS.sub("", entry.text)).replace("~", "-")
     body = letters.rstrip("*-.")
     return body.replace("*", "X") + letters[len(body) :].replace("*", "-")

@@ -70,7 +70,7 @@ def search(
         ProteinregError: ESM-2 could not be downloaded, or the disk is full.
 
     Example:
-        >>> for hit in search("data/example/myoglobin.fa", "proteins.index", evalue=0.01):
+        >>> for hit in search("data/example/ferritin.fa", "proteins.index", evalue=0.01):
         ...     print(hit.target, hit.evalue, hit.identity)
     """
     settings = Settings(evalue, iterations, inclusion, database_size)
@@ -199,8 +199,8 @@ def _members(target: Protein, copies: Sequence[Copy]) -> list[tuple[float, objec
 
 
 def _best_members(earlier: Spool, query: int) -> list[Member]:
-    entries = islice(earlier.entries(query), _MOST_MEMBERS)
-    return [
-        Member(Protein(entry.target.id, "", *entry.details, stickiness(entry.details[1])), entry.target.sequence)
-        for entry in entries
-    ]
+    members = []
+    for entry in islice(earlier.entries(query), _MOST_MEMBERS):
+        sequence, codes = entry.details
+        members.append(Member(Protein(entry.target.id, "", sequence, codes, stickiness(codes)), entry.target.sequence))
+    return members

@@ -102,7 +102,7 @@ def test_another_esm2_is_refused(tiny_esm2, tmp_path):
 
 def test_an_index_of_format_1_still_opens_and_agrees_with_the_encoder(tmp_path):
     """If this fails, indexes that users have stored are being misread."""
-    index(EXAMPLE / "myoglobin.fa", tmp_path / "index")
+    index(FIXTURES / "myoglobin.fa", tmp_path / "index")
     (stored,), (fresh,) = finished_index(FIXTURES / "index1"), finished_index(tmp_path / "index")
     assert stored[:3] == fresh[:3]
     assert np.unpackbits(stored.codes ^ fresh.codes).mean() < 0.03

@@ -9,7 +9,7 @@ import pytest
 from Bio import SearchIO
 from gffutils.feature import feature_from_line
 from pyhmmer import easel
-from support import EXAMPLE, invoked, write_fasta
+from support import EXAMPLE, FIXTURES, invoked, write_fasta
 
 from proteinreg.errors import InputError
 from proteinreg.proteins.fasta import read_fasta
@@ -27,7 +27,7 @@ TARGETS = [
 def folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("output")
     index(write_fasta(folder / "targets.fa", TARGETS), folder / "targets")
-    index(EXAMPLE / "myoglobin.fa", folder / "query")
+    index(FIXTURES / "myoglobin.fa", folder / "query")
     return folder
 
 

@@ -2,10 +2,11 @@
 
 import subprocess
 import sys
+from collections import Counter
 
 import numpy as np
 import pytest
-from support import EXAMPLE, mutated, random_protein, write_fasta
+from support import EXAMPLE, FIXTURES, mutated, random_protein, write_fasta
 
 from proteinreg.embedding.code_format import code_identity
 from proteinreg.embedding.index import appending
@@ -16,16 +17,15 @@ from proteinreg.proteins.fasta import read_fasta
 from proteinreg.search import index, search
 from proteinreg.search.indexing import finished_index
 
-(MYOGLOBIN,) = (record.sequence for record in read_fasta(EXAMPLE / "myoglobin.fa"))
+(MYOGLOBIN,) = (record.sequence for record in read_fasta(FIXTURES / "myoglobin.fa"))
 
 
-def test_the_readmes_example_finds_plant_globins_that_phmmer_misses(example_index):
-    hits = list(search(EXAMPLE / "myoglobin.fa", example_index))
-    assert [hit.description for hit in hits[:4]] == ["Leghaemoglobins"] * 4
-    assert hits[3].evalue < 0.01
-    proteins = list(finished_index(example_index))
-    by_phmmer = hmmer.jackhmmer(MYOGLOBIN, hmmer.digitized(p.sequence for p in proteins), rounds=1, inclusion=0.01)
-    assert sum(hit.evalue < 0.01 for hit in by_phmmer) < 4
+def test_the_readmes_example_finds_relatives_that_phmmer_misses(example_index):
+    hits = list(search(EXAMPLE / "ferritin.fa", example_index, evalue=0.05))
+    assert Counter(hit.description for hit in hits) == {"Ferritins": 4, "Bacterioferritins": 4, "Dps proteins": 4}
+    (query,), proteins = read_fasta(EXAMPLE / "ferritin.fa"), list(finished_index(example_index))
+    found = hmmer.jackhmmer(query.sequence, hmmer.digitized(p.sequence for p in proteins), rounds=1, inclusion=0.01)
+    assert "Dps proteins" not in {proteins[int(hit.name)].description for hit in found if hit.evalue <= 0.05}
 
 
 def test_all_against_all_keeps_phmmers_hits_and_every_alignment_is_true_to_its_sequences(example_index):
@@ -60,7 +60,7 @@ def test_results_depend_on_neither_threads_nor_order_nor_parts(example_index, tm
 
 
 def test_a_threshold_only_filters_and_z_only_scales(example_index):
-    query, size = EXAMPLE / "myoglobin.fa", finished_index(example_index).proteins
+    query, size = FIXTURES / "myoglobin.fa", finished_index(example_index).proteins
     every = list(search(query, example_index, evalue=None))
     assert len({hit.target for hit in every}) == size
     assert list(search(query, example_index, evalue=5)) == [hit for hit in every if hit.evalue <= 5]
@@ -83,7 +83,7 @@ def test_each_copy_is_found_to_the_residue_whatever_its_phase(tmp_path):
     for linker in (0, 1, 2, 2500, 40):
         places.append((len(protein) + 1, len(protein) + len(MYOGLOBIN)))
         protein += mutated(rng, MYOGLOBIN, 0.1) + random_protein(rng, linker)
-    hits = list(search(EXAMPLE / "myoglobin.fa", write_fasta(tmp_path / "long.fa", [("long", protein)]), evalue=1e-6))
+    hits = list(search(FIXTURES / "myoglobin.fa", write_fasta(tmp_path / "long.fa", [("long", protein)]), evalue=1e-6))
     hits.sort(key=lambda hit: hit.start)
     assert [(hit.copy, hit.copies) for hit in hits] == [(copy, 5) for copy in range(1, 6)]
     assert [hit.start - hit.query_start + 1 for hit in hits] == [start for start, _ in places]
@@ -107,7 +107,7 @@ def test_evalues_hold_for_random_peptides_as_queries_and_as_targets(example_inde
 )
 def test_bad_arguments(options, words):
     with pytest.raises(InputError, match=words):
-        search(EXAMPLE / "myoglobin.fa", EXAMPLE / "proteins.fa", **options)
+        search(FIXTURES / "myoglobin.fa", EXAMPLE / "proteins.fa", **options)
 
 
 def test_a_query_past_the_limit_is_refused(example_index, tmp_path):

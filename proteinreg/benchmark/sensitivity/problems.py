@@ -91,7 +91,7 @@ def domains_problem(domains: Sequence[Domain], every_query: bool = False) -> Pro
     chosen = np.arange(len(domains))
     if not every_query:
         chosen = np.flatnonzero(np.all([(relations == level).any(1) for level in (FOLD, SUPERFAMILY, FAMILY)], axis=0))
-    queries = {domains[i].id: domains[i].sequence for i in chosen}
+    queries = {domains[i].id: domains[i].sequence for i in chosen.tolist()}
     return Problem(queries, {domain.id: domain.sequence for domain in domains}, relations[chosen])
 
 
@@ -152,7 +152,8 @@ def _annotated_proteins(files: Files) -> tuple[dict[str, str], list[set[str]]]:
     """The proteins that known superfamilies cover nearly whole, and each one's superfamilies."""
     rows = (line.split("\t") for line in read_member(files.scop, NAMES).splitlines() if not line.startswith("#"))
     superfamilies = {f"SSF{row[0]}": row[2] for row in rows if row[1] == "sf"}
-    covered, held = defaultdict(set), defaultdict(set)
+    covered: dict[str, set[int]] = defaultdict(set)
+    held: dict[str, set[str]] = defaultdict(set)
     for line in read_lines(files.annotations):
         protein, _, _, database, model, _, start, end, *_ = line.split("\t")
         if database == "SUPERFAMILY" and model in superfamilies:
