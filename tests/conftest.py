@@ -6,6 +6,9 @@ import pytest
 import torch
 from hypothesis import HealthCheck, settings
 from loopback import serving
+from support import EXAMPLE
+
+from proteinreg.search import index
 
 settings.register_profile(
     "quick", derandomize=True, deadline=None, max_examples=25, database=None, suppress_health_check=list(HealthCheck)
@@ -49,6 +52,14 @@ def user_cache(tmp_path_factory):
     """Tests neither read nor fill the user's cache of embeddings."""
     os.environ.setdefault("HF_HOME", str(Path.home() / ".cache/huggingface"))
     os.environ["XDG_CACHE_HOME"] = str(tmp_path_factory.mktemp("cache"))
+
+
+@pytest.fixture(scope="session")
+def example_index(tmp_path_factory):
+    """Four members of each of 38 families, by the real ESM-2."""
+    folder = tmp_path_factory.mktemp("indexes") / "example.index"
+    index(EXAMPLE / "proteins.fa", folder)
+    return folder
 
 
 @pytest.fixture(scope="session")

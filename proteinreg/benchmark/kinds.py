@@ -48,6 +48,7 @@ KINDS: dict[Family, Kind] = {
         part_costs=_PART_COSTS,
     ),
     "probe": Kind(f"{_METHODS}.probe", seconds=1.0, megabytes=1000, shares_work=True),
+    "codes": Kind(f"{_METHODS}.codes", seconds=1.0, megabytes=1000, shares_work=True),
     "svm": Kind(f"{_METHODS}.svm", seconds=0.3, megabytes=500, shares_work=True),
     "search": Kind(f"{_METHODS}.profile_search", seconds=10.0, megabytes=500, shares_work=True),
     # What the user's code costs is unknown. These are for the paper's network in plain PyTorch, and a quick scorer.

@@ -198,7 +198,7 @@ class Benchmark(Workflow):
         variants, defaults = self.variants(method), self.defaults(method).model_dump()
         if own := self.own_parts(method):
             defaults[OWN] = {name: part.described() for name, part in own.items()}
-        if self.family(method) == "own_scorer" and not grid:
+        if self.family(method) in ("own_scorer", "codes") and not grid:
             fixed = {"plain": {}}
         return Plan(
             method=method,

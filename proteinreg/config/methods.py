@@ -7,7 +7,7 @@ from proteinreg.io.schema import Section
 from proteinreg.training.registry import HEAD_PREFIX, PARTS, network_parts
 
 Grid = dict[str, list[Any]]
-Family = Literal["cnn", "head", "probe", "svm", "search", "image", "gan", "own_network", "own_scorer"]
+Family = Literal["cnn", "head", "probe", "codes", "svm", "search", "image", "gan", "own_network", "own_scorer"]
 
 TABLE_3 = [
     "none",
@@ -50,6 +50,7 @@ RIVALS = {
     "jackhmmer": Rival("search", settings.IterationSettings, _ITERATION),
     "psiblast": Rival("search", settings.IterationSettings, _ITERATION),
     "esm2_probe": Rival("probe", settings.ProbeSettings, {"layer": [4, 5, 6, 7, 8, 9, 10], "C": [1e-3, *_C[:-1]]}),
+    "esm2_codes": Rival("codes", settings.CodeSettings, {}),
 }
 
 

@@ -10,7 +10,7 @@ from proteinreg.config.methods import RIVALS, Family, Grid, family_of, parts_of
 from proteinreg.config.own_methods import SCORER_KINDS
 from proteinreg.config.plan import Variant
 from proteinreg.config.scop_data import Data, Extension
-from proteinreg.config.settings import ProbeSettings
+from proteinreg.config.settings import CodeSettings, ProbeSettings
 from proteinreg.config.sources import REBUILT, Source, rebuilt_from, source
 from proteinreg.io.schema import Section
 from proteinreg.proteins.tasks import Role
@@ -122,6 +122,8 @@ class ProteinBenchmark(Benchmark):
             return Section()
         if method == "esm2_probe":
             return ProbeSettings(model=self.esm2.model, layer=self.esm2.layer)
+        if method == "esm2_codes":
+            return CodeSettings(model=self.esm2.model)
         if method in RIVALS:
             return RIVALS[method].settings()
         return self.esm2 if family_of(method) == "head" else self.training

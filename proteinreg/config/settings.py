@@ -14,6 +14,12 @@ class ProbeSettings(LanguageModelSettings):
     C: Positive = 0.1
 
 
+class CodeSettings(Section):
+    """The search's codes have no settings. `model` is where a copy of their ESM-2 is."""
+
+    model: str = LanguageModelSettings().model
+
+
 class SvmSettings(Section):
     """A smaller `C` allows more errors for a wider margin."""
 

@@ -48,7 +48,7 @@ class Hit(_Fields):
         protein: The whole protein's sequence.
         profile_evalue, network_evalue: This copy's by each kind of evidence alone, or None if that found nothing.
         member: Its alignment with the nearest member, whose name is that hit's `query`.
-        family: Its alignment with the family's columns. Both also have `copy`, `copies` and `bias`.
+        family: Its alignment with the family's columns. Both also have `copy`, `copies`, `bias` and `biased`.
     """
 
     profile_evalue: float | None

@@ -92,6 +92,13 @@ class Embeddings:
                     self._cache.put(keys[sequence], {"codes": codes})
         return [found[sequence] for sequence in sequences]
 
+    def fill_codes(self, sequences: Iterable[str], esm2: str) -> None:
+        """Compute the codes that the cache lacks."""
+        missing = sorted({sequence for sequence in sequences if not self.holds_codes(sequence)}, key=len)
+        for done in range(0, len(missing), _PROGRESS_EVERY):
+            log.info("Codes: %d of %d", done, len(missing))
+            self.codes(missing[done : done + _PROGRESS_EVERY], esm2)
+
     def fill(self, sequences: Iterable[str], layers: Sequence[Layer]) -> None:
         """Compute what the cache lacks of these layers of one model, in one pass over each sequence."""
         missing = [s for s in dict.fromkeys(sequences) if not all(self.holds(s, layer) for layer in layers)]

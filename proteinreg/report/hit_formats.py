@@ -47,8 +47,8 @@ def _tblout(query: Query, hits: Iterable[Hit]) -> Iterator[str]:
         included = sum(hit.evalue <= _INCLUDED for hit in copies)
         yield (
             f"{_word(best.target):<20} - {_word(query.id):<20} - "
-            f"{best.protein_evalue:9.2g} {best.protein_score:6.1f} {sum(map(_bias_bits, copies)):5.1f} "
-            f"{best.evalue:9.2g} {best.score:6.1f} {_bias_bits(best):5.1f} "
+            f"{best.protein_evalue:9.2g} {best.protein_score:6.1f} {sum(hit.bias for hit in copies):5.1f} "
+            f"{best.evalue:9.2g} {best.score:6.1f} {best.bias:5.1f} "
             f"{count:5.1f} {count:3}   0   0 {count:3} {count:3} {count:3} {included:3} "
             f"{one_line(best.description) or '-'}\n"
         )
@@ -56,12 +56,12 @@ def _tblout(query: Query, hits: Iterable[Hit]) -> Iterator[str]:
 
 def _domtblout(query: Query, hits: Iterable[Hit]) -> Iterator[str]:
     for copies in _of_each_protein(hits):
-        bias = sum(map(_bias_bits, copies))
+        bias = sum(hit.bias for hit in copies)
         for hit in copies:
             yield (
                 f"{_word(hit.target):<20} - {hit.length:5} {_word(query.id):<20} - {hit.query_length:5} "
                 f"{hit.protein_evalue:9.2g} {hit.protein_score:6.1f} {bias:5.1f} {hit.copy:3} {hit.copies:3} "
-                f"{hit.evalue:9.2g} {hit.evalue:9.2g} {hit.score:6.1f} {_bias_bits(hit):5.1f} "
+                f"{hit.evalue:9.2g} {hit.evalue:9.2g} {hit.score:6.1f} {hit.bias:5.1f} "
                 f"{hit.query_start:5} {hit.query_end:5} {hit.start:5} {hit.end:5} "
                 f"{hit.envelope[0]:5} {hit.envelope[1]:5} 0.00 {one_line(hit.description) or '-'}\n"
             )
@@ -94,10 +94,6 @@ def _a3m_record(header: str, row: str) -> str:
 
 def _of_each_protein(hits: Iterable[Hit]) -> Iterator[list[Hit]]:
     return (list(copies) for _, copies in groupby(hits, lambda hit: (hit.target, hit.length, hit.description)))
-
-
-def _bias_bits(hit: Hit) -> float:
-    return hit.bias * len(hit.sequence)
 
 
 FORMATS = {

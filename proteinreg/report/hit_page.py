@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from proteinreg.proteins.alphabet import encode
 from proteinreg.report.pages import render
-from proteinreg.search.hits import BIASED, Hit
+from proteinreg.search.hits import Hit
 from proteinreg.search.substitution import BLOSUM62
 
 MOST_QUERIES, MOST_HITS_A_QUERY = 100, 100
@@ -35,7 +35,7 @@ class Section:
     def add(self, row: Row) -> None:
         """Hits may come in any order."""
         self.count += 1
-        self.biased += row.hit.bias >= BIASED
+        self.biased += row.hit.biased
         heapq.heappush(self._best, (row.hit.score, -self.count, row))
         if len(self._best) > MOST_HITS_A_QUERY:
             heapq.heappop(self._best)
@@ -66,7 +66,7 @@ class HitPage:
     def text(self, targets: str, proteins: float, threshold: float | None) -> str:
         """The page, for targets of that name and number."""
         facts = {"targets": targets, "proteins": proteins, "threshold": threshold, "left_out": self._left_out}
-        return render("hits.html", kind=self._kind, sections=self._sections, drawn=drawn, biased=BIASED, **facts)
+        return render("hits.html", kind=self._kind, sections=self._sections, drawn=drawn, **facts)
 
 
 def drawn(hit: Hit) -> str:

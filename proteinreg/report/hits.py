@@ -14,7 +14,6 @@ from proteinreg.io.files import writing
 from proteinreg.report.contents import model_in_words
 from proteinreg.report.hit_formats import format_named, one_line
 from proteinreg.report.hit_page import HitPage, Row, Section
-from proteinreg.search.hits import BIASED
 
 log = logging.getLogger(__name__)
 
@@ -75,7 +74,7 @@ def _row(hit: Hit) -> str:
     cells += [len(hit.protein), hit.evidence, one_line(hit.description)]
     cells += ["NA" if evalue is None else f"{evalue:.3g}" for evalue in evalues]
     cells += [family.copy, family.copies, family.query_start, family.query_end, family.query_length]
-    cells += [f"{family.bias:.2f}", "true" if family.bias >= BIASED else "false"]
+    cells += [f"{family.bias:.1f}", str(family.biased).lower()]
     cells += [member.query, f"{member.identity:.3f}", member.query_start, member.query_end, member.start, member.end]
     return tsv_line([*cells, member.query_alignment, member.target_alignment])
 

@@ -14,7 +14,7 @@ log = logging.getLogger(__name__)
 
 _COLUMNS = [
     *("query", "target", "score", "evalue", "start", "end", "length", "query_start", "query_end", "query_length"),
-    *("identity", "query_coverage", "target_coverage", "copy", "copies", "bias", "description"),
+    *("identity", "query_coverage", "target_coverage", "copy", "copies", "bias", "biased", "description"),
 ]
 
 
@@ -51,5 +51,5 @@ def _rows(query: Query, hits: Iterable[Hit]) -> Iterator[str]:
     for hit in hits:
         places = hit.start, hit.end, hit.length, hit.query_start, hit.query_end, hit.query_length
         shares = (f"{share:.3f}" for share in (hit.identity, hit.query_coverage, hit.target_coverage))
-        last = hit.copy, hit.copies, f"{hit.bias:.2f}", one_line(hit.description)
+        last = hit.copy, hit.copies, f"{hit.bias:.1f}", str(hit.biased).lower(), one_line(hit.description)
         yield tsv_line([query.id, hit.target, f"{hit.score:.3f}", f"{hit.evalue:.3g}", *places, *shares, *last])

@@ -7,13 +7,9 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from proteinreg.proteins.alphabet import encode
-from proteinreg.search import substitution
+from proteinreg.search.bias import Bias
 from proteinreg.search.evalues import evalue_of, score_of
 from proteinreg.search.spool import Entry
-
-# Bits a residue. About one stretch of 150 residues in twenty of Swiss-Prot has as many.
-BIASED = 0.2
 
 
 class Query(NamedTuple):
@@ -110,10 +106,19 @@ class Hit:
         """The same of the target."""
         return (self.end - self.start + 1) / self.length
 
-    @cached_property
+    @property
     def bias(self) -> float:
-        """How unusual the composition of `sequence` is, in bits a residue."""
-        return float(substitution.bias(encode(self.sequence))) / len(self.sequence)
+        """How unusual the composition of `sequence` is, in bits."""
+        return self._bias.bits
+
+    @property
+    def biased(self) -> bool:
+        """Whether it is like a coiled coil or a simple repeat, and so may be no homolog whatever its E-value."""
+        return self._bias.is_high
+
+    @cached_property
+    def _bias(self) -> Bias:
+        return Bias.of(self.sequence)
 
 
 def _gapped(query: str, target: str, pairs: np.ndarray) -> tuple[str, str]:

@@ -50,18 +50,6 @@ def significance(score: float, query: np.ndarray, target: np.ndarray, cells: flo
 
 
 @kernel
-def bias(letters: np.ndarray) -> float:
-    """The bits that a stretch's own composition saves over the usual one. Most domains save under 0.1 a residue."""
-    counts, bits, seen = _PSEUDOCOUNTS * FREQUENCIES, 0.0, _PSEUDOCOUNTS
-    for letter in letters:
-        if letter != UNKNOWN:
-            bits += math.log2(counts[letter] / seen / FREQUENCIES[letter])
-            counts[letter] += 1
-            seen += 1
-    return max(0.0, bits)
-
-
-@kernel
 def _composition(letters: np.ndarray) -> np.ndarray:
     counts, seen = _PSEUDOCOUNTS * FREQUENCIES, _PSEUDOCOUNTS
     for letter in letters:

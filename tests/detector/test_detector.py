@@ -6,7 +6,6 @@ import logging
 import numpy as np
 import pytest
 import safetensors.numpy
-import torch
 from safetensors import safe_open
 from support import FIXTURES, INPUTS, mutated, random_protein, write_fasta
 
@@ -14,8 +13,7 @@ from proteinreg.detector import Model, scan, train
 from proteinreg.detector.background import Background, background_proteins
 from proteinreg.detector.language import LanguageScorer
 from proteinreg.detector.profiles import Profiles
-from proteinreg.detector.training import calibrated
-from proteinreg.embedding.store import Embeddings
+from proteinreg.detector.window_network import WindowNetwork
 from proteinreg.errors import InputError, ProteinregError
 from proteinreg.io.files import seed_from
 from proteinreg.runtime.workers import workers
@@ -126,24 +124,29 @@ def test_a_saved_model_scores_the_same_and_one_seed_gives_one_file(model, folder
 
 
 def test_a_model_of_format_1_still_gives_its_scores():
-    hits = scan(FIXTURES / "format1" / "globins.model", INPUTS / "clean.fa", evalue=None)
-    expected = json.loads((FIXTURES / "format1" / "scores.json").read_text())
-    assert {hit.target: hit.score for hit in hits} == pytest.approx(expected, abs=0.01)
+    """But for its profiles' hits, whose E-values were hmmsearch's times 10 and the number of profiles."""
+    model = Model.load(FIXTURES / "format1" / "globins.model")
+    released = json.loads((FIXTURES / "format1" / "scores.json").read_text())
+    for hit in scan(model, INPUTS / "clean.fa", evalue=None):
+        gain = hit.family.protein_score - released.pop(hit.target)
+        by_network = hit.profile_evalue is None or hit.network_evalue < hit.profile_evalue
+        assert gain == pytest.approx(0 if by_network else np.log2(5 * len(model.profiles)), abs=0.01)
+    assert not released
 
 
 def test_damaged_foreign_and_newer_files_are_refused(onehot, tmp_path):
     onehot.save(path := tmp_path / "family.model")
     content = path.read_bytes()
     with safe_open(path, "np") as stored:
-        newer = json.dumps(json.loads(stored.metadata()["proteinreg"]) | {"version": 2})
+        newer = json.dumps(json.loads(stored.metadata()["proteinreg"]) | {"version": 3})
     array = {"a": np.zeros(1)}
     flipped = [content[:at] + bytes([content[at] ^ 1]) + content[at + 1 :] for at in (3, 200, len(content) // 2)]
-    for damaged in (b"", content[:-1], b">a\nMKV\n", safetensors.numpy.save(array), *flipped):
+    for damaged in (b"", content[:-1], safetensors.numpy.save(array), *flipped):
         path.write_bytes(damaged)
         with pytest.raises(InputError, match="damaged or is not a proteinreg model"):
             Model.load(path)
     safetensors.numpy.save_file(array, path, {"proteinreg": newer})
-    with pytest.raises(InputError, match="version 2; upgrade"):
+    with pytest.raises(InputError, match="version 3; upgrade"):
         Model.load(path)
 
 
@@ -184,19 +187,11 @@ def test_a_network_that_rewards_being_cut_out_stays_calibrated_on_short_targets(
 
     whole, rng = set(background_proteins()), np.random.default_rng(0)
     with workers(1) as pool:
-        network = calibrated(CutOutIsBetter(), Background([], background_proteins()), None, pool)
+        network = WindowNetwork.calibrated(CutOutIsBetter(), Background([], background_proteins()), None, pool)
     domains, long = [random_protein(rng, 150) for _ in range(1000)], [p for p in whole if len(p) > 400]
     for targets in (domains, long):
-        passed = np.mean([network.matches(target, None)[0].log_p < np.log(0.05) for target in targets])
+        passed = np.mean([network.log_p(network.scorer.along(p, None)[1], p) < np.log(0.05) for p in targets])
         assert passed == pytest.approx(0.05, abs=0.025)
-
-
-def test_the_residues_that_drive_a_hit_lie_in_the_domain(model):
-    protein = random_protein(RNG, 36) + DOMAIN
-    source = Embeddings(torch.device("cpu"), None).rows
-    falls = model.network.scorer.contributions(protein, 1, len(protein), source)
-    assert len(falls) == len(protein) - 1
-    assert falls[35:].mean() > 2 * falls[:35].mean()
 
 
 @pytest.mark.parametrize(

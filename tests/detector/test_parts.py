@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 import torch
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import random_protein
 
@@ -9,8 +9,8 @@ from proteinreg.config.loading import load_config
 from proteinreg.config.methods import TABLE_3
 from proteinreg.detector.calibration import Calibration
 from proteinreg.detector.copies import copies
+from proteinreg.detector.matches import Candidates, Match
 from proteinreg.detector.onehot import OneHotScorer
-from proteinreg.detector.profiles import Match
 from proteinreg.detector.recipe import Recipe
 from proteinreg.detector.windows import GRID, windows
 from proteinreg.networks.encoding import as_letters, one_hot
@@ -42,12 +42,41 @@ def test_calibration_recovers_a_known_tail_at_any_length_despite_a_few_homologs(
         assert calibration.log_expected(score, length, 100)[0] == pytest.approx(np.log(length) - score, abs=0.6)
 
 
+def chosen(domains, matches, supported=True):
+    """The network gives any other stretch a log p-value of -5."""
+    network = Candidates(min(match.log_p for match in matches), matches, lambda start, end: Match(-5, start, end))
+    return copies(1000, domains, network, lambda match: supported)
+
+
 def test_a_profile_gives_the_ends_and_the_better_evidence_gives_the_score():
-    from_network = [Match(-50, 0, 100, "network"), Match(-20, 60, 160, "network"), Match(-9, 200, 300, "network")]
-    found = copies([*from_network, Match(-1, 400, 500, "network")], [Match(-30, 12, 95, "profile")])
-    assert [match[1:] for match in found] == [(12, 95, "both"), (200, 300, "network")]
+    from_network = [Match(-50, 0, 100), Match(-20, 60, 160), Match(-30, 200, 300), Match(-12, 400, 500)]
+    found = chosen([Match(-30, 12, 95)], from_network)
+    assert [(copy.start, copy.end, copy.evidence) for copy in found] == [(12, 95, "both"), (200, 300, "network")]
     assert found[0].log_p == pytest.approx(-50, abs=0.2)
-    assert copies([Match(2, 0, 100, "network")], [Match(-30, 150, 200, "profile")])[0].evidence == "profile"
+    assert [copy.evidence for copy in chosen([Match(-30, 150, 200)], [Match(2, 0, 100)])] == ["profile"]
+
+
+def test_beside_a_profiles_copy_the_network_adds_none_that_the_profile_cannot_see():
+    found = chosen([Match(-12, 10, 40)], [Match(-20, 10, 40), Match(-19, 100, 130)], supported=False)
+    assert [(copy.start, copy.end) for copy in found] == [(10, 40)]
+
+
+def test_a_fragment_never_has_the_evalue_of_the_whole():
+    halves = chosen([Match(-20, 0, 130), Match(-10, 140, 400)], [Match(-60, 0, 400)])
+    assert [copy.network.log_p for copy in halves] == [-5, -5]
+    (whole,) = chosen([Match(-20, 0, 130)], [Match(-60, 0, 400)])
+    assert (whole.start, whole.end, whole.network.log_p) == (0, 400, -60)
+
+
+MATCHES = st.lists(st.tuples(st.floats(-60, 2), st.integers(0, 800), st.integers(1, 200)), max_size=12)
+
+
+@settings(max_examples=200)
+@given(MATCHES, MATCHES.filter(bool))
+def test_copies_never_overlap(domains, matches):
+    found = chosen(*([Match(log_p, at, at + size) for log_p, at, size in each] for each in (domains, matches)))
+    ends = [end for copy in found for end in (copy.start, copy.end)]
+    assert ends and ends == sorted(ends)
 
 
 @pytest.mark.parametrize("features", ["esm2", "onehot"])

@@ -194,7 +194,6 @@ def test_marks_mean_what_their_file_means_by_them(read, text, expected):
     ("name", "words"),
     [
         ("cut-short.sto", "cut short"),
-        ("two-families.sto", "second alignment.*splitting the file: awk"),
         ("hash-frameshift.fa", "line 7, record b: '#'"),
         ("names-with-spaces.aln", "line 4 has spaces in its name"),
         ("prokka.gff", "GFF3.*protein file"),
@@ -203,7 +202,7 @@ def test_marks_mean_what_their_file_means_by_them(read, text, expected):
 )
 def test_refusals_name_the_cause(name, words):
     with pytest.raises(InputError, match=words):
-        list(read_fasta(FORMATS / name, one_family=True, skip_invalid=name == "cat-no-newline.fa"))
+        list(read_fasta(FORMATS / name, skip_invalid=name == "cat-no-newline.fa"))
 
 
 @pytest.mark.parametrize(

@@ -159,6 +159,7 @@ rule embed:
     params:
         model=lambda wildcards: MODELS[wildcards.model],
         layers=lambda wildcards: CONFIG.language_models()[MODELS[wildcards.model]],
+        codes=lambda wildcards: "esm2_codes" in PLANS and MODELS[wildcards.model] in PLANS["esm2_codes"].values_of("model"),
         revision=RESULTS_REVISION,
     threads: CONFIG.threads
     resources:

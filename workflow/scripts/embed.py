@@ -16,4 +16,7 @@ with running(snakemake) as job:
     sequences = sorted({sequence for task in tasks for sequence in task.train_sequences + task.test_sequences})
     store = Embeddings(resolve_device(job.config["device"]), Path(job.config["cache"]), stride=1)
     layers = [Layer.of(job.params.model, depth) for depth in job.params.layers]
-    store.fill(share_of(sequences, job.wildcards.shard), layers)
+    share = share_of(sequences, job.wildcards.shard)
+    store.fill(share, layers)
+    if job.params.codes:
+        store.fill_codes(share, job.params.model)

@@ -47,7 +47,7 @@ def summarize(scores: pd.DataFrame, experiment: str) -> pd.DataFrame:
 def compare(
     scores: pd.DataFrame, groups: Mapping[str, str], experiment: str, *, with_paper_p: bool = True
 ) -> pd.DataFrame:
-    """The paper's pairs, each method against weight decay, and each ESM-2 head against its rivals.
+    """The paper's pairs, each method against weight decay, and each method on ESM-2 against its rivals.
 
     Holm's adjustment runs over the tests of one `comparison`.
     """
@@ -59,7 +59,7 @@ def compare(
     for method, augment in map(tuple, table.columns):
         same = ("weight_decay", augment)
         wanted.append(("weight_decay", method, augment, *(same if same in table else ("weight_decay", not augment))))
-        if family_of(method) == "head":
+        if family_of(method) in ("head", "codes"):
             rivals = [("esm2_probe", False), (f"{HEAD_PREFIX}none", False), *best_search]
             wanted += [("heads", method, augment, *rival) for rival in rivals]
     task_groups = [groups[task] for task in table.index]

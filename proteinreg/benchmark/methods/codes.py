@@ -1,0 +1,33 @@
+"""The search's ESM-2 codes as a classifier: a test sequence scores its mean excess against the training positives."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from pathlib import Path
+
+import torch
+
+from proteinreg.benchmark.runs import Outcome, Run
+from proteinreg.detector.codes import excesses
+from proteinreg.embedding.index import Protein
+from proteinreg.embedding.store import Embeddings
+from proteinreg.proteins.fasta import Record
+from proteinreg.search.indexing import with_codes
+from proteinreg.search.scoring import Batch
+
+
+def execute(runs: Sequence[Run], cache: Path, device: str) -> list[Outcome]:
+    """Score each run, on the CPU whatever the device. Nothing is trained, and the negatives are not used."""
+    outcomes = []
+    for run in runs:
+        positives = dict.fromkeys(domain.sequence for domain in run.task.train_positives)
+        members, targets = (
+            [_coded(sequence, run.settings["model"], cache) for sequence in sequences]
+            for sequences in (positives, run.task.test_sequences)
+        )
+        outcomes.append(Outcome(excesses(members, Batch(targets)).mean(0)))
+    return outcomes
+
+
+@lru_cache(maxsize=20_000)
+def _coded(sequence: str, model: str, cache: Path) -> Protein:
+    return with_codes([Record("", "", sequence, 0)], Embeddings(torch.device("cpu"), cache), model)[0]
