@@ -1,5 +1,7 @@
 """`proteinreg train` and `proteinreg scan`, as users run them."""
 
+import csv
+import io
 import os
 import resource
 import signal
@@ -19,9 +21,8 @@ COMMAND = [sys.executable, "-m", "proteinreg", "scan", MODEL, "--all", "--target
 
 def rows(name, *arguments):
     text = invoked("scan", MODEL, "--all", "--targets", INPUTS / name, *arguments)
-    header, *lines = (line.split("\t") for line in text.splitlines())
-    assert header[:6] == ["model", "target", "score", "evalue", "start", "end"]
-    return [dict(zip(header, line, strict=True)) for line in lines]
+    assert text.split("\t")[:6] == ["model", "target", "score", "evalue", "start", "end"]
+    return list(csv.DictReader(io.StringIO(text), delimiter="\t"))
 
 
 @pytest.fixture(scope="module")

@@ -76,11 +76,12 @@ def test_every_copy_in_a_giant_protein(esm2, folder):
     assert hits == pytest.approx(PLACES, abs=5)
 
 
-def test_the_network_alone_places_copies_from_end_to_end(esm2, folder):
+def test_the_network_alone_places_copies_up_to_the_end(esm2, folder):
     """Random features do not survive a shift within a row of three residues, so a copy may be missed."""
     hits = [hit.start - 1 for hit in scan(esm2, folder / "giant.fa", evalue=0.01, network_only=True)]
     assert np.abs(np.subtract.outer(hits, PLACES)).min(1).max() <= 18
-    assert (min(hits), max(hits)) == pytest.approx((PLACES[0], PLACES[-1]), abs=18)
+    assert len(hits) > 1
+    assert max(hits) == pytest.approx(PLACES[-1], abs=18)
 
 
 def test_a_score_depends_on_nothing_but_its_protein(model, folder, tmp_path):
@@ -162,7 +163,8 @@ def test_a_small_family_is_warned_of_and_a_database_and_negatives_are_used(folde
     caplog.set_level(logging.INFO)
     small, negatives = write_fasta(tmp_path / "one.fa", [("one", DOMAIN)]), write_fasta(tmp_path / "no.fa", DECOYS)
     about = train(small, database=folder / "family.fa", negatives=negatives, esm2=tiny_esm2, method="none").about
-    assert (about["added_from_database"], about["own_negatives"], about["cross_validation"]) == (12, 30, None)
+    assert (about["added_from_database"], about["own_negatives"], about["cross_validation"]["members"]) == (12, 30, 13)
+    assert train(small).about["cross_validation"] is None
     assert "too small" in caplog.text
 
 

@@ -3,6 +3,7 @@
 import io
 import logging
 import pickle
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -84,7 +85,7 @@ def test_every_copy_of_a_long_tandem_is_found_once(any_model, tmp_path):
     protein = "".join(mutated(RNG, MYOGLOBIN, 0.2) for _ in range(count))
     hits = sorted(scan(any_model, write_fasta(tmp_path / "run.fa", [("run", protein)])), key=lambda hit: hit.start)
     assert [(hit.start + hit.end) // 2 // len(MYOGLOBIN) for hit in hits] == list(range(count))
-    assert all(first.end < second.start for first, second in zip(hits, hits[1:], strict=False))
+    assert all(first.end < second.start for first, second in pairwise(hits))
 
 
 def test_the_network_alone_finds_a_domains_ends(model_file, tmp_path):
