@@ -1,102 +1,91 @@
-"""The time and memory of `train` and `scan`, beside hmmsearch and stock transformers.
+"""`train` and `scan` beside hmmsearch: their speeds, the hits that are kept, and the ends that the network finds.
 
-    python benchmarks/scan_speed.py FAMILY.fa SWISSPROT.fa
+    python benchmarks/scan_speed.py PROTEOME.index FAMILY...
 
-The family's first 50 sequences are trained on. The ESM-2 background must be in the cache: train once beforehand.
+Each family is an alignment or a profile.
 """
 
 import argparse
-import os
+import math
 import subprocess
 import sys
 import tempfile
 import time
-from itertools import islice
 from pathlib import Path
 
-import torch
-from transformers import AutoTokenizer, EsmModel
+import numpy as np
+import pandas as pd
+from pyhmmer import plan7
 
 from proteinreg import detector
-from proteinreg.embedding.language_model import embed
-from proteinreg.embedding.model_files import model_folder
+from proteinreg.detector.given import given_families
 from proteinreg.proteins import hmmer
-from proteinreg.proteins.fasta import read_fasta
 from proteinreg.runtime.process import prepare_process
-from proteinreg.training.settings import LanguageModelSettings
+from proteinreg.search.indexing import finished_index
+
+KEPT_FROM, SURE = 0.01, 1e-5
 
 
-def written(path, records):
-    with path.open("w") as stream:
-        stream.writelines(f">{record.id}\n{record.sequence}\n" for record in records)
-    return path
+def timed(work, times=1):
+    """Its result, and its least CPU time."""
+    least = math.inf
+    for _ in range(times):
+        start = time.process_time()
+        result = work()
+        least = min(least, time.process_time() - start)
+    return result, least
 
 
-def command(*arguments):
-    """Its seconds, and its peak memory in megabytes."""
+def trained(family, path):
+    """The model, and the seconds that the whole command took."""
     start = time.perf_counter()
-    _, status, usage = os.wait4(subprocess.Popen([sys.executable, "-m", "proteinreg", *arguments]).pid, 0)
-    assert status == 0
-    return time.perf_counter() - start, usage.ru_maxrss / 2**10
+    command = [sys.executable, "-m", "proteinreg", "train", family, "-o", path, "--threads", "2"]
+    subprocess.run(command, check=True, capture_output=True)
+    return detector.Model.load(path), time.perf_counter() - start
 
 
-def rates(residues, **contenders):
-    """They take turns, three times, and each keeps its best."""
-    seconds = {name: [] for name in contenders}
-    for _ in range(3):
-        for name, contender in contenders.items():
-            start = time.perf_counter()
-            contender()
-            seconds[name].append(time.perf_counter() - start)
-    for name, times in seconds.items():
-        print(f"{name}: {residues / min(times):,.0f} residues a second", flush=True)
+def end_errors(by_hmmsearch, proteins, hits):
+    """For each of hmmsearch's sure domains that the network finds, how far off its two ends are."""
+    for found in by_hmmsearch:
+        ours = [hit for hit in hits if hit.target == proteins[int(found.name)].id]
+        for domain in (domain for domain in found.domains if domain.i_evalue <= SURE):
+            shared = [min(hit.end, domain.env_to) - max(hit.start, domain.env_from) for hit in ours]
+            if max(shared, default=0) > 0:
+                hit = ours[int(np.argmax(shared))]
+                yield from (abs(hit.start - domain.env_from), abs(hit.end - domain.env_to))
 
 
-def scanning(model, family, targets):
-    proteins, profile = [record.sequence for record in read_fasta(targets)], hmmer.build_profile(family)
-    block = hmmer.digitized(proteins)
-    rates(
-        sum(map(len, proteins)),
-        onehot_network_alone=lambda: list(detector.scan(model, targets, network_only=True, threads=1)),
-        onehot_with_profiles=lambda: list(detector.scan(model, targets, threads=1)),
-        hmmsearch_one_profile=lambda: hmmer.pipeline("default").search_hmm(profile, block),
-    )
-
-
-@torch.no_grad()
-def embedding(model, proteins, targets, cache):
-    settings = LanguageModelSettings()
-    stock, tokenizer = (kind.from_pretrained(model_folder(settings.model)) for kind in (EsmModel, AutoTokenizer))
-    rates(
-        sum(map(len, proteins)),
-        transformers_all_layers=lambda: [stock(**tokenizer(p, return_tensors="pt")) for p in proteins],
-        our_features=lambda: [embed(p, settings.model, [settings.layer], torch.device("cpu")) for p in proteins],
-        scan_from_cache=lambda: list(detector.scan(model, targets, cache=cache, device="cpu", threads=1)),
-    )
+def measures(family, index, scratch):
+    model, train_seconds = trained(family, scratch / "model")
+    proteins, residues = list(finished_index(index)), finished_index(index).residues
+    (given,) = given_families(family, skip_invalid=False, assume_protein=False)
+    block, search = hmmer.digitized(protein.sequence for protein in proteins), plan7.Pipeline(hmmer.AMINO)
+    theirs, their_seconds = timed(lambda: search.search_hmm(given.profile, block))
+    ours, our_seconds = timed(lambda: list(detector.scan(model, index, threads=1)), times=2)
+    wanted, reported = {proteins[int(h.name)].id for h in theirs if h.evalue <= KEPT_FROM}, {h.target for h in ours}
+    errors = list(end_errors(theirs, proteins, list(detector.scan(model, index, network_only=True, threads=1))))
+    return {
+        "family": family.name,
+        "train_seconds": train_seconds,
+        "million_residues_a_second": residues / our_seconds / 1e6,
+        "hmmsearch_millions": residues / their_seconds / 1e6,
+        "hmmsearch_hits": len(wanted),
+        "kept": len(wanted & reported),
+        "further": len(reported - wanted),
+        "ends_compared": len(errors),
+        "median_end_error": np.median(errors) if errors else math.nan,
+    }
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    for name in ("family", "swissprot"):
-        parser.add_argument(name, type=Path)
+    parser.add_argument("index", type=Path)
+    parser.add_argument("families", type=Path, nargs="+")
     arguments = parser.parse_args()
-    members = list(islice(read_fasta(arguments.family), 50))
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        family = written(folder / "family.fa", members)
-        tenth = written(folder / "tenth.fa", islice(read_fasta(arguments.swissprot), 0, None, 10))
-        for features in ("esm2", "onehot"):
-            seconds, _ = command("train", family, "-o", folder / features, "--features", features, "--threads", "2")
-            print(f"train, {features}, {len(members)} sequences, 2 threads: {seconds:.0f} s", flush=True)
-        for targets in (tenth, arguments.swissprot):
-            options = "--network-only", "--threads", "1", "-o", folder / "hits"
-            seconds, megabytes = command("scan", folder / "onehot", "--targets", targets, *options)
-            print(f"scan of {targets.name}: {seconds:.0f} s, {megabytes:.0f} MB", flush=True)
-        prepare_process()
-        sample = written(folder / "sample.fa", islice(read_fasta(tenth), 0, None, 5))
-        scanning(folder / "onehot", [record.sequence for record in members], sample)
-        few = [record for record in islice(read_fasta(tenth), 0, None, 2500) if len(record.sequence) <= 1022]
-        embedding(folder / "esm2", [r.sequence for r in few], written(folder / "few.fa", few), folder / "cache")
+    prepare_process()
+    with tempfile.TemporaryDirectory() as scratch:
+        rows = [measures(family, arguments.index, Path(scratch)) for family in arguments.families]
+    print(pd.DataFrame(rows).round(1).to_string(index=False))
 
 
 if __name__ == "__main__":

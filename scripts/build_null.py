@@ -89,7 +89,7 @@ def main():
     files = problems.files_in(Path(sys.argv[1]))
     table = offsets()
     domains = problems.outside_test_folds(problems.scope40(files, curated=True), files)
-    swept, aligned = false_excesses(domains, null.Null(LENGTHS, table, None, None).baselines)
+    swept, aligned = false_excesses(domains, null.Null(LENGTHS, np.array(table), None, None).baselines)
     tails = {"swept": tail(swept, len(swept)), "aligned": tail(aligned, len(swept))}
     null.TABLES.write_text(json.dumps({"lengths": LENGTHS, "offsets": table} | tails) + "\n")
     print(f"{len(domains):,} domains, {len(swept):,} false pairs, {len(aligned) / len(swept):.2%} of them aligned")

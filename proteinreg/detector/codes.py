@@ -20,6 +20,7 @@ from proteinreg.search.sweep import CodeTargets
 
 # A scan's time is in proportion to the members' rows.
 _MOST_MEMBERS, _MOST_ROWS = 32, 1500
+_MEMBERS_TRIED = 5
 # The background's pieces of real proteins from this length up give the tail. Shorter ones are judged class by class.
 _SHORTEST_USUAL = 60
 _SHORT_LENGTHS, _QUANTILE = (1, 2, 4, 8, 15, 30, 45, 65), 0.95
@@ -115,10 +116,15 @@ class _InProtein:
         self._baseline = null.Baseline(*np.concatenate(each, axis=1))
 
     def best_in(self, start: int, end: int) -> Match:
-        """The nearest member's alignment, scored by all members on the stretch that the whole of it would cover."""
-        nearest = int(self._excesses(start, end).argmax())
-        member = self._network.members[nearest]
-        found = align(Encoded.of(member.sequence, member.codes), self._encoded, start, end, by_letters=False)
+        """A near member's alignment, scored by all members on the stretch that the whole of it would cover."""
+        members, nearest_first = self._network.members, np.argsort(-self._excesses(start, end), kind="stable")
+        tried = {
+            i: align(Encoded.of(members[i].sequence, members[i].codes), self._encoded, start, end, by_letters=False)
+            for i in nearest_first[:_MEMBERS_TRIED].tolist()
+        }
+        # A remote homolog's alignment with any one member tends to stop short of the domain's ends.
+        nearest = max(tried, key=lambda i: len(tried[i].pairs))
+        member, found = members[nearest], tried[nearest]
         first, last = found.pairs[[0, -1], 0].tolist()
         covered = max(start, found.start - first), min(end, found.end + len(member.sequence) - 1 - last)
         log_p = self._network.calibration.log_p(self._excesses(*covered).mean(keepdims=True), self._length)

@@ -37,7 +37,7 @@ class LanguageScorer(Scorer):
         self.layer = layer
         self._whitening = Whitening(arrays["centre"], arrays["projection"])
         references = np.split(arrays["references"], arrays["reference_lengths"].cumsum()[:-1])
-        self._classifier = Classifier(arrays, references, shortest=window / 2)
+        self.classifier = Classifier(arrays, references, shortest=window / 2)
 
     @classmethod
     def fit(
@@ -84,7 +84,7 @@ class LanguageScorer(Scorer):
         lengths = np.array([len(rows) for rows in references])
         arrays = head | whitening._asdict() | {"references": np.concatenate(references), "reference_lengths": lengths}
         scorer = cls(arrays, window, layer)
-        evidence = np.concatenate([scorer._classifier.evidence(rows) for rows in references])
+        evidence = np.concatenate([scorer.classifier.evidence(rows) for rows in references])
         scorer.arrays["mixture"] = mixture(evidence, labels, alignment_weight)
         return scorer
 
@@ -99,7 +99,7 @@ class LanguageScorer(Scorer):
             covering = [rows_of(start, end) for start, end in spans[at : at + _WINDOWS_AT_ONCE]]
             group = np.array([(rows.start, rows.stop) for rows in covering])
             first, last = group.min(), group.max()
-            scores.append(self._classifier.evidence(encoded[first:last], group - first) @ self.arrays["mixture"])
+            scores.append(self.classifier.evidence(encoded[first:last], group - first) @ self.arrays["mixture"])
         return np.concatenate(scores)
 
 

@@ -68,14 +68,15 @@ class Null(NamedTuple):
     """
 
     lengths: Sequence[float]
-    offsets: Sequence[Sequence[float]]
+    offsets: np.ndarray
     swept: Tail
     aligned: Tail
 
     def baselines(self, query: Protein, lengths: np.ndarray, stickiness: np.ndarray) -> Baseline:
         """The query's baseline with each of some targets."""
         knots, theirs = np.log(self.lengths), stickiness.astype(np.float64)
-        offsets = [np.interp(math.log(len(query.sequence)), knots, column) for column in np.transpose(self.offsets)]
+        place = np.interp(math.log(len(query.sequence)), knots, np.arange(len(knots)))
+        offsets = np.maximum(1 - np.abs(np.arange(len(knots)) - place), 0) @ self.offsets
         level = np.interp(np.log(lengths), knots, offsets) + STICKINESS_WEIGHT * (query.stickiness + theirs)
         # A sticky protein scores well against many, but seldom far better, so its excess counts for more.
         narrowness = _QUERY_NARROWING * _above_usual(query.stickiness) + _TARGET_NARROWING * _above_usual(theirs)
@@ -83,14 +84,14 @@ class Null(NamedTuple):
 
 
 def _above_usual(stickiness: np.ndarray | float) -> np.ndarray:
-    return np.asarray(np.clip(stickiness, _LEAST_STICKY, _MOST_STICKY) - _USUALLY_STICKY)
+    return np.asarray(np.minimum(np.maximum(stickiness, _LEAST_STICKY), _MOST_STICKY) - _USUALLY_STICKY)
 
 
 @cache
 def shipped_null() -> Null:
     """Read from the package's data."""
     tables = json.loads(TABLES.read_text())
-    return Null(tables["lengths"], tables["offsets"], Tail(*tables["swept"]), Tail(*tables["aligned"]))
+    return Null(tables["lengths"], np.array(tables["offsets"]), Tail(*tables["swept"]), Tail(*tables["aligned"]))
 
 
 @cache

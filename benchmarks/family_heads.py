@@ -1,0 +1,86 @@
+"""Whether a regularized head on the codes adds to the default network, on the development superfamilies.
+
+    python benchmarks/family_heads.py ASTRAL.fa SWISSPROT.fa WORK_FOLDER
+
+The head is that of `train --method`, but reads the codes' bits, and scores each window of a protein by itself.
+"""
+
+import argparse
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import torch
+from families import databases, kept
+from family_data import cases, parents
+
+from proteinreg.detector.codes import excesses
+from proteinreg.detector.family import Family
+from proteinreg.detector.recipe import Recipe
+from proteinreg.detector.windows import windows
+from proteinreg.embedding.store import Embeddings
+from proteinreg.embedding.whitening import rows_of
+from proteinreg.io.cache import user_cache
+from proteinreg.metrics import ranking_metrics
+from proteinreg.proteins.fasta import Record
+from proteinreg.proteins.scop import read_astral
+from proteinreg.runtime.process import prepare_process
+from proteinreg.search import null
+from proteinreg.search.indexing import with_codes
+from proteinreg.search.scoring import Batch
+
+METHODS = ["none", "weight_decay", "sn_proj", "grad_penalty", "adv_penalty", "grad_l2", "pgd_l2", "adv_penalty+sn_proj"]
+HEAD_WEIGHTS = [0.25, 0.5]
+
+
+@cache
+def coded(sequence):
+    return with_codes([Record("", "", sequence, 0)], Embeddings(torch.device("cpu"), user_cache()), None)[0]
+
+
+def bits(sequence, _layer):
+    return np.unpackbits(coded(sequence).codes, axis=1).astype(np.float32) * 2 - 1
+
+
+def best_logits(scorer, encoded, sequences):
+    spans = (np.array([(r.start, r.stop) for r in map(rows_of, *windows(len(s), scorer.window).T)]) for s in sequences)
+    return np.array(
+        [scorer.classifier.logits(encoded[s], each).max() for s, each in zip(sequences, spans, strict=True)]
+    )
+
+
+def rows_of_case(case, tasks, negatives):
+    family, encoded = Family([domain.sequence for domain in case.train]), {}
+    scorers = {method: Recipe.of("esm2", method, seed=0).fit(family, negatives, bits) for method in METHODS}
+    for database, task in tasks.items():
+        sequences = [domain.sequence for domain in task.test_positives + task.test_negatives]
+        labels = np.repeat([1, 0], [len(task.test_positives), len(task.test_negatives)])
+        # Every method has the same training set, and so the same whitening.
+        encoded |= {sequence: scorers["none"].encode(sequence, bits) for sequence in sequences}
+        codes = excesses(list(map(coded, family.members)), Batch(list(map(coded, sequences)))).mean(0)
+        for method, scorer in scorers.items():
+            logits = best_logits(scorer, encoded, sequences)
+            scores = {"codes": codes, "head": logits}
+            scores |= {f"both {w}": codes / codes.std() + w * logits / logits.std() for w in HEAD_WEIGHTS}
+            measured = {name: ranking_metrics(labels, values)["auroc50"] for name, values in scores.items()}
+            yield {"database": database, "method": method} | measured
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    for name in ("astral", "swissprot", "work"):
+        parser.add_argument(name, type=Path)
+    arguments = parser.parse_args()
+    prepare_process()
+    domains, rows = read_astral(arguments.astral), []
+    parent_of = kept(arguments.work / "parents.json", parents, domains, arguments.swissprot)
+    negatives = [protein.sequence for protein in null.background() if protein.description == "protein"][::9]
+    for case in (case for case in cases(domains) if case.role == "develop"):
+        tasks = dict(databases(case, domains, parent_of))
+        rows += kept(arguments.work / case.family / "heads.json", list, rows_of_case(case, tasks, negatives))
+    print(pd.DataFrame(rows).groupby(["database", "method"], sort=False).mean().round(3).to_string())
+
+
+if __name__ == "__main__":
+    main()
