@@ -33,7 +33,7 @@ def folder(tmp_path, monkeypatch):
 def test_python_runs(text, folder):
     names = {}
     exec(text, names)
-    assert "model" in names
+    assert names.keys() & {"model", "hits"}
 
 
 @pytest.mark.parametrize("text", examples("yaml"))
@@ -49,8 +49,8 @@ def test_snakefiles_plan(text, folder):
 
 
 @pytest.mark.parametrize("text", examples("sh"))
-def test_commands_run(text, folder, tiny_esm2):
-    """Workflows are only planned, and ESM-2 is a tiny stand-in."""
+def test_commands_run(text, folder):
+    """Workflows are only planned."""
     for program, *words in (shlex.split(line, comments=True) for line in text.splitlines()):
         if program == "make":
             assert f"\n{words[0]}:" in (CHECKOUT / "Makefile").read_text()
@@ -58,8 +58,7 @@ def test_commands_run(text, folder, tiny_esm2):
             result = proteinreg("run", "--dry-run", *words[1:])
             assert result.returncode == 0, result.stderr
         elif program == "proteinreg":
-            stand_in = ["--esm2", tiny_esm2] * (words[0] == "train")
-            assert CliRunner().invoke(app, words + stand_in, catch_exceptions=False).exit_code == 0
+            assert CliRunner().invoke(app, words, catch_exceptions=False).exit_code == 0
         else:
             assert all((folder / word).exists() or (CHECKOUT / word).exists() for word in words if "." in word)
 
