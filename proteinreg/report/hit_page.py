@@ -82,7 +82,8 @@ def _blocks(hit: Hit) -> Iterator[str]:
         stretches, lines = [row[at : at + _COLUMNS_A_LINE] for row in rows], []
         for side, (name, stretch) in enumerate(zip((hit.query, hit.target), stretches, strict=True)):
             following = places[side] + len(stretch) - stretch.count("-")
-            lines.append(f"{name[:20]:<20} {places[side]:>7} {stretch} {following - 1}")
+            label = name if len(name) <= 20 else f"…{name[-19:]}"
+            lines.append(f"{label:<20} {places[side]:>7} {stretch} {following - 1}")
             places[side] = following
         yield f"{lines[0]}\n{'':<29}{''.join(map(_mark, *stretches))}\n{lines[1]}"
 

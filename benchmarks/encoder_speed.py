@@ -1,0 +1,41 @@
+"""The search's encoder beside plain float32 ESM-2, as a head runs it, on one core: residues a second for each block.
+
+    python benchmarks/encoder_speed.py PROTEINS.fa
+"""
+
+import sys
+import time
+from itertools import islice
+from pathlib import Path
+
+import torch
+
+from proteinreg.embedding.code_format import LAYERS
+from proteinreg.embedding.encoder import Encoder
+from proteinreg.embedding.language_model import embed
+from proteinreg.embedding.model_files import DEFAULT_MODEL
+from proteinreg.proteins.fasta import read_fasta
+from proteinreg.runtime.process import prepare_process
+
+PROTEINS, TURNS = 16, 4
+
+
+def main():
+    prepare_process()
+    proteins, cpu = [record.sequence for record in islice(read_fasta(Path(sys.argv[1])), PROTEINS)], torch.device("cpu")
+    contenders = {
+        "float32": lambda: [embed(protein, DEFAULT_MODEL, [max(LAYERS)], cpu) for protein in proteins],
+        "encoder": lambda: Encoder(cpu).codes(proteins),
+    }
+    seconds = {name: [] for name in contenders}
+    for _ in range(TURNS):
+        for name, contender in contenders.items():
+            start = time.process_time()
+            contender()
+            seconds[name].append(time.process_time() - start)
+    plain, ours = (sum(map(len, proteins)) / min(times) for times in seconds.values())
+    print(f"Through {max(LAYERS)} blocks: {ours:,.0f} residues a second against {plain:,.0f}, {ours / plain:.1f} times")
+
+
+if __name__ == "__main__":
+    main()
