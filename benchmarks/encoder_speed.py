@@ -1,6 +1,6 @@
 """The search's encoder beside plain float32 ESM-2, as a head runs it, on one core: residues a second for each block.
 
-    python benchmarks/encoder_speed.py PROTEINS.fa
+python benchmarks/encoder_speed.py PROTEINS.fa
 """
 
 import sys

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from pyhmmer import easel, plan7
@@ -176,6 +176,6 @@ def _parsed(text: str, place: str) -> "plan7.HMM":
     return profile
 
 
-def consensus_of(profile: "plan7.HMM") -> str:
+def consensus_of(profile: Any) -> str:
     """Each column's likeliest residue."""
     return "".join(AMINO_ACIDS[best] for best in np.array(profile.match_emissions)[1:].argmax(1))

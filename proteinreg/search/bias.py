@@ -5,7 +5,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from proteinreg.proteins.alphabet import FREQUENCIES, UNKNOWN, encode
+from proteinreg.proteins.alphabet import FREQUENCIES, UNKNOWN, encode, known_residues
 from proteinreg.runtime.compiled import kernel
 
 # Roughly, in a thousand residues of coiled coil: much E, Q, K and L, and hardly any P, G or aromatics.
@@ -29,7 +29,9 @@ class Bias(NamedTuple):
         sums = np.append(0, np.cumsum(_COIL_BITS[letters]))
         as_coil, as_itself = float((sums - np.minimum.accumulate(sums)).max()), _own_bits(letters)
         is_simple = as_itself >= max(_BIASED_BITS, _BIASED_BITS_A_RESIDUE * len(sequence))
-        return cls(max(as_coil, as_itself), is_simple or as_coil >= _BIASED_BITS)
+        # To ESM-2, a run of X looks like a run of any one residue.
+        is_masked = 2 * known_residues(sequence) < len(sequence)
+        return cls(max(as_coil, as_itself), is_simple or is_masked or as_coil >= _BIASED_BITS)
 
 
 @kernel

@@ -113,7 +113,7 @@ class Hit:
 
     @property
     def biased(self) -> bool:
-        """Whether it is like a coiled coil or a simple repeat, and so may be no homolog whatever its E-value."""
+        """Whether it is like a coiled coil, a simple repeat or a run of X, and so may be no homolog at all."""
         return self._bias.is_high
 
     @cached_property

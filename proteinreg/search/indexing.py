@@ -136,6 +136,7 @@ class Indexer:
             InputError: As for `index`, or the first path has a protein longer than `longest_in_first`.
         """
         indexes = {path: finished_index(path) for path in paths if path.is_dir()}
+        require_lengths(indexes.get(paths[0], ()), paths[0], longest_in_first)
         files = [path for path in dict.fromkeys(paths) if path not in indexes]
         for path in files:
             if self._residues_in(path) and path == paths[0]:
@@ -145,7 +146,8 @@ class Indexer:
                 folder = scratch.enter_context(scratch_folder())
                 self.add([path], folder)
                 indexes[path] = finished_index(folder)
-            require_lengths(indexes[paths[0]], paths[0], longest_in_first)
+                if path == paths[0]:  # A pipe could not be checked before.
+                    require_lengths(indexes[path], path, longest_in_first)
             yield indexes
 
     def add(self, files: Sequence[Path], folder: Path) -> None:

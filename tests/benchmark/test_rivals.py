@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import motif_task, needs
 
-from proteinreg.benchmark.methods import kernels, profile_search, svm
+from proteinreg.benchmark.methods import codes, kernels, profile_search, svm
 from proteinreg.benchmark.runs import Run
 from proteinreg.config.loading import load_config
 from proteinreg.config.methods import RIVALS
@@ -88,3 +88,10 @@ def test_profile_search_finds_the_motif(method):
 def test_sequences_without_a_hit_tie_at_the_bottom():
     (outcome,) = profile_search.execute([run_of("hmmsearch", filters="default")], Path(), "cpu")
     assert outcome.details["without_hit"] == (outcome.scores == outcome.scores.min()).sum() == 12
+
+
+def test_the_codes_need_no_tuning_and_find_a_motif(tmp_path):
+    plan, task = load_config({"methods": ["esm2_codes"]}).plan("esm2_codes"), motif_task()
+    (outcome,) = codes.execute([Run(task, plan.method, plan.family, False, 0, plan.defaults)], tmp_path, "cpu")
+    assert not plan.needs_tuning
+    assert task.metrics(outcome.scores)["auroc"] > 0.9

@@ -131,11 +131,15 @@ main()
     assert (result.returncode, b"Traceback" in result.stderr, list(tmp_path.iterdir())) == (143, False, [])
 
 
-def test_a_full_disk_keeps_the_old_file(many, tmp_path):
+@pytest.mark.parametrize(("count", "words"), [(400, "hits.tsv: File too large"), (4000, "Set TMPDIR")])
+def test_a_full_disk_keeps_the_old_file(many, tmp_path, count, words):
+    """Many hits fill the spool before the table."""
     (tmp_path / "hits.tsv").write_text("old")
-    small = {"preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, 100_000))}
-    result = proteinreg("scan", MODEL, "--all", "--targets", many, "-o", tmp_path / "hits.tsv", **small)
-    assert_clear_error(result, 1, "hits.tsv: File too large")
+    proteins = "".join(many.read_text().splitlines(keepends=True)[: 2 * count])
+    small = {"preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (30_000, 30_000)), "input": proteins}
+    assert_clear_error(
+        proteinreg("scan", MODEL, "--all", "--targets", "-", "-o", tmp_path / "hits.tsv", **small), 1, words
+    )
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
 
 

@@ -133,6 +133,7 @@ def test_the_users_alignment_gives_hmmsearchs_evalues(tmp_path):
 def test_a_coiled_coil_or_a_simple_repeat_is_flagged_and_a_domain_is_not():
     assert Bias.of(MYOGLOBIN[:40] + "LEQKVEELEARNAELQRELEEKQKEIAQLKEELERLKQQ" * 2).is_high
     assert Bias.of("GPPGAPGPPGSPGPPGEPG" * 3).is_high
+    assert Bias.of("MK" + "X" * 40).is_high
     assert sum(Bias.of(record.sequence).is_high for record in PROTEINS) < 0.04 * len(PROTEINS)
 
 

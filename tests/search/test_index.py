@@ -7,7 +7,9 @@ import numpy as np
 import pytest
 from support import EXAMPLE, FIXTURES, INPUTS, invoked, write_fasta
 
-from proteinreg.embedding.code_format import code_identity
+from proteinreg.embedding import encoder
+from proteinreg.embedding.code_format import LAYERS, code_identity
+from proteinreg.embedding.esm2 import Esm2
 from proteinreg.embedding.index import IndexWriter, appending
 from proteinreg.errors import InputError
 from proteinreg.proteins.fasta import read_fasta
@@ -107,3 +109,12 @@ def test_an_index_of_format_1_still_opens_and_agrees_with_the_encoder(tmp_path):
     assert stored[:3] == fresh[:3]
     assert np.unpackbits(stored.codes ^ fresh.codes).mean() < 0.03
     assert null.stickiness(stored.codes) == stored.stickiness
+
+
+def test_padded_batches_in_floats_give_the_same_codes(example_index, device, monkeypatch):
+    """That is how a GPU encodes, so a CPU is made to do the same."""
+    if device.type == "cpu":
+        monkeypatch.setattr(encoder, "_network", lambda folder, device: Esm2(folder, max(LAYERS), device))
+    proteins = list(finished_index(example_index))[::30]
+    for protein, codes in zip(proteins, encoder.Encoder(device).codes([p.sequence for p in proteins]), strict=True):
+        assert np.unpackbits(protein.codes ^ codes).mean() < 0.01
