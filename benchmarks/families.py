@@ -57,13 +57,15 @@ def write_fasta(path, domains):
     return path
 
 
-def detectors(case, tasks, folder, threads):
+def detectors(case, tasks, folder, threads, methods):
     family, rows = write_fasta(folder / "family.fa", case.train), []
-    models = {features: detector.train(family, features=features, threads=threads) for features in ("esm2", "onehot")}
+    kinds = {DETECTORS[method][0] for method in methods}
+    models = {features: detector.train(family, features=features, threads=threads) for features in kinds}
     for database, task in tasks.items():
         targets = write_fasta(folder / f"{database}.fa", task.test_positives + task.test_negatives)
         labels = {domain.id: 1 for domain in task.test_positives} | {domain.id: 0 for domain in task.test_negatives}
-        for method, (features, fast) in DETECTORS.items():
+        for method in methods:
+            features, fast = DETECTORS[method]
             options = {"evalue": None, "fast": fast, "cache": user_cache(), "threads": threads}
             hits = detector.scan(models[features], targets, **options)
             best = {hit.target: hit.family for hit in hits}
@@ -94,6 +96,7 @@ def main():
         parser.add_argument(name, type=Path)
     parser.add_argument("--roles", nargs="+", choices=["develop", "test"], default=["develop"])
     parser.add_argument("--parts", nargs="+", choices=["detectors", "searches"], default=["detectors", "searches"])
+    parser.add_argument("--detectors", nargs="+", choices=DETECTORS, default=list(DETECTORS))
     parser.add_argument("--threads", type=int)
     parser.add_argument("-o", "--output", type=Path, required=True)
     arguments = parser.parse_args()
@@ -103,7 +106,8 @@ def main():
         start, folder = time.perf_counter(), arguments.work / case.family
         tasks, found = dict(databases(case, domains, parent_of)), []
         if "detectors" in arguments.parts:
-            found += kept(folder / "detectors.json", detectors, case, tasks, folder, arguments.threads)
+            record = folder / f"{'-'.join(arguments.detectors)}.json"
+            found += kept(record, detectors, case, tasks, folder, arguments.threads, arguments.detectors)
         if "searches" in arguments.parts:
             found += kept(folder / "searches.json", searches, tasks)
         rows += [{"family": case.family, "role": case.role, "trained_on": len(case.train)} | row for row in found]

@@ -89,10 +89,10 @@ def test_every_copy_of_a_long_tandem_is_found_once(any_model, tmp_path):
 
 
 def test_the_network_alone_finds_a_domains_ends(model_file, tmp_path):
-    protein = PROTEINS[20].sequence + PROTEINS[0].sequence + PROTEINS[40].sequence
+    protein = PROTEINS[20].sequence + mutated(RNG, MYOGLOBIN, 0.2) + PROTEINS[40].sequence
     (hit,) = scan(model_file, write_fasta(tmp_path / "one.fa", [("one", protein)]), network_only=True)
     start = len(PROTEINS[20].sequence)
-    assert (hit.start, hit.end) == pytest.approx((start + 1, start + len(PROTEINS[0].sequence)), abs=10)
+    assert (hit.start, hit.end) == pytest.approx((start + 1, start + len(MYOGLOBIN)), abs=10)
     assert (hit.evidence, hit.profile_evalue) == ("network", None)
 
 
