@@ -41,6 +41,13 @@ def device(request):
     return torch.device(request.param)
 
 
+@pytest.fixture(autouse=True)
+def ordinary_floats():
+    """A job flushes denormal numbers to zero, and Hypothesis refuses to draw floats after that."""
+    yield
+    torch.set_flush_denormal(False)
+
+
 @pytest.fixture
 def server():
     with serving() as running:

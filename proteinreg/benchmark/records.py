@@ -43,7 +43,7 @@ def as_results(
     """Where nothing was chosen, each point of the grid `swept` counts as a method of its own, such as pgd_l2@0.5."""
     results, grid = [], swept or {}
     for run, outcome in zip(runs, outcomes, strict=True):
-        settings = chosen.get(run.variant, {name: run.settings[name] for name in grid})
+        settings = chosen[run.variant] if run.variant in chosen else {name: run.settings[name] for name in grid}
         varied = [str(settings[name]) for name in grid if len(grid[name]) > 1 and run.variant not in chosen]
         method = f"{run.method}@{','.join(varied)}" if varied else run.method
         results.append(Result(run.task.name, method, run.augment, run.seed, settings, outcome))

@@ -112,9 +112,8 @@ def _labels(proteomes: list[Source], table: Path) -> dict[Source, str]:
         if not clashing:
             return labels
         if all(depths[file] >= len(_path_parts(file)) for file in clashing):
-            raise InputError(
-                f"{table}: two proteomes would both be named {labels[clashing[0]]}. Rename one of the files."
-            )
+            name = _label(clashing[0], 1)
+            raise InputError(f"{table}: two proteomes would both be named {name}. Rename one of the files.")
         for file in clashing:
             depths[file] += 1
 

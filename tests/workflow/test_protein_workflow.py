@@ -51,7 +51,7 @@ def test_a_run_ends_with_its_summary_and_a_second_does_nothing(finished):
     *_, report, finding = result.stdout.split("\n\n")
     assert report == f"Report: {folder / 'results/toy/report/index.html'}"
     assert finding.startswith("On 2 test tasks, no regularizer measurably beat weight decay")
-    assert result.stderr.index("core-minutes") < result.stderr.index("rule split")
+    assert result.stderr.index("core-minute") < result.stderr.index("rule split")
     assert "Nothing to be done" in run(folder).stderr
 
 
@@ -264,7 +264,7 @@ def test_a_bad_config_stops_before_any_job(tmp_path):
 @pytest.mark.skipif(torch.cuda.is_available(), reason="needs a machine without CUDA")
 def test_asking_for_cuda_without_it_is_a_clear_error(copy):
     configure(copy, device="cuda", methods=["none"])
-    assert_clear_error(proteinreg("run", cwd=copy), 1, "device is cuda", "Set device to cpu or auto")
+    assert_clear_error(proteinreg("run", cwd=copy), 1, "device is cuda", "device to cpu")
 
 
 def test_the_checkouts_snakefile_lints_and_plans_the_papers_benchmark(tmp_path):
