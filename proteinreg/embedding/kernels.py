@@ -22,8 +22,8 @@ _ROWS_AT_ONCE = 12 * TILE_ROWS
 
 _LOG2_PEAK = -0.5 * math.log2(2 * math.pi)  # of the normal density
 
-# Sums may be reordered, which lets LLVM vectorize the plain loops below.
-_vectorized = njit(fastmath=True, error_model="numpy")
+# Sums may be reordered, which lets LLVM vectorize the plain loops below. Were a helper not inlined, a kernel would
+# round differently when it is fresh and when it comes from numba's cache.
 _inlined = njit(fastmath=True, error_model="numpy", forceinline=True)
 f32: Any = np.float32
 
@@ -56,7 +56,7 @@ def linear(x: np.ndarray, weight: np.ndarray, scales: np.ndarray, bias: np.ndarr
     return out
 
 
-@_vectorized
+@_inlined
 def _round_row(row: np.ndarray, out: np.ndarray) -> float:
     """Returns the value of one integer step."""
     squares = f32(1e-30)
@@ -67,7 +67,7 @@ def _round_row(row: np.ndarray, out: np.ndarray) -> float:
     return step
 
 
-@_vectorized
+@_inlined
 def _largest(x: np.ndarray) -> Any:
     """The largest magnitude. The bits of positive floats are in their order, and LLVM vectorizes an integer maximum."""
     bits = np.int32(0)
@@ -76,7 +76,7 @@ def _largest(x: np.ndarray) -> Any:
     return np.int32(bits).view(np.float32)
 
 
-@_vectorized
+@_inlined
 def _divide(x: np.ndarray, step: float, out: np.ndarray) -> None:
     for i in range(len(x)):
         out[i] = np.int32(np.rint(x[i] / step))
@@ -144,7 +144,7 @@ def _transpose(matrix: np.ndarray, out: np.ndarray) -> None:
             out[i, j] = matrix[j, i]
 
 
-@_vectorized
+@_inlined
 def _rotate(x: np.ndarray, start: int, cos: np.ndarray, sin: np.ndarray, out: np.ndarray) -> None:
     """One head's columns of `x`, from `start` on, turned by each row's angles."""
     half = cos.shape[1]
@@ -223,7 +223,7 @@ def layer_norm(x: np.ndarray, weight: np.ndarray, bias: np.ndarray, epsilon: flo
     return out
 
 
-@_vectorized
+@_inlined
 def _normalize_row(row: np.ndarray, weight: np.ndarray, bias: np.ndarray, epsilon: float, out: np.ndarray) -> None:
     total = squares = f32(0)
     for i in range(len(row)):
