@@ -18,7 +18,8 @@ from proteinreg.proteins.alphabet import known_residues
 from proteinreg.runtime.workers import Workers
 
 # The background has nothing so short, and a network's scores scatter widely there, so they count as no evidence.
-_FEWEST_RESIDUES = 30
+# To ESM-2, anything shorter than the shortest calibrated fragment looks cut out, which a head rewards.
+_FEWEST_RESIDUES = {"onehot": 30, "esm2": 60}
 _CALIBRATED_AT_ONCE = 50
 
 
@@ -63,7 +64,7 @@ class WindowNetwork(NamedTuple):
         if self.on_fragments:
             as_fragment = self.on_fragments.log_expected(scores, len(protein), self.scorer.window)
             log_p = allowing_for_fragments(log_p, as_fragment, len(protein))
-        return np.maximum(log_p, 0) if known_residues(protein) < _FEWEST_RESIDUES else log_p
+        return np.maximum(log_p, 0) if known_residues(protein) < _FEWEST_RESIDUES[self.features] else log_p
 
     def _within(self, protein: str, encoded: np.ndarray, start: int, end: int) -> Match:
         first, stride = start // GRID * GRID, self.scorer.stride

@@ -3,12 +3,13 @@
 import numpy as np
 import pytest
 import torch
-from support import CHECKOUT, FIXTURES
+from support import CHECKOUT, FIXTURES, write_fasta
 
 from proteinreg.detector import background, scan
 from proteinreg.embedding.language_model import embed
 from proteinreg.embedding.model_files import DEFAULT_MODEL, model_folder
 from proteinreg.io.files import read_table
+from proteinreg.proteins.fasta import read_fasta
 
 EXAMPLE = CHECKOUT / "data" / "example"
 
@@ -29,6 +30,13 @@ def test_a_model_that_the_first_release_trained_still_gives_its_hits(cache):
     found = {(hit.target, hit.start, hit.end): hit.score for hit in hits if hit.evidence == "network"}
     assert len(found) > 0.95 * len(expected)
     assert found == pytest.approx({place: expected[place] for place in found}, abs=0.02)
+
+
+def test_a_head_gives_no_evidence_below_the_lengths_that_it_was_calibrated_on(tmp_path):
+    (myoglobin,) = read_fasta(FIXTURES / "myoglobin.fa")
+    pieces = write_fasta(tmp_path / "pieces.fa", [(length, myoglobin.sequence[:length]) for length in (8, 30, 59, 60)])
+    hits = scan(FIXTURES / "format1" / "globins-esm2.model", pieces, network_only=True)
+    assert [hit.target for hit in hits] == ["60"]
 
 
 def test_a_long_protein_is_its_pieces_joined_in_the_middle_of_their_overlaps():
