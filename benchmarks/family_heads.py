@@ -1,6 +1,6 @@
-"""Whether a regularized head on the codes adds to the default network, on the development superfamilies.
+"""Whether a regularized head on the codes adds to the default network, on development or tuning data.
 
-    python benchmarks/family_heads.py ASTRAL.fa SWISSPROT.fa WORK_FOLDER
+    python benchmarks/family_heads.py ASTRAL.fa SWISSPROT.fa WORK_FOLDER [--tuning results/scop167/tasks/tune.json]
 
 The head is that of `train --method`, but reads the codes' bits, and scores each window of a protein by itself.
 """
@@ -25,6 +25,7 @@ from proteinreg.io.cache import user_cache
 from proteinreg.metrics import ranking_metrics
 from proteinreg.proteins.fasta import Record
 from proteinreg.proteins.scop import read_astral
+from proteinreg.proteins.tasks import read_tasks
 from proteinreg.runtime.process import prepare_process
 from proteinreg.search import null
 from proteinreg.search.indexing import with_codes
@@ -50,8 +51,8 @@ def best_logits(scorer, encoded, sequences):
     )
 
 
-def rows_of_case(case, tasks, negatives):
-    family, encoded = Family([domain.sequence for domain in case.train]), {}
+def rows_of_family(members, tasks, negatives):
+    family, encoded = Family(list(dict.fromkeys(domain.sequence for domain in members))), {}
     scorers = {method: Recipe.of("esm2", method, seed=0).fit(family, negatives, bits) for method in METHODS}
     for database, task in tasks.items():
         sequences = [domain.sequence for domain in task.test_positives + task.test_negatives]
@@ -71,6 +72,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     for name in ("astral", "swissprot", "work"):
         parser.add_argument(name, type=Path)
+    parser.add_argument("--tuning", type=Path, help="a run's file of tuning tasks")
     arguments = parser.parse_args()
     prepare_process()
     domains, rows = read_astral(arguments.astral), []
@@ -78,7 +80,10 @@ def main():
     negatives = [protein.sequence for protein in null.background() if protein.description == "protein"][::9]
     for case in (case for case in cases(domains) if case.role == "develop"):
         tasks = dict(databases(case, domains, parent_of))
-        rows += kept(arguments.work / case.family / "heads.json", list, rows_of_case(case, tasks, negatives))
+        rows += kept(arguments.work / case.family / "heads.json", list, rows_of_family(case.train, tasks, negatives))
+    for task in read_tasks(arguments.tuning) if arguments.tuning else []:
+        found = rows_of_family(task.train_positives, {"tuning": task}, negatives)
+        rows += kept(arguments.work / "tuning" / f"{task.name}.json", list, found)
     print(pd.DataFrame(rows).groupby(["database", "method"], sort=False).mean().round(3).to_string())
 
 
