@@ -2,6 +2,8 @@
 preset: scop167-tuned
 data: {source: scop167-rebuilt}
 extension: {database: swissprot}
+# One seed, so that the rows of Table 3 are those of the shipped config.yaml.
+seeds_by_method: {weight_decay: 1, sn_proj: 1, "esm2:none": 1, "esm2:sn_proj": 1}
 methods:
   - none
   - weight_decay

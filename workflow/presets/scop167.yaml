@@ -1,4 +1,4 @@
-# The whole comparison of docs/results.md: Table 3, its rivals, and heads on ESM-2.
+# Table 3, its rivals and heads on ESM-2, tuned afresh on the official files.
 methods:
   - none
   - weight_decay
