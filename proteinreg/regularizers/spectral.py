@@ -3,12 +3,17 @@
 import math
 from collections.abc import Sequence
 
+import numpy as np
 import torch
 import torch.nn.functional as F
 from torch import Tensor
 
 # CUDA decomposes larger matrices one at a time, which is slower than the rest of the step.
 _LARGEST_BATCHED_EIGH = 32
+# A layer with more rows than this is worth clipping in float32.
+_MANY_ROWS = 128
+# Up to this norm, in units of tau squared, rounding a Gram matrix to float32 moves the result by under 1e-4 of tau.
+_ACCURATE_IN_FLOAT32 = 100
 # Enough for singular values up to 100 times tau.
 _ROOT_STEPS = 20
 # Each step of the matrix sign is x -> slope * x + bend * x^3. A steep step lifts small eigenvalues 2.5 times, and its
@@ -31,11 +36,11 @@ def project(weights: Sequence[Tensor], tau: Tensor) -> None:
             weight *= (tau / wide.norm(dim=(1, 2))).clamp_(max=1).view(-1, *[1] * (weight.ndim - 1))
             continue
         # Subtracting the excess leaves a weight inside the ball as it was.
-        if wide.is_cuda and wide.shape[1] > _LARGEST_BATCHED_EIGH:
-            excess = excess_by_iteration(_gram(wide), tau)
-        else:
-            excess = excess_by_eigenpairs(_gram(wide), tau)
-        correction = torch.bmm(excess.to(weight.dtype), wide)
+        correction = _correction_in_float32(wide, tau)
+        if correction is None:
+            by_products = wide.is_cuda and wide.shape[1] > _LARGEST_BATCHED_EIGH
+            excess = (excess_by_iteration if by_products else excess_by_eigenpairs)(_gram(wide), tau)
+            correction = torch.bmm(excess.to(weight.dtype), wide)
         if wide.shape[1] != weight.shape[1]:
             correction = correction.mT
         weight -= correction.reshape(weight.shape)
@@ -80,6 +85,25 @@ def power_iteration_penalty(weights: Sequence[Tensor], vectors: list[Tensor], it
         for _ in range(iterations):
             vectors[:] = [F.normalize(m @ (m.mT @ u), dim=1, eps=1e-30) for m, u in zip(matrices, vectors, strict=True)]
     return _sum_of_squares(matrices, vectors)
+
+
+def _correction_in_float32(wide: Tensor, tau: Tensor) -> Tensor | None:
+    """What `project` subtracts from one large layer on a CPU, in half the time. None if that would be inaccurate.
+
+    It is accurate near the ball, where a step of training leaves a layer. numpy computes only half of a Gram matrix.
+    """
+    if not (wide.is_cpu and wide.dtype == torch.float32 and len(wide) == 1 and wide.shape[1] > _MANY_ROWS):
+        return None
+    rows = wide[0].detach().numpy()
+    with np.errstate(all="ignore"):  # A diverged run fails the test below.
+        gram = torch.from_numpy(rows @ rows.T)
+    if not torch.linalg.matrix_norm(gram) <= _ACCURATE_IN_FLOAT32 * tau.square():
+        return None
+    try:
+        excess = excess_by_eigenpairs(gram[None], tau.float()).float()
+    except torch.linalg.LinAlgError:
+        return None
+    return torch.from_numpy(excess.numpy() @ rows)
 
 
 def _sum_of_squares(matrices: Sequence[Tensor], left_vectors: Sequence[Tensor]) -> Tensor:
