@@ -71,6 +71,11 @@ def test_one_method_can_have_its_own_augmentation():
         ({"tuning": {"strategy": "sweep"}}, "sweep is for images"),
         ({"images": {"subsets": 1}, "methods": "phmmer"}, "phmmer is for proteins"),
         ({"images": {"validation_size": 0}}, "cannot be tuned"),
+        ({"images": {"dataset": "digits"}, "training": {"standardization": "fixed"}}, "only for mnist and cifar10"),
+        (
+            {"images": {"validation_size": 0}, "tuning": {"strategy": "sweep"}, "training": {"validate_every": 5}},
+            "validate_every needs validation images",
+        ),
         ({"images": {"train_size": "half"}}, "images.train_size: should be 'all'"),
         ({"tasks_per_job": 0}, "tasks_per_job: should be greater than or equal to 1"),
         ({"redo": "sn_prj/c.2.1.4"}, "redo: 'sn_prj' is not among the methods"),

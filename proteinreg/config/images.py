@@ -9,7 +9,7 @@ from proteinreg.config.image_sources import image_sources
 from proteinreg.config.methods import Family, Grid, family_of, strength_grid
 from proteinreg.config.plan import Variant
 from proteinreg.config.sources import Source
-from proteinreg.images.settings import Dataset
+from proteinreg.images.settings import FIXED_MOMENTS, Dataset
 from proteinreg.io.schema import Count, Natural, Section
 from proteinreg.training.settings import GanSettings, ImageSettings
 
@@ -34,6 +34,8 @@ _PHOTOGRAPH_GRIDS: Grid = {
 _POOL = {"mnist": 60_000, "cifar10": 50_000, "digits": 1_297}
 # The cost of an image, where the MNIST network's is 1.
 _COSTS = {"mnist_cnn": 1, "vgg11": 4, "resnet18": 14}
+# That of scoring an image, where training on it costs 1.
+_SCORING_COST = 1 / 3
 
 
 class Images(Section):
@@ -117,14 +119,26 @@ class ImageBenchmark(_OnImages):
         return grid | ({"learning_rate": list(rates)} if rates and self.tuning.strategy != "sweep" else {})
 
     def task_size(self, role: str) -> float:
-        """It grows with the network, and with the learning rates that a test subset tries."""
-        repeats = max(1, len(self.training.learning_rates)) if role == "test" else 1
-        return super().task_size(role) * repeats * _COSTS[self.training.network] * self.training.width**2
+        """It grows with the network, with validation, and with the learning rates that a test subset tries."""
+        training, images = self.training, super().task_size(role)
+        if training.validate_every:
+            images += _SCORING_COST * self.images.validation_size / training.validate_every
+        repeats = max(1, len(training.learning_rates)) if role == "test" else 1
+        return images * repeats * _COSTS[training.network] * training.width**2
 
     @model_validator(mode="after")
     def _can_choose_a_rate(self) -> Self:
         if self.training.learning_rates and not self.images.validation_size:
             raise ValueError("training.learning_rates are chosen on validation images, but images.validation_size is 0")
+        return self
+
+    @model_validator(mode="after")
+    def _settings_fit_the_images(self) -> Self:
+        for plan in map(self.plan, self.methods):
+            if any(plan.values_of("validate_every")) and not self.images.validation_size:
+                raise ValueError("validate_every needs validation images, but images.validation_size is 0")
+            if "fixed" in plan.values_of("standardization") and self.images.dataset not in FIXED_MOMENTS:
+                raise ValueError(f"standardization is fixed only for {' and '.join(FIXED_MOMENTS)}")
         return self
 
 

@@ -30,6 +30,11 @@ class ImageNetwork(StackedNetwork):
         self.register_buffer("centre", sample.mean((0, 2, 3), keepdim=True))
         self.register_buffer("spread", sample.std((0, 2, 3), keepdim=True).clamp(min=1e-3))
 
+    def standardize_by(self, means: Sequence[float], deviations: Sequence[float]) -> None:
+        """Use these, one for each channel, in place of the sample's."""
+        self.centre.copy_(torch.tensor(means).view_as(self.centre))
+        self.spread.copy_(torch.tensor(deviations).view_as(self.spread))
+
     def forward(self, x: Examples) -> Tensor:
         """Scores of shape (1, images, outputs), from pixels in [0, 1]."""
         layers = zip_longest([weight[0] for weight in self.weights], [bias[0] for bias in self.biases])

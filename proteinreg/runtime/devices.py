@@ -19,6 +19,8 @@ DEVICE_NAMES = r"auto|cpu|cuda(:(0|[1-9][0-9]?))?"
 # The last builds of torch with kernels for the P100 and V100. They also accept the oldest drivers.
 _OLDER_BUILD = "pip install --force-reinstall 'torch<2.15' --index-url https://download.pytorch.org/whl/cu126"
 _NEWEST_ARCHITECTURE_OF_OLDER_BUILD = 9
+# As LLVM names them: two for x86, and one for ARM.
+_BFLOAT16_INSTRUCTIONS = ("avx512bf16", "amx-bf16", "bf16")
 
 
 def resolve_device(name: str) -> "torch.device":
@@ -46,6 +48,17 @@ def resolve_device(name: str) -> "torch.device":
     if _holds_a_gpu():
         _warn_once(f"Using the CPU, because torch {torch.__version__} cannot use this machine's GPU: {obstacle}")
     return torch.device("cpu")
+
+
+def warn_of_slow_bfloat16(device: "torch.device") -> None:
+    """Warn, once, if `device` is a CPU that can only emulate bfloat16."""
+    from proteinreg.runtime.vectors import has_feature  # Not at the top, as it imports numba.
+
+    if device.type == "cpu" and not any(has_feature(name) for name in _BFLOAT16_INSTRUCTIONS):
+        _warn_once(
+            "This CPU has no instructions for bfloat16, so training can take over ten times as long as in float32. "
+            "Add --config 'training={precision: float32}'."
+        )
 
 
 def _obstacle(index: int) -> str | None:

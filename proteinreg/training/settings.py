@@ -47,7 +47,11 @@ class ImageSettings(Deformations, Schedule):
 
     Attributes:
         width: Scales the channels of every layer.
+        standardization: Whose mean and deviation the pixels are scaled by: the `subset`'s own, or the `fixed` ones of
+            the paper's code.
         learning_rates: If given, a test task picks among them on its validation images.
+        validate_every: Epochs between scorings of the validation images, of which the best picks the network to keep.
+            With 0, the last epoch's network is kept.
         bounded_images: How many training images the norm's lower bound is measured on.
         l2_attacks: The radii at which robust accuracy is measured; likewise `linf_attacks`.
     """
@@ -55,17 +59,23 @@ class ImageSettings(Deformations, Schedule):
     network: Literal["mnist_cnn", "vgg11", "resnet18"] = "mnist_cnn"
     width: Annotated[Positive, Field(le=8)] = 1.0
     precision: Literal["float32", "bfloat16"] = "float32"
+    standardization: Literal["subset", "fixed"] = "subset"
     epochs: Count = 500
     batch_size: Count = 128
     optimizer: Literal["adam", "sgd"] = "sgd"
     learning_rate: Positive = 0.05
     learning_rates: list[Positive] = []
     halve_every: Natural = 40
+    validate_every: Natural = 0
     bounded_images: Count = 1000
     l2_attacks: list[Positive] = []
     linf_attacks: list[Positive] = []
     attack_steps: Count = 40
     attack_restarts: Natural = 1
+
+    def validates_after(self, epochs: int) -> bool:
+        """Whether the validation images are scored once that many epochs are done."""
+        return self.validate_every > 0 and (epochs % self.validate_every == 0 or epochs == self.epochs)
 
 
 def attack_name(norm: str, epsilon: float) -> str:

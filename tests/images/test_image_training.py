@@ -1,4 +1,5 @@
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
@@ -12,7 +13,9 @@ from proteinreg.config.images import Images
 from proteinreg.networks.image_networks import ImageNetwork, image_network
 from proteinreg.regularizers.examples import DenseExamples, ForwardPass
 from proteinreg.regularizers.lower_bounds import gradient_penalty
+from proteinreg.runtime import devices, vectors
 from proteinreg.training import checkpoints
+from proteinreg.training.best_epoch import BestEpoch
 from proteinreg.training.loop import Trainer
 from proteinreg.training.registry import PARTS
 from proteinreg.training.settings import GanSettings, ImageSettings
@@ -102,6 +105,58 @@ def test_a_classifier_learns_at_the_rate_that_validation_picks_and_an_attack_hur
     assert attacked == pytest.approx({"l2_0.0001": accuracy, "l2_6": 0}, abs=0.02)
 
 
+def test_the_best_validated_epoch_is_kept(task, tmp_path, device):
+    on_validation = replace(task, evaluation=task.validation)
+    settings = {"learning_rate": 0.02, "optimizer": "adam"}
+    checked = [3, 6, 9, 12, 15, 18, 20]
+    shorter = images.execute(
+        [classifier(on_validation, "none", epochs=n, **settings) for n in checked], tmp_path, "cpu"
+    )
+    best = int(np.argmax([task.metrics(outcome.scores)["accuracy"] for outcome in shorter]))
+    run = classifier(on_validation, "none", epochs=20, validate_every=3, **settings)
+    (outcome,) = images.execute([run], tmp_path, device)
+    assert len(outcome.curves["loss"]) == 20
+    assert outcome.details["best_epoch"] in checked
+    if device == "cpu":
+        assert outcome.details["best_epoch"] == checked[best]
+        assert np.array_equal(outcome.scores, shorter[best].scores)
+
+
+def test_a_later_and_worse_epoch_is_not_kept_even_after_a_resumption():
+    network = torch.nn.Linear(1, 1)
+    best = BestEpoch(network)
+    for epoch, score in enumerate([0.3, 0.7, 0.7, 0.5], 1):
+        torch.nn.init.constant_(network.weight, epoch)
+        state, best = best.state_dict(), BestEpoch(network)
+        best.load_state_dict(state)
+        best.offer(score, epoch)
+    best.restore()
+    assert (best.epoch, network.weight.item()) == (2, 2)
+
+
+def test_fixed_moments_replace_the_subsets_own(task, tmp_path, monkeypatch):
+    pixels = images.as_pixels(torch.from_numpy(task.train.load().pixels))
+    runs = [classifier(task, "none", epochs=1, standardization=name) for name in ("subset", "fixed")]
+
+    def difference(deviation):
+        monkeypatch.setitem(images.FIXED_MOMENTS, "digits", ([pixels.mean().item()], [deviation]))
+        own, fixed = images.execute(runs, tmp_path, "cpu")
+        return np.abs(own.scores - fixed.scores).max()
+
+    assert difference(pixels.std().item()) < 1e-5 < 1e-3 < difference(0.1)
+
+
+@pytest.mark.parametrize(
+    ("precision", "feature", "warned"),
+    [("bfloat16", "avx2", True), ("bfloat16", "avx512bf16", False), ("float32", "avx2", False)],
+)
+def test_emulated_bfloat16_is_warned_of(task, tmp_path, monkeypatch, caplog, precision, feature, warned):
+    monkeypatch.setattr(vectors, "has_feature", lambda name: name == feature)
+    devices._warn_once.cache_clear()
+    images.execute([classifier(task, "none", epochs=1, precision=precision)], tmp_path, "cpu")
+    assert ("training={precision: float32}" in caplog.text) == warned
+
+
 def test_a_diverged_classifier_counts_as_guessing(task, tmp_path):
     (outcome,) = images.execute([classifier(task, "none", learning_rate=1e30, l2_attacks=[1])], tmp_path, "cpu")
     assert outcome.diverged
@@ -109,7 +164,9 @@ def test_a_diverged_classifier_counts_as_guessing(task, tmp_path):
 
 
 @pytest.mark.parametrize("damaged", [False, True])
-@pytest.mark.parametrize(("backend", "make"), [(images, classifier), (gan, generative)])
+@pytest.mark.parametrize(
+    ("backend", "make"), [(images, classifier), (images, partial(classifier, validate_every=1)), (gan, generative)]
+)
 def test_a_stopped_run_resumes_to_the_same_result(task, tmp_path, monkeypatch, backend, make, damaged):
     run, step, epochs = make(task, "sn_penalty_pi", epochs=4), Trainer.step, []
     (whole,) = backend.execute([run], tmp_path, "cpu")

@@ -4,6 +4,7 @@ import logging
 import math
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -14,13 +15,16 @@ from proteinreg.benchmark.methods.outcomes import outcomes_of
 from proteinreg.benchmark.runs import Outcome, Run
 from proteinreg.config.methods import parts_of
 from proteinreg.images.datasets import LabelledImages
+from proteinreg.images.settings import FIXED_MOMENTS
 from proteinreg.images.tasks import ImageTask, accuracy
 from proteinreg.images.transforms import cropped_and_flipped, deformed
 from proteinreg.io.files import digest
 from proteinreg.networks.image_networks import ImageNetwork, image_network
 from proteinreg.regularizers.examples import DenseExamples, ForwardPass
 from proteinreg.regularizers.norm_bounds import margins
+from proteinreg.runtime.devices import warn_of_slow_bfloat16
 from proteinreg.runtime.randomness import derive
+from proteinreg.training.best_epoch import BestEpoch
 from proteinreg.training.checkpoints import Checkpoint
 from proteinreg.training.loop import Trainer, TrainingSet
 from proteinreg.training.settings import ImageSettings, attack_name
@@ -31,8 +35,16 @@ _BATCH, _SAMPLE = 100, 1000
 _WORRYING_SHARE = 0.01
 
 
+class _Trained(NamedTuple):
+    network: ImageNetwork
+    fitted: tuple[Tensor, Tensor]  # as `Trainer.fit` gives
+    epoch: int  # how many epochs the kept network had
+
+
 def execute(runs: Sequence[Run[ImageTask]], cache: Path, device: str) -> list[Outcome]:
     """Train each run's classifier on `device`, with checkpoints in `cache`, and score its task's images."""
+    if any(run.settings["precision"] == "bfloat16" for run in runs):
+        warn_of_slow_bfloat16(torch.device(device))
     return [_execute(run, cache, torch.device(device)) for run in runs]
 
 
@@ -51,13 +63,15 @@ def _execute(run: Run[ImageTask], cache: Path, device: torch.device) -> Outcome:
     trained = {rate: _trained(run, rate, checkpoint, device) for rate, checkpoint in checkpoints.items()}
     rate = rates[0]
     if len(rates) > 1:
-        rate = max(rates, key=lambda rate: accuracy(_margins(trained[rate][0], task.validation.load())))
-    network, fitted = trained[rate]
+        rate = max(rates, key=lambda rate: accuracy(_margins(trained[rate].network, task.validation.load())))
+    network, fitted, epoch = trained[rate]
     train, evaluation = task.train.load(), task.evaluation.load()
     bounded = _batches(train, device, settings.bounded_images)
     (outcome,) = outcomes_of(network, fitted, [_margins(network, evaluation)], bounded)
     outcome.curves["margins"] = _margins(network, train, _SAMPLE)
     outcome.details["learning_rate"] = rate
+    if settings.validate_every:
+        outcome.details["best_epoch"] = epoch
     if task.role == "test" and (settings.l2_attacks or settings.linf_attacks):
         outcome.details |= _attacked(run, network, evaluation, settings, outcome.diverged)
     for checkpoint in checkpoints.values():
@@ -65,12 +79,12 @@ def _execute(run: Run[ImageTask], cache: Path, device: torch.device) -> Outcome:
     return outcome
 
 
-def _trained(
-    run: Run[ImageTask], rate: float, checkpoint: Checkpoint, device: torch.device
-) -> tuple[ImageNetwork, tuple[Tensor, Tensor]]:
+def _trained(run: Run[ImageTask], rate: float, checkpoint: Checkpoint, device: torch.device) -> _Trained:
     settings = ImageSettings.from_settings(run.settings | {"learning_rate": rate})
     stored, labels = map(torch.from_numpy, run.task.train.load())
     network = image_network(settings.network, settings.width, as_pixels(stored[:_SAMPLE]), run.random_key).to(device)
+    if settings.standardization == "fixed":
+        network.standardize_by(*FIXED_MOMENTS[run.task.dataset])
 
     def prepare(x: DenseExamples, keys: Tensor) -> DenseExamples:
         pixels = as_pixels(x.values)
@@ -80,18 +94,24 @@ def _trained(
 
     data = TrainingSet(DenseExamples(stored[None].to(device)), labels[None].to(device), prepare)
     trainer = Trainer(network, parts_of(run.method), [run.settings], settings)
+    best = BestEpoch(network)
 
     def epochs_from(first: int) -> Iterator[dict[str, Tensor]]:
-        for curves in trainer.epochs(data, torch.tensor([run.random_key], device=device), first):
+        epochs = trainer.epochs(data, torch.tensor([run.random_key], device=device), first)
+        for done, curves in enumerate(epochs, first + 1):
+            if settings.validates_after(done):
+                best.offer(accuracy(_margins(network, run.task.validation.load())), done)
             yield {"curves": curves}
             if not curves.isfinite().all():
                 return
 
     network.in_bfloat16 = settings.precision == "bfloat16"
-    curves = checkpoint.finish(epochs_from, trainer=trainer)["curves"]
+    curves = checkpoint.finish(epochs_from, trainer=trainer, best=best)["curves"]
     # Rounding would blunt the attacks and the norm bounds.
     network.in_bfloat16 = False
-    return network, trainer.curves_and_divergence(curves.to(device))
+    fitted = trainer.curves_and_divergence(curves.to(device))
+    best.restore()
+    return _Trained(network, fitted, best.epoch)
 
 
 def _batches(
