@@ -15,6 +15,11 @@ from proteinreg.proteins.scop import lineage, read_task_list
 from proteinreg.runtime.compiled import kernel
 
 WORD, WORDS_A_DOMAIN, PARENT_IDENTITY = 12, 8, 0.95
+# The superfamilies on which the settings of `train` were chosen. All others are for testing.
+DEVELOPMENT = [
+    "a.4.5", "a.118.1", "b.26.1", "b.43.4", "b.81.1", "b.122.1", "c.10.2", "c.23.5",
+    "c.30.1", "c.58.1", "c.68.1", "d.16.1", "d.42.1", "d.109.1", "e.8.1",
+]  # fmt: skip
 
 
 class Case(NamedTuple):
@@ -35,8 +40,9 @@ def cases(domains):
         sizes = Counter(domain.family for domain in members)
         if eligible := [family for family in sorted(sizes) if 5 <= sizes[family] <= len(members) - 8]:
             family = max(eligible, key=sizes.get)
-            parts = ([d for d in members if (d.family == family) == held] for held in (False, True))
-            found.append(Case(family, "test" if len(found) % 3 else "develop", *parts))
+            held_out = [domain for domain in members if domain.family == family]
+            train = [domain for domain in members if domain.family != family]
+            found.append(Case(family, "develop" if code in DEVELOPMENT else "test", train, held_out))
     return found
 
 
