@@ -55,6 +55,8 @@ settings:
     plain: {rounds: 3, inclusion: 0.001}
   esm2_probe:
     plain: {layer: 6, C: 0.1}
+  esm2_codes:
+    plain: {}
   esm2:none:
     plain: {}
   esm2:sn_proj:
