@@ -46,17 +46,17 @@ def against_negatives(folder):
 
 
 def draw(table, paper, path):
-    figure = Figure(figsize=(6.5, 3.4), layout="constrained")
+    figure = Figure(figsize=(8, 3.4), layout="constrained")
     axes = figure.add_subplot(xscale="log", xlabel="Test negatives", ylabel="Mean auROC50")
     for method, curve in table[~table.augment & table.method.isin(DRAWN)].groupby("method"):
         axes.plot(curve.negatives, curve.auroc50, "o-", color=DRAWN[method], markersize=3, label=method)
         if method in paper:
             axes.axhline(paper[method], color=DRAWN[method], linestyle=":", linewidth=1)
     axes.plot([], [], ":", color=INK, linewidth=1, label="The paper's figure, on its data")
-    ticks = [count for count in COUNTS if count]
+    ticks = table.negatives.round().astype(int).unique()
     axes.set_xticks(ticks, map(str, ticks))
     axes.minorticks_off()
-    axes.legend()
+    figure.legend(loc="outside right upper")
     figure.savefig(path, dpi=130)
 
 

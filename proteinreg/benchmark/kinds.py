@@ -30,7 +30,7 @@ _METHODS = "proteinreg.benchmark.methods"
 KINDS: dict[Family, Kind] = {
     "cnn": Kind(
         f"{_METHODS}.cnn",
-        seconds=0.012,
+        seconds=0.009,
         megabytes=1000,
         uses_gpu=True,
         stacks=True,
