@@ -9,6 +9,7 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from proteinreg.images.datasets import CLASSES
+from proteinreg.networks import winograd
 from proteinreg.networks.stacked import StackedNetwork
 from proteinreg.regularizers.examples import Examples
 
@@ -51,6 +52,8 @@ class ImageNetwork(StackedNetwork):
             h, weight, bias = h.bfloat16(), weight.bfloat16(), None if bias is None else bias.bfloat16()
         if weight.shape[2] == 1 and weight.shape[1] < _FEW_CHANNELS:
             h, stride = h[..., ::stride, ::stride], 1
+        if stride == 1 and winograd.pays(h, weight):
+            return winograd.convolve(h, weight, bias)
         return F.conv2d(h.contiguous(memory_format=torch.channels_last), weight, bias, stride, weight.shape[2] // 2)
 
     def averaged(self, h: Tensor) -> Tensor:
