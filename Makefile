@@ -15,7 +15,7 @@ demo: $(READY)
 	@$(VENV)/bin/proteinreg run --preset demo --cores $(CORES)
 
 test: $(TOOLS)
-	$(VENV)/bin/pytest -n 3 --dist loadfile
+	$(VENV)/bin/pytest -n 3 --dist loadfile --no-loadscope-reorder
 
 test-quick: $(TOOLS)
 	$(VENV)/bin/pytest $(QUICK_TESTS)

@@ -10,6 +10,8 @@ from support import EXAMPLE
 
 from proteinreg.search import index
 
+SLOW_FILES = {"test_benchmarks", "test_docs", "test_install", "test_lower_bounds"}
+
 settings.register_profile(
     "quick", derandomize=True, deadline=None, max_examples=25, database=None, suppress_health_check=list(HealthCheck)
 )
@@ -25,6 +27,8 @@ def pytest_addoption(parser):
 
 
 def pytest_collection_modifyitems(config, items):
+    # The slowest files start first, so that no worker is left to finish one alone.
+    items.sort(key=lambda item: item.path.parent.name != "workflow" and item.path.stem not in SLOW_FILES)
     if name := config.getoption("--only-device"):
         items[:] = [item for item in items if hasattr(item, "callspec") and item.callspec.params.get("device") == name]
     if config.getoption("--first-of-each-file"):

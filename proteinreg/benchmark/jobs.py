@@ -1,5 +1,7 @@
 """What every rule's script needs from its job."""
 
+import atexit
+import gc
 import logging
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -17,6 +19,7 @@ Job = Any  # The object that Snakemake gives a script.
 @contextmanager
 def running(job: Job) -> Iterator[Job]:
     """Log to the job's file and to the terminal, and turn expected failures into one message."""
+    atexit.register(gc.freeze)  # A last collection over all of torch's objects would take half a second.
     log = logging.getLogger("proteinreg")
     log.setLevel(logging.INFO)
     terminal = logging.StreamHandler()

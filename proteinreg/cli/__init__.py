@@ -1,5 +1,7 @@
 """The command line. It only parses arguments; each command imports its work, so that `--help` answers at once."""
 
+import atexit
+import gc
 import io
 import logging
 import os
@@ -45,6 +47,7 @@ def main() -> None:
     """Run the command in `sys.argv`, and turn expected failures into a message and an exit status."""
     if not hasattr(signal, "SIGHUP"):
         sys.exit("proteinreg: error: it runs on Linux and macOS. On Windows, install it under WSL.")
+    atexit.register(gc.freeze)  # A last collection over all of torch's objects would take half a second.
     logging.basicConfig(format="proteinreg: %(message)s")
     logging.getLogger("proteinreg").setLevel(logging.INFO)
     if isinstance(sys.stdout, io.TextIOWrapper):

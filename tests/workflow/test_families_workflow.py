@@ -9,7 +9,7 @@ from proteinreg.errors import InputError
 from proteinreg.io.files import read_table
 
 
-def test_a_table_of_families_and_proteomes(tmp_path, tiny_esm2):
+def test_a_table_of_families_and_proteomes(tmp_path):
     shutil.copy(CHECKOUT / "data/example/globins.fa", tmp_path / "my globins.fa")
     (tmp_path / "plain.faa.gz").write_bytes(gzip.compress((INPUTS / "clean.fa").read_bytes()))
     rows = [
@@ -20,7 +20,7 @@ def test_a_table_of_families_and_proteomes(tmp_path, tiny_esm2):
     (tmp_path / "families.tsv").write_text("\r\n".join(rows), encoding="utf-16")
     assert proteinreg("init", "--preset", "families", cwd=tmp_path).returncode == 0
     assert_clear_error(proteinreg("init", cwd=tmp_path), 2, "config.yaml already exists")
-    result = proteinreg("run", "--cores", 1, "--config", f"families={{esm2: {tiny_esm2}}}", cwd=tmp_path)
+    result = proteinreg("run", "--cores", 1, cwd=tmp_path)
     assert result.returncode == 0, result.stderr
     first, second = (read_table(tmp_path / f"results/families/hits/{name}.tsv") for name in ("plain", "bom-crlf"))
     assert first.equals(second)
