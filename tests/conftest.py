@@ -7,6 +7,7 @@ import torch
 from hypothesis import HealthCheck, settings
 from loopback import serving
 from support import EXAMPLE
+from threadpoolctl import threadpool_limits
 
 from proteinreg.search import index
 
@@ -17,6 +18,7 @@ settings.register_profile(
 )
 settings.load_profile("quick")
 torch.set_num_threads(1)
+threadpool_limits(1)
 # As in an activated environment, since Snakemake's jobs run `python`.
 os.environ["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
 

@@ -1,11 +1,12 @@
 """3 by 3 convolution of small feature maps by Winograd's method, with up to 4 times fewer multiplications.
 
 Filter and tiles are evaluated as polynomials at a few points, multiplied point by point, and interpolated back. Each
-step is a matrix product, so torch gives derivatives of every order.
+step is a matrix product, so there are derivatives of every order.
 """
 
 import math
 from functools import cache
+from typing import Any
 
 import numpy as np
 import torch
@@ -36,12 +37,37 @@ def convolve(maps: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
     evaluate_tiles, evaluate_filter, interpolate = (maps.new_tensor(matrix) for matrix in _transforms(side))
     points = len(evaluate_filter)
     by_pixel = maps.permute(2, 3, 0, 1).reshape(side * side, images * inputs)
-    tiles = (evaluate_tiles @ by_pixel).view(points, -1, inputs)
-    filters = (evaluate_filter @ weight.reshape(-1, _TAPS * _TAPS).T).view(points, outputs, inputs)
-    products = torch.bmm(tiles, filters.mT).view(-1, images * outputs)
-    convolved = (interpolate @ products).view(side, side, images, outputs).permute(2, 3, 0, 1)
+    tiles = _product(evaluate_tiles, by_pixel).view(points, -1, inputs)
+    filters = _product(evaluate_filter, weight.reshape(-1, _TAPS * _TAPS).T).view(points, outputs, inputs)
+    products = _product(tiles, filters.mT).view(-1, images * outputs)
+    convolved = _product(interpolate, products).view(side, side, images, outputs).permute(2, 3, 0, 1)
     convolved = convolved.contiguous(memory_format=torch.channels_last)
     return convolved if bias is None else convolved + bias[:, None, None]
+
+
+class _Product(torch.autograd.Function):
+    """By numpy, whose matrix product is up to twice as fast as torch's on AMD's processors."""
+
+    @staticmethod
+    def forward(context: Any, left: Tensor, right: Tensor) -> Tensor:
+        context.save_for_backward(left, right)
+        with np.errstate(all="ignore"):  # A diverged run is reported by its trainer.
+            return torch.from_numpy(left.detach().numpy() @ right.detach().numpy())
+
+    @staticmethod
+    def backward(context: Any, gradient: Tensor) -> tuple[Tensor | None, Tensor | None]:
+        left, right = context.saved_tensors
+        needs_left, needs_right = context.needs_input_grad
+        of_left = _product(gradient, right.mT) if needs_left else None
+        if not needs_right:
+            return of_left, None
+        # Either way in the layout of `right`, so that no copy follows.
+        return of_left, _product(left.mT, gradient) if right.is_contiguous() else _product(gradient.mT, left).mT
+
+
+def _product(left: Tensor, right: Tensor) -> Tensor:
+    product: Tensor = _Product.apply(left, right)
+    return product
 
 
 @cache

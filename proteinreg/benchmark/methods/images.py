@@ -39,6 +39,7 @@ class _Trained(NamedTuple):
     network: ImageNetwork
     fitted: tuple[Tensor, Tensor]  # as `Trainer.fit` gives
     epoch: int  # how many epochs the kept network had
+    validated: list[float]  # the accuracy each time that the validation images were scored
 
 
 def execute(runs: Sequence[Run[ImageTask]], cache: Path, device: str) -> list[Outcome]:
@@ -64,14 +65,14 @@ def _execute(run: Run[ImageTask], cache: Path, device: torch.device) -> Outcome:
     rate = rates[0]
     if len(rates) > 1:
         rate = max(rates, key=lambda rate: accuracy(_margins(trained[rate].network, task.validation.load())))
-    network, fitted, epoch = trained[rate]
+    network, fitted, epoch, validated = trained[rate]
     train, evaluation = task.train.load(), task.evaluation.load()
     bounded = _batches(train, device, settings.bounded_images)
     (outcome,) = outcomes_of(network, fitted, [_margins(network, evaluation)], bounded)
     outcome.curves["margins"] = _margins(network, train, _SAMPLE)
     outcome.details["learning_rate"] = rate
     if settings.validate_every:
-        outcome.details["best_epoch"] = epoch
+        outcome.details |= {"best_epoch": epoch, "validation_accuracies": validated}
     if task.role == "test" and (settings.l2_attacks or settings.linf_attacks):
         outcome.details |= _attacked(run, network, evaluation, settings, outcome.diverged)
     for checkpoint in checkpoints.values():
@@ -99,19 +100,22 @@ def _trained(run: Run[ImageTask], rate: float, checkpoint: Checkpoint, device: t
     def epochs_from(first: int) -> Iterator[dict[str, Tensor]]:
         epochs = trainer.epochs(data, torch.tensor([run.random_key], device=device), first)
         for done, curves in enumerate(epochs, first + 1):
+            score = math.nan
             if settings.validates_after(done):
-                best.offer(accuracy(_margins(network, run.task.validation.load())), done)
-            yield {"curves": curves}
+                score = accuracy(_margins(network, run.task.validation.load()))
+                best.offer(score, done)
+            yield {"curves": curves, "validated": torch.tensor(score, dtype=torch.float64)}
             if not curves.isfinite().all():
                 return
 
     network.in_bfloat16 = settings.precision == "bfloat16"
-    curves = checkpoint.finish(epochs_from, trainer=trainer, best=best)["curves"]
+    history = checkpoint.finish(epochs_from, trainer=trainer, best=best)
     # Rounding would blunt the attacks and the norm bounds.
     network.in_bfloat16 = False
-    fitted = trainer.curves_and_divergence(curves.to(device))
+    fitted = trainer.curves_and_divergence(history["curves"].to(device))
     best.restore()
-    return _Trained(network, fitted, best.epoch)
+    validated = [score for score in history["validated"].tolist() if not math.isnan(score)]
+    return _Trained(network, fitted, best.epoch, validated)
 
 
 def _batches(
