@@ -19,6 +19,8 @@ _MOST_MINUTES = 24 * 60
 # CUDA's libraries take several gigabytes of the host's memory.
 _MEGABYTES_BESIDE_A_GPU = 6000
 _SECONDS_TO_START, _SECONDS_A_PAGE = 5, 1
+# These seek a maximizer in the batch. Their costs are for a search among that many examples.
+_SEARCHING_PARTS, _SEARCHED_EXAMPLES = ("adv_penalty", "grad_penalty", "deform_penalty", "tangent_penalty"), 128
 _QUERIES_A_TASK = 3
 _SEARCH_SECONDS_A_MEGABYTE = 0.02  # for one query
 _COMPRESSION = 2.5
@@ -33,8 +35,17 @@ def run_seconds(plan: Plan) -> float:
     kind = KINDS[plan.family]
     epochs = max(plan.values_of("epochs"), default=1)
     width = max(plan.values_of("channels"), default=32) / 32
-    steps = max(1, sum(kind.part_costs.get(part, 0.2) for part in plan.parts))
+    steps = max(1, sum(_steps_worth(part, plan) for part in plan.parts))
     return kind.seconds * epochs * width**1.5 * steps
+
+
+def _steps_worth(part: str, plan: Plan) -> float:
+    """How many plain steps a step with that part costs."""
+    cost = KINDS[plan.family].part_costs.get(part, 0.2)
+    if part not in _SEARCHING_PARTS:
+        return cost
+    searched: int = max(plan.values_of("searched_examples"), default=_SEARCHED_EXAMPLES)
+    return 1 + (cost - 1) * min(1, searched / _SEARCHED_EXAMPLES)
 
 
 def runs_a_task(config: Benchmark, plan: Plan, role: Role) -> float:

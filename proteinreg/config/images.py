@@ -33,7 +33,7 @@ _PHOTOGRAPH_GRIDS: Grid = {
 }
 _POOL = {"mnist": 60_000, "cifar10": 50_000, "digits": 1_297}
 # The cost of an image, where the MNIST network's is 1.
-_COSTS = {"mnist_cnn": 1, "vgg11": 4, "resnet18": 14}
+_COSTS = {"mnist_cnn": 1, "vgg11": 3, "resnet18": 14}
 # That of scoring an image, where training on it costs 1.
 _SCORING_COST = 1 / 3
 
