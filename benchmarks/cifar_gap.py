@@ -1,7 +1,7 @@
 """Change one thing at a time on the validation images, to see what decides the CIFAR-10 baseline.
 
-proteinreg run --preset cifar1k_vgg11-cpu -- results/cifar1k_vgg11-cpu/tasks/tune.json
-python benchmarks/cifar_gap.py results/cifar1k_vgg11-cpu/tasks/tune.json -o gap.tsv
+proteinreg run --preset cifar1k_vgg11-sgd -- results/cifar1k_vgg11-sgd/tasks/tune.json
+python benchmarks/cifar_gap.py results/cifar1k_vgg11-sgd/tasks/tune.json -o gap.tsv
 """
 
 import argparse
@@ -19,7 +19,6 @@ CHANGES = {
     "reference": {},
     "the subset's own deviations": {"standardization": "subset"},
     "learning rate 0.02": {"learning_rate": 0.02},
-    "Adam at 0.0005": {"optimizer": "adam", "learning_rate": 0.0005, "halve_every": 15},
 }
 
 
@@ -32,7 +31,7 @@ def main():
     arguments = parser.parse_args()
     (task,) = read_tasks(arguments.tasks)
     assert task.role == "tune"
-    plan = load_config({"preset": "cifar1k_vgg11-cpu"}).plan("weight_decay")
+    plan = load_config({"preset": "cifar1k_vgg11-sgd"}).plan("weight_decay")
     reference = plan.defaults | plan.fixed["plain"]
     runs = [Run(task, "weight_decay", "image", False, 0, reference | change) for change in CHANGES.values()]
     outcomes = Runner(arguments.cache, "auto", arguments.threads).outcomes(runs)
