@@ -1,4 +1,4 @@
-# Part of the paper's Table 4, in one to three core-hours. docs/image-results.md has its results.
+# Part of the paper's Table 4, in about 2.5 core-hours. docs/image-results.md has its results.
 preset: cifar1k_vgg11
 benchmark: cifar1k_vgg11-sgd
 note: >-
