@@ -7,7 +7,7 @@ PIP := $(VENV)/bin/python -m pip --disable-pip-version-check
 READY := $(VENV)/.installed
 TOOLS := $(VENV)/.tools-installed
 QUICK_TESTS := tests/regularizers tests/training tests/networks/test_encoding.py tests/networks/test_protein_cnn.py \
-	tests/test_metrics.py tests/proteins/test_fasta.py tests/files/test_formats.py tests/files/test_tables.py
+	tests/test_metrics.py tests/sequences/test_fasta.py tests/files/test_formats.py tests/files/test_tables.py
 
 .PHONY: demo test test-quick lint bench gpu-check
 

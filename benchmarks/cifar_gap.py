@@ -9,9 +9,9 @@ from pathlib import Path
 
 import pandas as pd
 
+from proteinreg.benchmark.config.loading import load_config
 from proteinreg.benchmark.runner import Runner
 from proteinreg.benchmark.runs import Run
-from proteinreg.config.loading import load_config
 from proteinreg.images.tasks import read_tasks
 from proteinreg.io.files import write_table
 

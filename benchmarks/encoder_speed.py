@@ -14,8 +14,8 @@ from proteinreg.embedding.code_format import LAYERS
 from proteinreg.embedding.encoder import Encoder
 from proteinreg.embedding.language_model import embed
 from proteinreg.embedding.model_files import DEFAULT_MODEL
-from proteinreg.proteins.fasta import read_fasta
 from proteinreg.runtime.process import prepare_process
+from proteinreg.sequences.fasta import read_fasta
 
 PROTEINS, TURNS = 16, 4
 

@@ -16,14 +16,14 @@ import pandas as pd
 from family_data import cases, decoys, parents
 
 from proteinreg import detector
+from proteinreg.benchmark.config.loading import load_config
 from proteinreg.benchmark.methods import profile_search
 from proteinreg.benchmark.runs import Run
-from proteinreg.config.loading import load_config
 from proteinreg.io.cache import user_cache
 from proteinreg.io.files import write_table, write_text
 from proteinreg.metrics import ranking_metrics
-from proteinreg.proteins.scop import lineage, read_astral
-from proteinreg.proteins.tasks import Task
+from proteinreg.scop.astral import lineage, read_astral
+from proteinreg.scop.tasks import Task
 
 SEARCHES = ["phmmer", "hmmsearch", "jackhmmer", "psiblast"]
 DETECTORS = {"default": ("esm2", False), "fast": ("esm2", True), "onehot": ("onehot", False)}

@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from proteinreg.config.sources import source
+from proteinreg.benchmark.config.sources import source
 from proteinreg.io.files import digest
-from proteinreg.proteins.alignment import Targets
-from proteinreg.proteins.alphabet import encode
-from proteinreg.proteins.fasta import read_fasta
-from proteinreg.proteins.scop import lineage, read_task_list
 from proteinreg.runtime.compiled import kernel
+from proteinreg.scop.astral import lineage, read_task_list
+from proteinreg.sequences.alignment import Targets
+from proteinreg.sequences.alphabet import encode
+from proteinreg.sequences.fasta import read_fasta
 
 WORD, WORDS_A_DOMAIN, PARENT_IDENTITY = 12, 8, 0.95
 # The superfamilies on which the settings of `train` were chosen. All others are for testing.

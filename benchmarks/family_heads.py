@@ -23,13 +23,13 @@ from proteinreg.embedding.store import Embeddings
 from proteinreg.embedding.whitening import rows_of
 from proteinreg.io.cache import user_cache
 from proteinreg.metrics import ranking_metrics
-from proteinreg.proteins.fasta import Record
-from proteinreg.proteins.scop import read_astral
-from proteinreg.proteins.tasks import read_tasks
 from proteinreg.runtime.process import prepare_process
-from proteinreg.search import null
+from proteinreg.scop.astral import read_astral
+from proteinreg.scop.tasks import read_tasks
 from proteinreg.search.indexing import with_codes
 from proteinreg.search.scoring import Batch
+from proteinreg.search.statistics import null
+from proteinreg.sequences.fasta import Record
 
 METHODS = ["none", "weight_decay", "sn_proj", "grad_penalty", "adv_penalty", "grad_l2", "pgd_l2", "adv_penalty+sn_proj"]
 HEAD_WEIGHTS = [0.25, 0.5]

@@ -13,9 +13,9 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
+from proteinreg.benchmark.report.drawing import BLUE, GREY, INK, ORANGE
 from proteinreg.io.files import write_table
 from proteinreg.metrics import ranking_metrics
-from proteinreg.report.drawing import BLUE, GREY, INK, ORANGE
 
 COUNTS = [50, 75, 100, 150, 200, 300, 400, None]  # None keeps all
 DRAWS = 20

@@ -14,7 +14,7 @@ import pandas as pd
 from proteinreg.benchmark.runner import Runner
 from proteinreg.benchmark.runs import Run
 from proteinreg.io.files import write_table
-from proteinreg.proteins.tasks import read_tasks
+from proteinreg.scop.tasks import read_tasks
 from proteinreg.training.settings import CnnSettings
 
 PROJECTED = {"tau": 1.0, "weight_decay": 0.001}

@@ -19,9 +19,9 @@ from pyhmmer import plan7
 
 from proteinreg import detector
 from proteinreg.detector.given import given_families
-from proteinreg.proteins import hmmer
 from proteinreg.runtime.process import prepare_process
 from proteinreg.search.indexing import finished_index
+from proteinreg.sequences import hmmer
 
 KEPT_FROM, SURE = 0.01, 1e-5
 

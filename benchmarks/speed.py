@@ -26,11 +26,11 @@ from proteinreg.bundled import DATA
 from proteinreg.errors import exit_on_error
 from proteinreg.networks.encoding import as_letters, one_hot
 from proteinreg.networks.protein_cnn import ProteinCNN
-from proteinreg.proteins.alphabet import encode
-from proteinreg.proteins.fasta import read_fasta
 from proteinreg.regularizers.examples import DenseExamples
 from proteinreg.runtime.devices import resolve_device
 from proteinreg.runtime.process import prepare_process
+from proteinreg.sequences.alphabet import encode
+from proteinreg.sequences.fasta import read_fasta
 from proteinreg.training.loop import Trainer
 from proteinreg.training.registry import PARTS, network_parts
 from proteinreg.training.settings import Schedule

@@ -7,7 +7,7 @@ import numpy as np
 from swissprot import read_swissprot
 
 from proteinreg.io.files import digest
-from proteinreg.proteins.alignment import Targets
+from proteinreg.sequences.alignment import Targets
 
 BACKGROUND = Path(__file__).parents[1] / "data" / "background.fa.gz"
 PROTEINS, SHORTEST, LONGEST = 1500, 50, 700

@@ -17,9 +17,9 @@ from proteinreg.embedding.index import Protein
 from proteinreg.embedding.store import Embeddings
 from proteinreg.io.cache import user_cache
 from proteinreg.io.files import digest
-from proteinreg.search import null
-from proteinreg.search.matching import Encoded, align
-from proteinreg.search.sweep import CodeTargets
+from proteinreg.search.align.matching import Encoded, align
+from proteinreg.search.align.sweep import CodeTargets
+from proteinreg.search.statistics import null
 
 LENGTHS = [1, 2, 4, 8, 15, 30, 45, 65, 90, 120, 240, 480]
 PASSING, MOST_QUERIES_A_LENGTH, SHORTEST_USUAL = 0.02, 120, 90

@@ -14,9 +14,9 @@ from proteinreg.embedding.code_format import code_identity
 from proteinreg.embedding.index import Protein, appending
 from proteinreg.embedding.store import Embeddings
 from proteinreg.io.cache import user_cache
-from proteinreg.proteins.alphabet import AMINO_ACIDS, FREQUENCIES
-from proteinreg.search.null import BACKGROUND, PANEL_SIZE, stickiness
-from proteinreg.search.sweep import CodeTargets
+from proteinreg.search.align.sweep import CodeTargets
+from proteinreg.search.statistics.null import BACKGROUND, PANEL_SIZE, stickiness
+from proteinreg.sequences.alphabet import AMINO_ACIDS, FREQUENCIES
 
 PROTEINS, PANEL_PROTEINS = 900, 256
 PANEL_PEPTIDES = {4: 16, 8: 16, 15: 16, 30: 24, 45: 32, 60: 24}

@@ -9,7 +9,7 @@ from seed_families import gather, varied
 from swissprot import read_swissprot
 
 from proteinreg.io.files import write_text
-from proteinreg.proteins.alignment import normalized_scores
+from proteinreg.sequences.alignment import normalized_scores
 
 STARTER = Path(__file__).parents[1] / "data" / "starter"
 LONGEST_PROTEIN, IDENTITY = 520, 0.8

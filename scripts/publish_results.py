@@ -10,9 +10,9 @@ from urllib.request import urlopen
 
 from proteinreg.benchmark.evaluation.tables import metrics_of
 from proteinreg.benchmark.records import read_record
+from proteinreg.benchmark.report import figures, robustness
 from proteinreg.benchmark.tasks import read_tasks
 from proteinreg.io.files import read_table, write_table
-from proteinreg.report import figures, robustness
 
 source = Path(sys.argv[1])
 target = Path(__file__).parents[1] / "docs" / "results" / source.name.removesuffix("-cpu")

@@ -5,8 +5,8 @@ from collections import defaultdict
 import pyhmmer
 
 from proteinreg.io.files import digest
-from proteinreg.proteins import hmmer
-from proteinreg.proteins.alignment import Targets
+from proteinreg.sequences import hmmer
+from proteinreg.sequences.alignment import Targets
 
 EVALUE, COVERAGE = 1e-5, 0.7
 

@@ -11,8 +11,8 @@ import pytest
 from typer.testing import CliRunner
 
 from proteinreg.cli import app
-from proteinreg.proteins.alphabet import AMINO_ACIDS
-from proteinreg.proteins.tasks import Domain, Task
+from proteinreg.scop.tasks import Domain, Task
+from proteinreg.sequences.alphabet import AMINO_ACIDS
 
 FIXTURES = Path(__file__).parent / "fixtures"
 INPUTS = FIXTURES / "inputs"

@@ -1,8 +1,8 @@
 import pytest
 from support import CHECKOUT
 
-from proteinreg.config.loading import PRESETS, load_config, read_yaml, workflow_config
-from proteinreg.config.sources import source
+from proteinreg.benchmark.config.loading import PRESETS, load_config, read_yaml, workflow_config
+from proteinreg.benchmark.config.sources import source
 from proteinreg.errors import InputError
 
 

@@ -10,8 +10,8 @@ import yaml
 from support import CHECKOUT, proteinreg
 from typer.testing import CliRunner
 
+from proteinreg.benchmark.config.loading import load_config
 from proteinreg.cli import app
-from proteinreg.config.loading import load_config
 
 PAGES = [CHECKOUT / "README.md", *sorted((CHECKOUT / "docs").glob("*.md"))]
 

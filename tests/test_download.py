@@ -10,7 +10,7 @@ from support import needs
 
 from proteinreg.errors import ProteinregError
 from proteinreg.io.download import download
-from proteinreg.proteins.fasta import read_fasta
+from proteinreg.sequences.fasta import read_fasta
 
 CONTENT = b">p\nMKVLEEFHW\n" * 30_000
 SHA256 = hashlib.sha256(CONTENT).hexdigest()

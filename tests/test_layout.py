@@ -11,16 +11,17 @@ PACKAGE = CHECKOUT / "proteinreg"
 LAYERS = [
     {"__main__"},
     {"cli"},
-    {"report"},
     {"benchmark"},
-    {"config"},
+    {"annotation"},
     {"detector"},
     {"search"},
+    {"hits"},
     {"embedding"},
     {"training"},
     {"networks"},
     {"regularizers"},
-    {"proteins", "images"},
+    {"scop", "images"},
+    {"sequences"},
     {"io", "runtime"},
     {"errors", "metrics", "bundled"},
     {"__init__", "__version__"},
@@ -55,5 +56,5 @@ def test_imports_run_down_the_layers(part):
 
 def test_planning_a_workflow_does_not_import_torch():
     """Every cluster job reads the Snakefile again."""
-    code = "import sys, proteinreg.config.loading, proteinreg.benchmark.costs; print('torch' in sys.modules)"
+    code = "import sys, proteinreg.benchmark.config.loading, proteinreg.benchmark.costs; print('torch' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "False"

@@ -4,13 +4,13 @@ import math
 from collections.abc import Iterable
 from pathlib import Path
 
+from proteinreg.benchmark.config.benchmark import Benchmark
+from proteinreg.benchmark.config.plan import Plan
+from proteinreg.benchmark.config.proteins import ProteinBenchmark
+from proteinreg.benchmark.config.sources import Source
 from proteinreg.benchmark.kinds import KINDS
-from proteinreg.config.benchmark import Benchmark
-from proteinreg.config.plan import Plan
-from proteinreg.config.proteins import ProteinBenchmark
-from proteinreg.config.sources import Source
 from proteinreg.embedding.costs import encoding_seconds, scan_seconds, sweep_seconds
-from proteinreg.proteins.tasks import Role
+from proteinreg.scop.tasks import Role
 
 _MARGIN = 2
 _GPU_IN_CORES = 30

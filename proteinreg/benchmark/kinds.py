@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from proteinreg.config.methods import Family
+from proteinreg.benchmark.config.methods import Family
 
 
 class Kind(NamedTuple):

@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from proteinreg.benchmark.config.methods import Grid
+from proteinreg.benchmark.config.plan import Variant
 from proteinreg.benchmark.runs import Outcome, Run
-from proteinreg.config.methods import Grid
-from proteinreg.config.plan import Variant
 from proteinreg.io.files import read_document, write_document
 from proteinreg.training.settings import Settings
 

@@ -8,10 +8,10 @@ from typing import Any, Generic, Self, TypeVar
 
 import numpy as np
 
+from proteinreg.benchmark.config.methods import Family
+from proteinreg.benchmark.config.plan import Variant
 from proteinreg.benchmark.revision import RESULTS_REVISION
 from proteinreg.benchmark.tasks import AnyTask
-from proteinreg.config.methods import Family
-from proteinreg.config.plan import Variant
 from proteinreg.embedding.model_files import model_revision
 from proteinreg.io.files import digest, seed_from
 from proteinreg.training.settings import Settings

@@ -9,8 +9,8 @@ import re
 from collections.abc import Sequence
 from typing import Protocol, TypeVar
 
+from proteinreg.benchmark.config.plan import Plan
 from proteinreg.benchmark.kinds import KINDS
-from proteinreg.config.plan import Plan
 from proteinreg.errors import InputError, suggestion
 from proteinreg.training.registry import STRENGTHS
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from proteinreg.images import tasks as images
 from proteinreg.io.task_files import read_task_file
-from proteinreg.proteins import tasks as proteins
+from proteinreg.scop import tasks as proteins
 
 AnyTask = proteins.Task | images.ImageTask
 _READERS: dict[str, Callable[[Path], Sequence[AnyTask]]] = {

@@ -20,7 +20,7 @@ def init(
     preset: Annotated[str | None, typer.Option(metavar="NAME", help="Start from a bundled config.")] = None,
 ) -> None:
     """Write a commented config for `run`: by default, the protein benchmark on data that anyone can download."""
-    from proteinreg.config.loading import write_template
+    from proteinreg.benchmark.config.loading import write_template
 
     write_template(preset, path)
 

@@ -82,8 +82,8 @@ def scan(
     """Find each model's family among proteins."""
     threshold = options.threshold(evalue, every)
     require_distinct([output, fasta, html], [*targets, *models, Path(esm2) if esm2 else None])
+    from proteinreg.cli.scan_hits import write_hits
     from proteinreg.detector.scanning import Scan, prepared_search
-    from proteinreg.report.hits import write_hits
     from proteinreg.search.indexing import as_paths
 
     search = prepared_search(models, esm2=esm2, cache=cache, device=device, fast=fast, network_only=network_only)

@@ -6,8 +6,8 @@ import sys
 from pathlib import Path
 from typing import NoReturn
 
+from proteinreg.benchmark.config.loading import read_yaml
 from proteinreg.bundled import WORKFLOW
-from proteinreg.config.loading import read_yaml
 from proteinreg.errors import InputError
 from proteinreg.io.cache import user_cache
 from proteinreg.io.files import digest, write_text

@@ -57,7 +57,7 @@ def search(
     """Find the homologs of each single sequence, with no training."""
     threshold = options.threshold(evalue, every)
     require_distinct([output, html], [queries, *targets, Path(esm2) if esm2 else None])
-    from proteinreg.report.search_hits import write_search
+    from proteinreg.cli.search_hits import write_search
     from proteinreg.search.indexing import Indexer, as_paths
     from proteinreg.search.searching import Settings, searched
 
@@ -73,6 +73,6 @@ def search(
 
 def info(path: Annotated[Path, Argument(metavar="MODEL|INDEX")]) -> None:
     """Show what a model or an index holds."""
-    from proteinreg.report.contents import contents_text
+    from proteinreg.cli.contents import contents_text
 
     print(contents_text(path), end="")

@@ -14,7 +14,7 @@ from proteinreg.detector.profiles import Pieces, Profiles
 from proteinreg.detector.windows import GRID, Segment
 from proteinreg.errors import InputError
 from proteinreg.io.files import seed_from
-from proteinreg.proteins.fasta import read_fasta
+from proteinreg.sequences.fasta import read_fasta
 
 _LIKELY_HOMOLOG = math.log(1e-4)
 _MOST_HOMOLOGS = 0.5

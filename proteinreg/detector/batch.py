@@ -6,9 +6,9 @@ from functools import cache, cached_property
 from proteinreg.detector.profiles import Pieces
 from proteinreg.embedding.index import Protein
 from proteinreg.embedding.store import Embeddings, RowSource
-from proteinreg.proteins.fasta import Record
 from proteinreg.search.indexing import with_codes
 from proteinreg.search.scoring import Batch
+from proteinreg.sequences.fasta import Record
 
 
 class Proteins:

@@ -12,11 +12,11 @@ from proteinreg.detector.calibration import Calibration
 from proteinreg.detector.matches import Candidates, Match
 from proteinreg.embedding.index import Protein
 from proteinreg.embedding.whitening import STRIDE, rows_of
-from proteinreg.search import null
-from proteinreg.search.copies import each_copy
-from proteinreg.search.matching import Encoded, align
+from proteinreg.search.align.copies import each_copy
+from proteinreg.search.align.matching import Encoded, align
+from proteinreg.search.align.sweep import CodeTargets
 from proteinreg.search.scoring import Batch
-from proteinreg.search.sweep import CodeTargets
+from proteinreg.search.statistics import null
 
 # A scan's time is in proportion to the members' rows.
 _MOST_MEMBERS, _MOST_ROWS = 32, 1500

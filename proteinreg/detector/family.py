@@ -11,8 +11,8 @@ from proteinreg.detector.given import MOST_SAMPLED
 from proteinreg.detector.profiles import Pieces, Profiles
 from proteinreg.detector.windows import Segment, equal_parts
 from proteinreg.io.files import digest
-from proteinreg.proteins.alignment import score_matrix
-from proteinreg.proteins.fasta import Record, batches
+from proteinreg.sequences.alignment import score_matrix
+from proteinreg.sequences.fasta import Record, batches
 
 EXTENDED_SIZE = 50
 _LONGEST_PIECE = 600

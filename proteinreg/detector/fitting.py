@@ -23,12 +23,12 @@ from proteinreg.detector.window_network import WindowNetwork
 from proteinreg.embedding.encoder import BATCH_RESIDUES
 from proteinreg.embedding.store import Embeddings, Layer, RowSource
 from proteinreg.io.files import digest
-from proteinreg.proteins.alignment import normalized_scores
-from proteinreg.proteins.fasta import Record, batches
 from proteinreg.runtime.workers import Workers, progress_bar
-from proteinreg.search import null
 from proteinreg.search.indexing import with_codes
 from proteinreg.search.scoring import Batch
+from proteinreg.search.statistics import null
+from proteinreg.sequences.alignment import normalized_scores
+from proteinreg.sequences.fasta import Record, batches
 
 log = logging.getLogger(__name__)
 

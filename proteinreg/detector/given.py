@@ -14,11 +14,11 @@ from pyhmmer import easel, plan7
 from proteinreg.errors import InputError
 from proteinreg.io.files import digest
 from proteinreg.io.text import read_lines
-from proteinreg.proteins import hmmer
-from proteinreg.proteins.alphabet import AMINO_ACIDS, known_residues
-from proteinreg.proteins.fasta import Record, read_with_entries
-from proteinreg.proteins.formats.entries import Entry, cut_short
-from proteinreg.proteins.residues import row_of
+from proteinreg.sequences import hmmer
+from proteinreg.sequences.alphabet import AMINO_ACIDS, known_residues
+from proteinreg.sequences.fasta import Record, read_with_entries
+from proteinreg.sequences.formats.entries import Entry, cut_short
+from proteinreg.sequences.residues import row_of
 
 log = logging.getLogger(__name__)
 

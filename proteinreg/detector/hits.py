@@ -7,8 +7,8 @@ from typing import NamedTuple, Self
 from proteinreg.detector.members import Aligned
 from proteinreg.detector.model import Model
 from proteinreg.search import hits as searched
-from proteinreg.search.evalues import evalue_of, score_of
 from proteinreg.search.spool import Entry
+from proteinreg.search.statistics.evalues import evalue_of, score_of
 
 
 class Details(NamedTuple):

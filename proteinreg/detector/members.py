@@ -8,10 +8,10 @@ import numpy as np
 
 from proteinreg.detector.copies import SIGNIFICANT, Copy
 from proteinreg.detector.profiles import Profiles
-from proteinreg.proteins.alignment import Targets
-from proteinreg.proteins.alphabet import encode
-from proteinreg.search import substitution
-from proteinreg.search.residue_alignment import align_band, letter_scores
+from proteinreg.search.align import substitution
+from proteinreg.search.align.residue_alignment import align_band, letter_scores
+from proteinreg.sequences.alignment import Targets
+from proteinreg.sequences.alphabet import encode
 
 
 class Aligned(NamedTuple):

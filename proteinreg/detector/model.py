@@ -27,7 +27,7 @@ from proteinreg.embedding.index import MANIFEST
 from proteinreg.embedding.store import Layer
 from proteinreg.errors import InputError
 from proteinreg.io.files import replacing
-from proteinreg.proteins.fasta import read_fasta
+from proteinreg.sequences.fasta import read_fasta
 
 _FORMAT, _VERSION = "proteinreg model", 2
 _LARGEST_FILE = 1 << 30

@@ -12,7 +12,7 @@ from proteinreg.embedding.store import RowSource
 from proteinreg.networks.encoding import as_letters, one_hot
 from proteinreg.networks.packed import sliding
 from proteinreg.networks.protein_cnn import ProteinCNN
-from proteinreg.proteins.alphabet import encode
+from proteinreg.sequences.alphabet import encode
 from proteinreg.training.loop import Trainer, TrainingSet
 from proteinreg.training.registry import network_parts
 from proteinreg.training.settings import CnnSettings, Settings

@@ -12,7 +12,7 @@ from pyhmmer import plan7
 
 from proteinreg.detector.given import consensus_of
 from proteinreg.detector.matches import Match
-from proteinreg.proteins import hmmer
+from proteinreg.sequences import hmmer
 
 _CLUSTER_EVALUE, _MOST_CLUSTERS = 1e-6, 12
 # HMMER's time and memory grow faster than the length of a run of repeats, so a very long protein is cut.

@@ -18,12 +18,12 @@ from proteinreg.embedding.index import MANIFEST, Index, Protein
 from proteinreg.embedding.store import Embeddings
 from proteinreg.errors import InputError
 from proteinreg.io.text import STDIN
-from proteinreg.proteins.fasta import Record, batches, read_fasta
 from proteinreg.runtime.devices import resolve_device
 from proteinreg.runtime.workers import progress_bar, workers
-from proteinreg.search.evalues import cutoff_for, evalue_of, require_positive
 from proteinreg.search.indexing import File, as_paths, finished_index
 from proteinreg.search.spool import Spool, spooling, temporary_database
+from proteinreg.search.statistics.evalues import cutoff_for, evalue_of, require_positive
+from proteinreg.sequences.fasta import Record, batches, read_fasta
 
 log = logging.getLogger(__name__)
 

@@ -17,8 +17,8 @@ from proteinreg.detector.model import Model
 from proteinreg.detector.profiles import Domains, Pieces
 from proteinreg.embedding.index import Protein
 from proteinreg.embedding.store import Embeddings, Layer
-from proteinreg.proteins.fasta import Record
 from proteinreg.search.spool import Target
+from proteinreg.sequences.fasta import Record
 
 # In the fast mode, ESM-2 scores a protein if a profile or the one-hot network gives it this p-value or better.
 _WORTH_RESCORING = math.log(0.1)

@@ -24,10 +24,10 @@ from proteinreg.embedding.store import Embeddings
 from proteinreg.errors import InputError
 from proteinreg.io.cache import user_cache
 from proteinreg.io.files import digest
-from proteinreg.proteins.fasta import read_fasta, read_with_entries
 from proteinreg.runtime.devices import resolve_device
 from proteinreg.runtime.workers import workers
 from proteinreg.search.indexing import File
+from proteinreg.sequences.fasta import read_fasta, read_with_entries
 
 log = logging.getLogger(__name__)
 

@@ -10,7 +10,7 @@ import numpy as np
 from proteinreg.detector.family import Family
 from proteinreg.errors import some_of
 from proteinreg.metrics import ranking_metrics
-from proteinreg.search.evalues import evalue_of
+from proteinreg.search.statistics.evalues import evalue_of
 
 log = logging.getLogger(__name__)
 

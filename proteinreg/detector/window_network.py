@@ -14,8 +14,8 @@ from proteinreg.detector.matches import Candidates, Match
 from proteinreg.detector.scorer import Scorer
 from proteinreg.detector.windows import GRID, peaks, windows
 from proteinreg.embedding.store import RowSource
-from proteinreg.proteins.alphabet import known_residues
 from proteinreg.runtime.workers import Workers
+from proteinreg.sequences.alphabet import known_residues
 
 # The background has nothing so short, and a network's scores scatter widely there, so they count as no evidence.
 # To ESM-2, anything shorter than the shortest calibrated fragment looks cut out, which a head rewards.

@@ -9,7 +9,7 @@ from torch import Tensor
 
 from proteinreg.networks.packed.examples import PackedExamples, Packing
 from proteinreg.networks.rows import RowExamples, Rows
-from proteinreg.proteins.alphabet import UNKNOWN, encode
+from proteinreg.sequences.alphabet import UNKNOWN, encode
 
 Sequences = RowExamples | PackedExamples
 

@@ -7,9 +7,9 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from proteinreg.search.bias import Bias
-from proteinreg.search.evalues import evalue_of, score_of
 from proteinreg.search.spool import Entry
+from proteinreg.search.statistics.bias import Bias
+from proteinreg.search.statistics.evalues import evalue_of, score_of
 
 
 class Query(NamedTuple):

@@ -18,11 +18,11 @@ from proteinreg.errors import InputError, some_of
 from proteinreg.io.files import digest, require_distinct
 from proteinreg.io.scratch import scratch_folder
 from proteinreg.io.text import STDIN
-from proteinreg.proteins.fasta import Record, batches, read_fasta
 from proteinreg.runtime.devices import resolve_device
 from proteinreg.runtime.workers import progress_bar, workers
-from proteinreg.search.null import stickiness
 from proteinreg.search.spool import temporary_database
+from proteinreg.search.statistics.null import stickiness
+from proteinreg.sequences.fasta import Record, batches, read_fasta
 
 if TYPE_CHECKING:
     from proteinreg.embedding.store import Embeddings

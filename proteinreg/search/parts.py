@@ -7,8 +7,8 @@ from pathlib import Path
 
 from proteinreg.embedding.code_format import code_identity
 from proteinreg.io.files import digest, sha256_of
-from proteinreg.proteins.fasta import Record, batches
 from proteinreg.search.indexing import Indexer, Input
+from proteinreg.sequences.fasta import Record, batches
 
 _MOST_RESIDUES_HELD = 20_000_000
 

@@ -8,13 +8,13 @@ from typing import NamedTuple
 import numpy as np
 
 from proteinreg.embedding.index import Protein
-from proteinreg.proteins.alphabet import encode
-from proteinreg.search.copies import each_copy
-from proteinreg.search.matching import Encoded, align
-from proteinreg.search.null import Baseline, log_length_factor, shipped_null, sweep_strengths
-from proteinreg.search.substitution import UNGAPPED_K, UNGAPPED_LAMBDA
-from proteinreg.search.sweep import CodeTargets
-from proteinreg.search.ungapped import LetterTargets
+from proteinreg.search.align.copies import each_copy
+from proteinreg.search.align.matching import Encoded, align
+from proteinreg.search.align.substitution import UNGAPPED_K, UNGAPPED_LAMBDA
+from proteinreg.search.align.sweep import CodeTargets
+from proteinreg.search.align.ungapped import LetterTargets
+from proteinreg.search.statistics.null import Baseline, log_length_factor, shipped_null, sweep_strengths
+from proteinreg.sequences.alphabet import encode
 
 # A pair is aligned if it passes its baseline, or if its ungapped BLOSUM62 score has about this log p-value.
 _UNGAPPED_GATE = -7

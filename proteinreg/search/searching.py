@@ -14,12 +14,12 @@ from proteinreg.embedding.index import Index, Protein
 from proteinreg.embedding.whitening import STRIDE, rows_of
 from proteinreg.errors import InputError
 from proteinreg.runtime.workers import progress_bar, workers
-from proteinreg.search.evalues import cutoff_for, require_positive
 from proteinreg.search.hits import Hit, Query
 from proteinreg.search.indexing import File, Indexer, as_paths
-from proteinreg.search.null import stickiness
 from proteinreg.search.scoring import Batch, Copy, Member
 from proteinreg.search.spool import Spool, Target, spooling
+from proteinreg.search.statistics.evalues import cutoff_for, require_positive
+from proteinreg.search.statistics.null import stickiness
 
 log = logging.getLogger(__name__)
 

@@ -1,7 +1,7 @@
 import pytest
 
+from proteinreg.benchmark.config.loading import load_config
 from proteinreg.benchmark.costs import run_seconds
-from proteinreg.config.loading import load_config
 
 
 def seconds(method, searched):

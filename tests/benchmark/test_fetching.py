@@ -3,8 +3,8 @@ from pathlib import Path
 
 import pytest
 
+from proteinreg.benchmark.config.sources import Address, Source, source
 from proteinreg.benchmark.stages.fetching import fetch, second_address_used
-from proteinreg.config.sources import Address, Source, source
 from proteinreg.errors import ProteinregError
 
 CONTENT = b">d1aaaa_ a.1.1.1\nMKVLEEFHW\n"

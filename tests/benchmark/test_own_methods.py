@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 from support import motif_task
 
+from proteinreg.benchmark.config.loading import load_config
 from proteinreg.benchmark.runner import Runner
 from proteinreg.benchmark.stages.fitting import final_runs
-from proteinreg.config.loading import load_config
 from proteinreg.errors import InputError
 
 TASK = motif_task(role="test")

@@ -6,13 +6,13 @@ import pandas as pd
 import pytest
 from support import FIXTURES
 
+from proteinreg.benchmark.config.loading import load_config, read_yaml
 from proteinreg.benchmark.records import read_record, write_record
+from proteinreg.benchmark.report.front_page import write_report
 from proteinreg.benchmark.stages.comparing import compare
 from proteinreg.benchmark.tasks import read_tasks
-from proteinreg.config.loading import load_config, read_yaml
 from proteinreg.errors import InputError
 from proteinreg.io.files import read_table
-from proteinreg.report.benchmark import write_report
 
 RELEASED = FIXTURES / "format1" / "results"
 TASKS = [RELEASED / "tasks" / f"{role}.json" for role in ("tune", "test")]

@@ -8,12 +8,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import motif_task, needs
 
+from proteinreg.benchmark.config.loading import load_config
+from proteinreg.benchmark.config.methods import RIVALS
 from proteinreg.benchmark.methods import codes, kernels, profile_search, svm
 from proteinreg.benchmark.runs import Run
-from proteinreg.config.loading import load_config
-from proteinreg.config.methods import RIVALS
-from proteinreg.proteins.alignment import score_matrix
-from proteinreg.proteins.alphabet import AMINO_ACIDS
+from proteinreg.sequences.alignment import score_matrix
+from proteinreg.sequences.alphabet import AMINO_ACIDS
 
 TASK = motif_task(per_class=12)
 SEQUENCES = st.lists(st.text("ACDX", min_size=1, max_size=14), min_size=2, max_size=5)

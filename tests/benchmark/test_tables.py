@@ -3,10 +3,10 @@ import pandas as pd
 import pytest
 from scipy import stats
 
+from proteinreg.benchmark.config.methods import TABLE_3
 from proteinreg.benchmark.evaluation.paired import holm, paired_test
 from proteinreg.benchmark.evaluation.tables import by_task, compare, summarize
-from proteinreg.config.methods import TABLE_3
-from proteinreg.report.findings import findings
+from proteinreg.benchmark.report.findings import findings
 
 GROUPS = {f"t{i}": f"g{i // 3}" for i in range(12)}
 

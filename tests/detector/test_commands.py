@@ -13,7 +13,7 @@ import pytest
 from support import FIXTURES, INPUTS, assert_clear_error, invoked, proteinreg, random_protein, write_fasta
 
 from proteinreg.errors import InputError
-from proteinreg.proteins.fasta import read_fasta
+from proteinreg.sequences.fasta import read_fasta
 
 MODEL = FIXTURES / "format1" / "globins.model"
 COMMAND = [sys.executable, "-m", "proteinreg", "scan", MODEL, "--all", "--targets"]

@@ -13,11 +13,11 @@ from Bio import SearchIO
 from support import EXAMPLE, FIXTURES, invoked, mutated, random_protein, write_fasta
 
 from proteinreg.detector import Hit, Model, scan, train
-from proteinreg.proteins import hmmer
-from proteinreg.proteins.alphabet import AMINO_ACIDS, FREQUENCIES
-from proteinreg.proteins.fasta import read_fasta
 from proteinreg.search import index
-from proteinreg.search.bias import Bias
+from proteinreg.search.statistics.bias import Bias
+from proteinreg.sequences import hmmer
+from proteinreg.sequences.alphabet import AMINO_ACIDS, FREQUENCIES
+from proteinreg.sequences.fasta import read_fasta
 
 GLOBINS = {record.id: record.sequence for record in read_fasta(EXAMPLE / "globins.fa")}
 PROTEINS = list(read_fasta(EXAMPLE / "proteins.fa"))

@@ -5,8 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import random_protein
 
-from proteinreg.config.loading import load_config
-from proteinreg.config.methods import TABLE_3
+from proteinreg.benchmark.config.loading import load_config
+from proteinreg.benchmark.config.methods import TABLE_3
 from proteinreg.detector.calibration import Calibration
 from proteinreg.detector.copies import copies
 from proteinreg.detector.matches import Candidates, Match

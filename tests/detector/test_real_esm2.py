@@ -9,7 +9,7 @@ from proteinreg.detector import background, scan
 from proteinreg.embedding.language_model import embed
 from proteinreg.embedding.model_files import DEFAULT_MODEL, model_folder
 from proteinreg.io.files import read_table
-from proteinreg.proteins.fasta import read_fasta
+from proteinreg.sequences.fasta import read_fasta
 
 EXAMPLE = CHECKOUT / "data" / "example"
 

@@ -10,7 +10,7 @@ from support import EXAMPLE, INPUTS, invoked, mutated, random_protein, write_fas
 from proteinreg.detector import Model, scan, train, train_each
 from proteinreg.detector.given import given_families
 from proteinreg.errors import InputError
-from proteinreg.proteins import hmmer
+from proteinreg.sequences import hmmer
 
 RNG = np.random.default_rng(0)
 DOMAINS = {"first": random_protein(RNG, 40), "../second": random_protein(RNG, 50), "First": random_protein(RNG, 45)}

@@ -11,11 +11,11 @@ import pytest
 from support import INPUTS, assert_clear_error, proteinreg
 from typer.testing import CliRunner
 
+from proteinreg.benchmark.config.loading import load_config
 from proteinreg.cli import app
-from proteinreg.config.loading import load_config
 from proteinreg.detector import Model, train
 from proteinreg.errors import InputError
-from proteinreg.proteins.fasta import read_fasta
+from proteinreg.sequences.fasta import read_fasta
 
 FORMATS = INPUTS / "formats"
 

@@ -12,8 +12,8 @@ from hypothesis import strategies as st
 from support import INPUTS
 
 from proteinreg.errors import InputError
-from proteinreg.proteins.alphabet import AMINO_ACIDS
-from proteinreg.proteins.fasta import read_fasta
+from proteinreg.sequences.alphabet import AMINO_ACIDS
+from proteinreg.sequences.fasta import read_fasta
 
 FORMATS = INPUTS / "formats"
 GLOBINS = [record.sequence for record in read_fasta(FORMATS / "globins.fa")]

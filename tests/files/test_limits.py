@@ -11,16 +11,16 @@ from support import assert_clear_error, random_protein, write_fasta
 
 from proteinreg.errors import InputError
 from proteinreg.images import datasets
-from proteinreg.proteins import fasta
-from proteinreg.proteins.fasta import read_fasta
-from proteinreg.proteins.formats import alignments, databases
+from proteinreg.sequences import fasta
+from proteinreg.sequences.fasta import read_fasta
+from proteinreg.sequences.formats import alignments, databases
 
 READ = """
 import sys
 from collections import deque
 from pathlib import Path
 from proteinreg.errors import exit_on_error
-from proteinreg.proteins.fasta import read_fasta
+from proteinreg.sequences.fasta import read_fasta
 with exit_on_error():
     deque(read_fasta(Path(sys.argv[1])), maxlen=0)
 """

@@ -6,10 +6,10 @@ import tarfile
 import numpy as np
 import pytest
 
+from proteinreg.benchmark.config.image_sources import image_sources
+from proteinreg.benchmark.config.images import Images
 from proteinreg.benchmark.stages import image_data
 from proteinreg.benchmark.tasks import read_tasks
-from proteinreg.config.image_sources import image_sources
-from proteinreg.config.images import Images
 from proteinreg.errors import InputError
 from proteinreg.images.datasets import read_dataset
 from proteinreg.images.settings import CIFAR_BATCHES

@@ -5,11 +5,11 @@ import numpy as np
 import pytest
 import torch
 
+from proteinreg.benchmark.config.images import Images
 from proteinreg.benchmark.methods import gan, images
 from proteinreg.benchmark.runs import Run
 from proteinreg.benchmark.stages import image_data
 from proteinreg.benchmark.tasks import read_tasks
-from proteinreg.config.images import Images
 from proteinreg.networks.image_networks import ImageNetwork, image_network
 from proteinreg.regularizers.examples import DenseExamples, ForwardPass
 from proteinreg.regularizers.lower_bounds import gradient_penalty

@@ -4,8 +4,8 @@ import torch
 from support import random_protein
 
 from proteinreg.networks.encoding import as_letters, one_hot, substituted
-from proteinreg.proteins.alphabet import AMINO_ACIDS, UNKNOWN
 from proteinreg.runtime.randomness import derive
+from proteinreg.sequences.alphabet import AMINO_ACIDS, UNKNOWN
 
 CPU = torch.device("cpu")
 

@@ -7,9 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import motif_task, random_protein
 
+from proteinreg.benchmark.config.loading import load_config
 from proteinreg.benchmark.runner import Runner
 from proteinreg.benchmark.runs import Run
-from proteinreg.config.loading import load_config
 from proteinreg.detector.classifier import Classifier
 from proteinreg.embedding import language_model, store
 from proteinreg.embedding.language_model import embed

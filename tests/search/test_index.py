@@ -12,9 +12,10 @@ from proteinreg.embedding.code_format import LAYERS, code_identity
 from proteinreg.embedding.esm2 import Esm2
 from proteinreg.embedding.index import IndexWriter, appending
 from proteinreg.errors import InputError
-from proteinreg.proteins.fasta import read_fasta
-from proteinreg.search import index, indexing, null, search
+from proteinreg.search import index, indexing, search
 from proteinreg.search.indexing import finished_index
+from proteinreg.search.statistics import null
+from proteinreg.sequences.fasta import read_fasta
 
 RECORDS = [(f"{r.id} {r.description}", r.sequence) for r in read_fasta(EXAMPLE / "proteins.fa")][:24]
 

@@ -11,12 +11,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import mutated, random_protein
 
-from proteinreg.proteins.alphabet import encode
-from proteinreg.search.residue_alignment import align_band, letter_scores
-from proteinreg.search.row_alignment import align_rows
-from proteinreg.search.substitution import BLOSUM62, significance
-from proteinreg.search.sweep import GAIN, GAP_EXTEND, GAP_OPEN, CodeTargets
-from proteinreg.search.ungapped import LetterTargets, best_segment
+from proteinreg.search.align.residue_alignment import align_band, letter_scores
+from proteinreg.search.align.row_alignment import align_rows
+from proteinreg.search.align.substitution import BLOSUM62, significance
+from proteinreg.search.align.sweep import GAIN, GAP_EXTEND, GAP_OPEN, CodeTargets
+from proteinreg.search.align.ungapped import LetterTargets, best_segment
+from proteinreg.sequences.alphabet import encode
 
 
 def random_codes(rng, rows):
@@ -65,7 +65,7 @@ def test_a_long_target_loses_nothing_at_the_seams_of_its_pieces(place):
 def test_a_processor_without_vector_population_count_gives_the_same_scores(tmp_path):
     code = """
 import numpy as np
-from proteinreg.search.sweep import CodeTargets
+from proteinreg.search.align.sweep import CodeTargets
 codes = np.random.default_rng(0).integers(256, size=(70, 9, 64), dtype=np.uint8)
 print(CodeTargets(list(codes)).scores(codes[0] ^ 3).tolist())
 """

@@ -12,8 +12,8 @@ from pyhmmer import easel
 from support import EXAMPLE, FIXTURES, invoked, write_fasta
 
 from proteinreg.errors import InputError
-from proteinreg.proteins.fasta import read_fasta
 from proteinreg.search import index, search
+from proteinreg.sequences.fasta import read_fasta
 
 GLOBINS = [record.sequence for record in read_fasta(EXAMPLE / "globins.fa")]
 TARGETS = [

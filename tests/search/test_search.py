@@ -11,11 +11,11 @@ from support import EXAMPLE, FIXTURES, mutated, random_protein, write_fasta
 from proteinreg.embedding.code_format import code_identity
 from proteinreg.embedding.index import appending
 from proteinreg.errors import InputError
-from proteinreg.proteins import hmmer
-from proteinreg.proteins.alphabet import AMINO_ACIDS, FREQUENCIES
-from proteinreg.proteins.fasta import read_fasta
 from proteinreg.search import index, search
 from proteinreg.search.indexing import finished_index
+from proteinreg.sequences import hmmer
+from proteinreg.sequences.alphabet import AMINO_ACIDS, FREQUENCIES
+from proteinreg.sequences.fasta import read_fasta
 
 (MYOGLOBIN,) = (record.sequence for record in read_fasta(FIXTURES / "myoglobin.fa"))
 

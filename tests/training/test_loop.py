@@ -6,9 +6,9 @@ import torch
 import torch.nn.functional as F
 from support import motif_task
 
+from proteinreg.benchmark.config.methods import TABLE_3, parts_of
 from proteinreg.benchmark.methods.cnn import train_stack
 from proteinreg.benchmark.runs import Run
-from proteinreg.config.methods import TABLE_3, parts_of
 from proteinreg.networks.encoding import as_letters, one_hot, substituted
 from proteinreg.networks.protein_cnn import ProteinCNN
 from proteinreg.training.loop import Trainer, TrainingSet

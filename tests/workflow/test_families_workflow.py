@@ -4,7 +4,7 @@ import shutil
 import pytest
 from support import CHECKOUT, INPUTS, assert_clear_error, proteinreg
 
-from proteinreg.config.loading import load_config
+from proteinreg.benchmark.config.loading import load_config
 from proteinreg.errors import InputError
 from proteinreg.io.files import read_table
 

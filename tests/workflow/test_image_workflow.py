@@ -4,12 +4,12 @@ import pytest
 import yaml
 from support import assert_clear_error, proteinreg
 
+from proteinreg.benchmark.config.loading import PRESETS, load_config
 from proteinreg.benchmark.evaluation.paper import paper_scores
 from proteinreg.benchmark.records import read_record
+from proteinreg.benchmark.report.robustness import robustness_section
 from proteinreg.benchmark.tasks import read_tasks
-from proteinreg.config.loading import PRESETS, load_config
 from proteinreg.io.files import read_table
-from proteinreg.report.robustness import robustness_section
 
 DIGITS = {"dataset": "digits", "train_size": 60, "validation_size": 50, "test_size": 50, "subsets": 1}
 TRAINING = {"width": 0.1, "epochs": 2, "batch_size": 30, "searched_examples": 2, "deformations": 2, "bounded_images": 4}

@@ -20,8 +20,8 @@ from toy_benchmark import CONFIG, DOMAINS, TASKS, configure, prepare, run, score
 from proteinreg.detector import Model, scan
 from proteinreg.io.files import read_table
 from proteinreg.metrics import ranking_metrics
-from proteinreg.proteins.splits import split_domains
-from proteinreg.proteins.tasks import read_tasks
+from proteinreg.scop.splits import split_domains
+from proteinreg.scop.tasks import read_tasks
 
 
 def planned(folder, *arguments):

@@ -8,9 +8,9 @@ from proteinreg.benchmark.sensitivity.measures import mean_sensitivities, summar
 from proteinreg.benchmark.sensitivity.problems import FALSE, FAMILY, FOLD, IGNORED, SUPERFAMILY, domains_problem
 from proteinreg.benchmark.sensitivity.tools import hits_of
 from proteinreg.io.files import write_table
-from proteinreg.proteins.fasta import read_fasta
-from proteinreg.proteins.tasks import Domain
+from proteinreg.scop.tasks import Domain
 from proteinreg.search import index
+from proteinreg.sequences.fasta import read_fasta
 
 RECORDS = list(read_fasta(EXAMPLE / "proteins.fa"))[:12]
 

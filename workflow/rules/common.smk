@@ -13,11 +13,11 @@ if (ROOT / "proteinreg").is_dir():
 from proteinreg.benchmark import costs, shards
 from proteinreg.benchmark.kinds import KINDS
 from proteinreg.benchmark.revision import RESULTS_REVISION
-from proteinreg.config.loading import workflow_config
+from proteinreg.benchmark.config.loading import workflow_config
 from proteinreg.errors import exit_on_error
 from proteinreg.io.files import digest, require_outside
-from proteinreg.report.console import forecast_text, summary_text
-from proteinreg.report.progress import ProgressBar
+from proteinreg.benchmark.report.console import forecast_text, summary_text
+from proteinreg.benchmark.report.progress import ProgressBar
 
 
 def from_profile(resource):

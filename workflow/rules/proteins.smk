@@ -1,7 +1,7 @@
 """From SCOP to tasks. Tuning tasks and test tasks stay in separate files, so that tuning cannot read a test task."""
 
-from proteinreg.config.proteins import REBUILT_DOMAINS, REBUILT_NAMES
-from proteinreg.config.sources import rebuilt_from
+from proteinreg.benchmark.config.proteins import REBUILT_DOMAINS, REBUILT_NAMES
+from proteinreg.benchmark.config.sources import rebuilt_from
 
 DATABASE = SOURCES.get("database")
 DATABASE_MB = costs.database_megabytes(DATABASE) if DATABASE else 0

@@ -5,9 +5,9 @@ from pathlib import Path
 from proteinreg.benchmark.jobs import running
 from proteinreg.benchmark.shards import share_of
 from proteinreg.embedding.store import Embeddings, Layer
-from proteinreg.proteins.tasks import read_tasks
 from proteinreg.runtime.devices import resolve_device
 from proteinreg.runtime.process import prepare_process
+from proteinreg.scop.tasks import read_tasks
 
 with running(snakemake) as job:
     prepare_process(job.threads)

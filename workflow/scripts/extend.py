@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
+from proteinreg.benchmark.config.scop_data import Extension
 from proteinreg.benchmark.jobs import optional_path, running
 from proteinreg.benchmark.stages.extending import extend
-from proteinreg.config.scop_data import Extension
 
 with running(snakemake) as job:
     extend(

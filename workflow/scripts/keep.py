@@ -2,12 +2,12 @@
 
 from pathlib import Path
 
+from proteinreg.benchmark.config.plan import Plan
 from proteinreg.benchmark.jobs import runner_for, running
 from proteinreg.benchmark.records import read_record
 from proteinreg.benchmark.stages.fitting import final_runs
 from proteinreg.benchmark.stages.keeping import keep
 from proteinreg.benchmark.tasks import read_tasks
-from proteinreg.config.plan import Plan
 
 with running(snakemake) as job:
     chosen = read_record(Path(job.input.trained)).chosen

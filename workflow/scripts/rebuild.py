@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
+from proteinreg.benchmark.config.sources import rebuilt_from
 from proteinreg.benchmark.jobs import running
 from proteinreg.benchmark.stages.rebuilding import rebuild
-from proteinreg.config.sources import rebuilt_from
 
 with running(snakemake) as job:
     rebuild(rebuilt_from(), Path(job.output.domains), Path(job.output.names))

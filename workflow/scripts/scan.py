@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from proteinreg.benchmark.jobs import paths, running
+from proteinreg.cli.scan_hits import write_hits
 from proteinreg.detector.scanning import Scan, prepared_search
-from proteinreg.report.hits import write_hits
 
 with running(snakemake) as job:
     options = dict(job.params.options)

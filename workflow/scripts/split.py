@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
+from proteinreg.benchmark.config.scop_data import Data
 from proteinreg.benchmark.jobs import optional_path, running
 from proteinreg.benchmark.stages.splitting import split
-from proteinreg.config.scop_data import Data
 
 with running(snakemake) as job:
     split(

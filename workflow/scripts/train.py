@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
+from proteinreg.benchmark.config.plan import Plan
 from proteinreg.benchmark.jobs import runner_for, running
 from proteinreg.benchmark.records import read_record
 from proteinreg.benchmark.stages.fitting import train
-from proteinreg.config.plan import Plan
 
 with running(snakemake) as job:
     train(

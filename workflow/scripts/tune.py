@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
+from proteinreg.benchmark.config.plan import Plan
 from proteinreg.benchmark.jobs import paths, runner_for, running
 from proteinreg.benchmark.stages.fitting import tune
-from proteinreg.config.plan import Plan
 
 with running(snakemake) as job:
     plan = Plan(**job.params.plan)

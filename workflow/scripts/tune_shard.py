@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
+from proteinreg.benchmark.config.plan import Plan
 from proteinreg.benchmark.jobs import runner_for, running
 from proteinreg.benchmark.stages.fitting import run_grid
-from proteinreg.config.plan import Plan
 
 with running(snakemake) as job:
     run_grid(Path(job.input.tasks), job.wildcards.shard, Plan(**job.params.plan), job.params.seed, runner_for(job))

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from proteinreg.benchmark.jobs import paths, running
-from proteinreg.report.manuscript import write_manuscript
+from proteinreg.benchmark.report.manuscript import write_manuscript
 
 with running(snakemake) as job:
     write_manuscript(paths(job.input.tasks), paths(job.input.records), Path(job.output[0]))

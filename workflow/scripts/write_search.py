@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from proteinreg.benchmark.jobs import running
+from proteinreg.cli.search_hits import write_search
 from proteinreg.io.files import writing
-from proteinreg.report.search_hits import write_search
 from proteinreg.search.indexing import finished_index
 from proteinreg.search.searching import Results
 from proteinreg.search.spool import spooling

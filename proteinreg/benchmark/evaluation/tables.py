@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from proteinreg.benchmark.config.methods import HEAD_PREFIX, family_of
 from proteinreg.benchmark.evaluation.paired import PairedTest, holm, paired_test
 from proteinreg.benchmark.evaluation.paper import paper_scores, paper_tests
-from proteinreg.config.methods import HEAD_PREFIX, family_of
 
 KEYS = ["task", "role", "method", "augment", "seed", "settings"]
 COSTS = ["diverged", "seconds", "device"]

@@ -10,7 +10,7 @@ from proteinreg.benchmark.evaluation.paired import PairedTest, holm, paired_test
 from proteinreg.benchmark.tasks import AnyTask, read_tasks
 from proteinreg.errors import InputError, some_of
 from proteinreg.io.files import read_table
-from proteinreg.proteins.tasks import Task
+from proteinreg.scop.tasks import Task
 
 _REFUSAL = "the two folders' splits differ, so their scores cannot be paired"
 

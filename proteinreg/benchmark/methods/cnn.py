@@ -7,9 +7,9 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from proteinreg.benchmark.config.methods import parts_of
 from proteinreg.benchmark.methods.outcomes import outcomes_of, scores_in_batches, with_parameters
 from proteinreg.benchmark.runs import Outcome, Run
-from proteinreg.config.methods import parts_of
 from proteinreg.networks.encoding import Sequences, as_letters, one_hot, substituted
 from proteinreg.networks.protein_cnn import ProteinCNN
 from proteinreg.training.loop import Trainer, TrainingSet

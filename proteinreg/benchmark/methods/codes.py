@@ -10,9 +10,9 @@ from proteinreg.benchmark.runs import Outcome, Run
 from proteinreg.detector.codes import excesses
 from proteinreg.embedding.index import Protein
 from proteinreg.embedding.store import Embeddings
-from proteinreg.proteins.fasta import Record
 from proteinreg.search.indexing import with_codes
 from proteinreg.search.scoring import Batch
+from proteinreg.sequences.fasta import Record
 
 
 def execute(runs: Sequence[Run], cache: Path, device: str) -> list[Outcome]:

@@ -9,10 +9,10 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
+from proteinreg.benchmark.config.methods import parts_of
 from proteinreg.benchmark.evaluation.two_sample import discrepancy_terms
 from proteinreg.benchmark.methods.images import as_pixels
 from proteinreg.benchmark.runs import Outcome, Run
-from proteinreg.config.methods import parts_of
 from proteinreg.images.pictures import as_picture
 from proteinreg.images.tasks import FARTHEST, ImageTask
 from proteinreg.networks.gan import NOISE, Critic, generator

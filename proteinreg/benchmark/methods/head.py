@@ -8,9 +8,9 @@ from pathlib import Path
 import numpy as np
 import torch
 
+from proteinreg.benchmark.config.methods import parts_of
 from proteinreg.benchmark.methods.outcomes import outcomes_of, with_parameters
 from proteinreg.benchmark.runs import RESULTS_REVISION, Outcome, Run
-from proteinreg.config.methods import parts_of
 from proteinreg.detector.classifier import Classifier, mixture
 from proteinreg.embedding.model_files import model_revision
 from proteinreg.embedding.store import Embeddings, Layer
@@ -18,7 +18,7 @@ from proteinreg.embedding.whitening import STRIDE, Whitening, pooled
 from proteinreg.io.cache import ArrayCache
 from proteinreg.io.files import digest
 from proteinreg.networks.head import Head, as_examples
-from proteinreg.proteins.tasks import Task
+from proteinreg.scop.tasks import Task
 from proteinreg.training.loop import Trainer, TrainingSet
 from proteinreg.training.settings import HeadSettings
 

@@ -10,10 +10,10 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from proteinreg.benchmark.config.methods import parts_of
 from proteinreg.benchmark.evaluation.attacks import attacked_margins, vanished
 from proteinreg.benchmark.methods.outcomes import outcomes_of
 from proteinreg.benchmark.runs import Outcome, Run
-from proteinreg.config.methods import parts_of
 from proteinreg.images.datasets import LabelledImages
 from proteinreg.images.settings import FIXED_MOMENTS
 from proteinreg.images.tasks import ImageTask, accuracy

@@ -9,8 +9,8 @@ from numpy.lib.stride_tricks import sliding_window_view
 from scipy import sparse
 from sklearn.metrics.pairwise import rbf_kernel
 
-from proteinreg.proteins.alignment import normalized_scores
-from proteinreg.proteins.alphabet import UNKNOWN, encode
+from proteinreg.sequences.alignment import normalized_scores
+from proteinreg.sequences.alphabet import UNKNOWN, encode
 
 
 def spectrum(sequences: Sequence[str], train: int, k: int) -> np.ndarray:

@@ -12,8 +12,8 @@ from typing import Any
 
 import numpy as np
 
+from proteinreg.benchmark.config.own_methods import OWN
 from proteinreg.benchmark.runs import Run
-from proteinreg.config.own_methods import OWN
 from proteinreg.errors import InputError, suggestion
 from proteinreg.io.files import digest
 

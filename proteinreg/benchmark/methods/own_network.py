@@ -8,17 +8,17 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from proteinreg.benchmark.config.methods import parts_of
+from proteinreg.benchmark.config.own_methods import OWN, built_in_part
 from proteinreg.benchmark.methods.outcomes import outcomes_of, scores_in_batches
 from proteinreg.benchmark.methods.own_code import load, naming_failures, own_settings, seed_everything
 from proteinreg.benchmark.runs import Outcome, Run
-from proteinreg.config.methods import parts_of
-from proteinreg.config.own_methods import OWN, built_in_part
 from proteinreg.errors import InputError
 from proteinreg.networks.encoding import substituted
 from proteinreg.networks.plain import PlainProteinCNN, StackOfOne
-from proteinreg.proteins.alphabet import UNKNOWN, encode
 from proteinreg.regularizers.examples import DenseExamples
 from proteinreg.regularizers.probing import probing
+from proteinreg.sequences.alphabet import UNKNOWN, encode
 from proteinreg.training.loop import Trainer, TrainingSet
 from proteinreg.training.parts import Step
 from proteinreg.training.settings import CnnSettings

@@ -12,10 +12,10 @@ from pathlib import Path
 import numpy as np
 from scipy.stats import rankdata
 
+from proteinreg.benchmark.config.own_methods import OWN
 from proteinreg.benchmark.evaluation.scored_table import as_number
 from proteinreg.benchmark.methods.own_code import load, naming_failures, own_settings, seed_everything
 from proteinreg.benchmark.runs import Outcome, Run
-from proteinreg.config.own_methods import OWN
 from proteinreg.errors import InputError, some_of
 from proteinreg.io.delimited import read_rows
 from proteinreg.io.files import write_text

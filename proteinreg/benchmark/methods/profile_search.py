@@ -11,8 +11,8 @@ from pyhmmer import plan7
 
 from proteinreg.benchmark.runs import Outcome, Run
 from proteinreg.io.scratch import scratch_folder
-from proteinreg.proteins import blast, hmmer
-from proteinreg.proteins.alignment import Targets
+from proteinreg.sequences import blast, hmmer
+from proteinreg.sequences.alignment import Targets
 
 # An iterated search from one member finds its close relatives, and would be repeated from each of them.
 _SAME_QUERY_IDENTITY = 0.4

@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from proteinreg.benchmark.config.searches import NULL_PROBLEMS
 from proteinreg.benchmark.sensitivity.problems import FALSE, FAMILY, FOLD, SUPERFAMILY, Problem
-from proteinreg.config.searches import NULL_PROBLEMS
 
 LEVELS = {"family": FAMILY, "superfamily": SUPERFAMILY, "fold": FOLD}
 _EVALUES = 0.001, 0.01, 0.1, 1, 10

@@ -11,9 +11,9 @@ import numpy as np
 
 from proteinreg.io.files import digest, seed_from, write_text
 from proteinreg.io.text import read_lines
-from proteinreg.proteins.fasta import read_fasta
-from proteinreg.proteins.rebuilt import NAMES, read_member
-from proteinreg.proteins.tasks import Domain
+from proteinreg.scop.rebuilt import NAMES, read_member
+from proteinreg.scop.tasks import Domain
+from proteinreg.sequences.fasta import read_fasta
 
 # How a target is related to a query. The levels exclude one another, and an IGNORED pair is neither true nor false.
 FALSE, FOLD, SUPERFAMILY, FAMILY, IGNORED = range(5)

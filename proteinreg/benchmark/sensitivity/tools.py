@@ -10,10 +10,10 @@ import pandas as pd
 
 from proteinreg.errors import ProteinregError
 from proteinreg.io.scratch import scratch_folder
-from proteinreg.proteins import hmmer
-from proteinreg.proteins.fasta import Record, read_fasta
 from proteinreg.runtime.workers import workers
 from proteinreg.search import search
+from proteinreg.sequences import hmmer
+from proteinreg.sequences.fasta import Record, read_fasta
 
 Pairs = Iterator[tuple[str, str, float]]
 # Far past nearly every query's first false hit.

@@ -5,16 +5,16 @@ from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+from proteinreg.benchmark.config.scop_data import Extension
+from proteinreg.benchmark.config.sources import Source
 from proteinreg.benchmark.shards import tasks_in
 from proteinreg.benchmark.stages.fetching import fetch
-from proteinreg.config.scop_data import Extension
-from proteinreg.config.sources import Source
 from proteinreg.io.cache import ArrayCache
 from proteinreg.io.checksums import require_checksum
 from proteinreg.io.task_files import read_provenance
-from proteinreg.proteins import extension
-from proteinreg.proteins.homologs import HomologSearch, build_database
-from proteinreg.proteins.tasks import Task, read_tasks, write_tasks
+from proteinreg.scop import extension
+from proteinreg.scop.homologs import HomologSearch, build_database
+from proteinreg.scop.tasks import Task, read_tasks, write_tasks
 
 log = logging.getLogger(__name__)
 

@@ -5,25 +5,25 @@ from collections import deque
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
-from proteinreg.config.sources import Source, mirrored
+from proteinreg.benchmark.config.sources import Source, mirrored
 from proteinreg.errors import InputError, ProteinregError
 from proteinreg.io.delimited import read_rows
 from proteinreg.io.download import download
 from proteinreg.io.files import write_text
-from proteinreg.proteins import scop
-from proteinreg.proteins.fasta import read_fasta
-from proteinreg.proteins.presplit import is_presplit, read_presplit
+from proteinreg.scop import astral
+from proteinreg.scop.presplit import is_presplit, read_presplit
+from proteinreg.sequences.fasta import read_fasta
 
 log = logging.getLogger(__name__)
 
 # How a file without a known checksum is checked, by what it is for.
 _CHECKS: dict[str, Callable[[Path], object]] = {
-    "scop": lambda path: read_presplit(path) if is_presplit(path) else scop.read_astral(path),
+    "scop": lambda path: read_presplit(path) if is_presplit(path) else astral.read_astral(path),
     "database": lambda path: deque(read_fasta(path), maxlen=0),
     "sequences": lambda path: deque(read_fasta(path, skip_invalid=True, assume_protein=True, quiet=True), 0),
-    "task_list": lambda path: scop.read_task_list(path, any_names=True),
+    "task_list": lambda path: astral.read_task_list(path, any_names=True),
     "labels": lambda path: deque(read_rows(path, ["id", "label"]), maxlen=0),
-    "names": scop.read_names,
+    "names": astral.read_names,
 }
 
 

@@ -8,13 +8,13 @@ from pathlib import Path
 import numpy as np
 import yaml
 
+from proteinreg.benchmark.config.plan import Plan, Variant
 from proteinreg.benchmark.records import Record, as_results, read_record, write_record
 from proteinreg.benchmark.runner import Runner
 from proteinreg.benchmark.runs import Run
 from proteinreg.benchmark.shards import is_one_task, task_named, tasks_in
 from proteinreg.benchmark.tasks import AnyTask, read_tasks
 from proteinreg.benchmark.tuning import Tuner, points
-from proteinreg.config.plan import Plan, Variant
 from proteinreg.io.files import seed_from, write_text
 from proteinreg.metrics import tuning_score
 from proteinreg.training.settings import Settings

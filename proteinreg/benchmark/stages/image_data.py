@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from proteinreg.config.images import Images
+from proteinreg.benchmark.config.images import Images
 from proteinreg.errors import InputError
 from proteinreg.images.datasets import LabelledImages, read_dataset
 from proteinreg.images.settings import Dataset

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from itertools import chain
 from pathlib import Path
 
-from proteinreg.config.sources import Source
+from proteinreg.benchmark.config.sources import Source
 from proteinreg.io.checksums import require_checksum
 from proteinreg.io.files import write_text
-from proteinreg.proteins import rebuilt
-from proteinreg.proteins.fasta import read_fasta
+from proteinreg.scop import rebuilt
+from proteinreg.sequences.fasta import read_fasta
 
 log = logging.getLogger(__name__)
 

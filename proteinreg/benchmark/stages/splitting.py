@@ -7,16 +7,16 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from proteinreg.benchmark.config.scop_data import Data
+from proteinreg.benchmark.config.sources import REBUILT, REBUILT_NOTE, TASK_RULES
 from proteinreg.benchmark.stages.fetching import second_address_used
-from proteinreg.config.scop_data import Data
-from proteinreg.config.sources import REBUILT, REBUILT_NOTE, TASK_RULES
 from proteinreg.errors import InputError, some_of
 from proteinreg.io.checksums import require_checksum
-from proteinreg.proteins import labelled, scop
-from proteinreg.proteins.extension import add_supplied
-from proteinreg.proteins.presplit import is_presplit, read_presplit
-from proteinreg.proteins.splits import Split, draw_task, find_tasks, split_domains
-from proteinreg.proteins.tasks import Domain, Task, write_tasks
+from proteinreg.scop import astral, labelled
+from proteinreg.scop.extension import add_supplied
+from proteinreg.scop.presplit import is_presplit, read_presplit
+from proteinreg.scop.splits import Split, draw_task, find_tasks, split_domains
+from proteinreg.scop.tasks import Domain, Task, write_tasks
 
 log = logging.getLogger(__name__)
 
@@ -39,7 +39,7 @@ def split(
 ) -> None:
     """Write the tuning tasks and the test tasks to a file each. `tunes` says whether any method is tuned."""
     about = _about(source, data)
-    listed = scop.read_task_list(task_list, any_names=data.has_own_names) if task_list else None
+    listed = astral.read_task_list(task_list, any_names=data.has_own_names) if task_list else None
     domains: list[Domain] = []
     if labels:
         splits, about["negatives"] = _labelled_splits(source, labels, data.max_length, seed)
@@ -52,12 +52,12 @@ def split(
         roles = data.roles(listed, tunes)
         about["negatives"] = "as they were given"
     else:
-        domains = scop.read_astral(source)
+        domains = astral.read_astral(source)
         if listed is None:
             listed = find_tasks(domains, TASK_RULES.get(data.tasks, TASK_RULES["families"]))
         roles = data.roles(listed, tunes)
         splits = split_domains(domains, listed, data.negatives, seed, only=list(roles))
-    titles = scop.read_names(names) if names else {}
+    titles = astral.read_names(names) if names else {}
     tasks = []
     for name, role in roles.items():
         drawing = {"max_length": data.max_length, "seed": seed}
@@ -94,7 +94,7 @@ def _labelled_splits(sequences: Path, labels: Path, max_length: int, seed: int) 
 
 
 def _ready_tasks(splits: dict[str, Split], rule: str) -> list[str]:
-    codes = sorted(filter(scop.is_task_code, splits), key=scop.scop_order)
+    codes = sorted(filter(astral.is_task_code, splits), key=astral.scop_order)
     if rule in TASK_RULES:
         return [name for name in codes if name.count(".") + 1 == TASK_RULES[rule]]
     return codes + sorted(splits.keys() - codes)
@@ -112,8 +112,8 @@ def _present(listed: list[str], splits: dict[str, Split], source: Path) -> list[
 def _warnings(tasks: Sequence[Task], listed: Sequence[str], domains: Sequence[Domain], data: Data) -> list[str]:
     """What would make the scores look better than they are."""
     warnings = []
-    covered = {scop.lineage(name, 3) for name in listed}
-    possible = {scop.lineage(name, 3) for name in find_tasks(domains, TASK_RULES["families"])}
+    covered = {astral.lineage(name, 3) for name in listed}
+    possible = {astral.lineage(name, 3) for name in find_tasks(domains, TASK_RULES["families"])}
     if data.negatives == "family" and len(covered) < _SHORT_LIST * len(possible):
         negatives = statistics.median_low(len(task.test_negatives) for task in tasks)
         warnings.append(

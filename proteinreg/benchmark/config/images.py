@@ -1,0 +1,169 @@
+"""The config of a benchmark on images: classifiers, or GANs."""
+
+from typing import Any, Literal, Self
+
+from pydantic import field_validator, model_validator
+
+from proteinreg.benchmark.config.benchmark import Benchmark, FolderName
+from proteinreg.benchmark.config.image_sources import image_sources
+from proteinreg.benchmark.config.methods import Family, Grid, family_of, strength_grid
+from proteinreg.benchmark.config.plan import Variant
+from proteinreg.benchmark.config.sources import Source
+from proteinreg.images.settings import FIXED_MOMENTS, Dataset
+from proteinreg.io.schema import Count, Natural, Section
+from proteinreg.training.settings import GanSettings, ImageSettings
+
+# Digits stand larger perturbations than photographs do. Any other strength has the proteins' grid.
+_DIGIT_GRIDS: Grid = {
+    "weight_decay": [1e-4, 3e-4, 1e-3, 3e-3, 1e-2, 3e-2],
+    "tau": [1.0, 1.4, 1.8, 2.5, 4.0],
+    "grad_l2_lambda": [0.1, 0.3, 1.0, 3.0, 10.0],
+    "adv_epsilon": [0.03, 0.1, 0.3, 1.0, 3.0],
+    "grad_lambda": [1e-3, 3e-3, 1e-2, 3e-2, 0.1],
+    "pgd_linf_epsilon": [0.01, 0.03, 0.1, 0.3],
+}
+_PHOTOGRAPH_GRIDS: Grid = {
+    "weight_decay": [1e-4, 2e-4, 5e-4, 1e-3, 2e-3],
+    "tau": [0.6, 0.8, 1.0, 1.2, 1.5, 2.0],
+    "grad_l2_lambda": [0.003, 0.01, 0.03, 0.1, 0.3, 1.0],
+    "grad_l1_lambda": [1e-4, 3e-4, 1e-3, 3e-3, 1e-2],
+    "adv_epsilon": [0.003, 0.01, 0.03, 0.1, 0.3],
+    "grad_lambda": [1e-4, 3e-4, 1e-3, 3e-3, 1e-2],
+    "pgd_l2_epsilon": [0.01, 0.03, 0.1, 0.3, 1.0],
+}
+_POOL = {"mnist": 60_000, "cifar10": 50_000, "digits": 1_297}
+# The cost of an image, where the MNIST network's is 1.
+_COSTS = {"mnist_cnn": 1, "vgg11": 3, "resnet18": 14}
+# That of scoring an image, where training on it costs 1.
+_SCORING_COST = 1 / 3
+
+
+class Images(Section):
+    """Which images there are, and how many go into each subset."""
+
+    dataset: Dataset = "mnist"
+    source: str | None = None
+    train_size: Count | Literal["all"] = 300
+    validation_size: Natural = 10_000
+    test_size: Count = 10_000
+    subsets: Count = 10
+
+
+class _OnImages(Benchmark):
+    benchmark: FolderName = "images"
+    images: Images = Images()
+
+    @property
+    def kind(self) -> str:
+        return "images"
+
+    @property
+    def _train_size(self) -> int:
+        return _POOL[self.images.dataset] if self.images.train_size == "all" else self.images.train_size
+
+    def sources(self) -> dict[str, Source]:
+        found = image_sources(self.images.dataset, self.images.source)
+        return {f"images {index}": source for index, source in enumerate(found)}
+
+    def task_names(self, role: str) -> list[str]:
+        if role == "test":
+            return [f"subset{number + 1}" for number in range(self.images.subsets)]
+        return ["subset0"] if self.images.validation_size else []
+
+    def task_size(self, role: str) -> float:
+        return self._train_size
+
+    @field_validator("own_methods", mode="before")
+    @classmethod
+    def _has_none_of_its_own(cls, given: Any) -> Any:
+        if given:
+            raise ValueError("is for protein benchmarks")
+        return given
+
+    @model_validator(mode="after")
+    def _fits_images(self) -> Self:
+        for method in self.methods:
+            if family_of(method) != "cnn":
+                raise ValueError(f"methods: {method} is for proteins")
+            if not self.images.validation_size and self.plan(method).needs_tuning:
+                raise ValueError(f"images.validation_size is 0, so {method} cannot be tuned")
+        return self
+
+
+class ImageBenchmark(_OnImages):
+    """Classifiers of images."""
+
+    training: ImageSettings = ImageSettings()
+
+    @property
+    def experiment(self) -> str:
+        """The paper's table for this dataset, size and network, if it has one."""
+        size = {1000: "1k", 5000: "5k"}.get(self._train_size, self._train_size)
+        if self.images.dataset == "cifar10":
+            return f"cifar{size}_{self.training.network}"
+        return f"{self.images.dataset}{size}" if self.training.network == "mnist_cnn" else ""
+
+    def family(self, method: str) -> Family:
+        """Every method trains the same kind of network."""
+        return "image"
+
+    def defaults(self, method: str) -> Section:
+        """Every method has the same schedule."""
+        return self.training
+
+    def default_grid(self, method: str) -> Grid:
+        """Each part's strength and then the learning rate. Weight decay is a part like any other."""
+        own = _PHOTOGRAPH_GRIDS if self.images.dataset == "cifar10" else _DIGIT_GRIDS
+        grid = {name: own.get(name, values) for name, values in strength_grid(method).items()}
+        rates = self.training.learning_rates
+        return grid | ({"learning_rate": list(rates)} if rates and self.tuning.strategy != "sweep" else {})
+
+    def task_size(self, role: str) -> float:
+        """It grows with the network, with validation, and with the learning rates that a test subset tries."""
+        training, images = self.training, super().task_size(role)
+        if training.validate_every:
+            images += _SCORING_COST * self.images.validation_size / training.validate_every
+        repeats = max(1, len(training.learning_rates)) if role == "test" else 1
+        return images * repeats * _COSTS[training.network] * training.width**2
+
+    @model_validator(mode="after")
+    def _can_choose_a_rate(self) -> Self:
+        if self.training.learning_rates and not self.images.validation_size:
+            raise ValueError("training.learning_rates are chosen on validation images, but images.validation_size is 0")
+        return self
+
+    @model_validator(mode="after")
+    def _settings_fit_the_images(self) -> Self:
+        for plan in map(self.plan, self.methods):
+            if any(plan.values_of("validate_every")) and not self.images.validation_size:
+                raise ValueError("validate_every needs validation images, but images.validation_size is 0")
+            if "fixed" in plan.values_of("standardization") and self.images.dataset not in FIXED_MOMENTS:
+                raise ValueError(f"standardization is fixed only for {' and '.join(FIXED_MOMENTS)}")
+        return self
+
+
+class GanBenchmark(_OnImages):
+    """GANs, whose critics the methods regularize."""
+
+    gan: GanSettings = GanSettings()
+
+    @property
+    def experiment(self) -> str:
+        """The paper has no table of GANs."""
+        return ""
+
+    def family(self, method: str) -> Family:
+        """Every method trains the same kind of network."""
+        return "gan"
+
+    def defaults(self, method: str) -> Section:
+        """Every method has the same schedule."""
+        return self.gan
+
+    def variants(self, method: str) -> list[Variant]:
+        """A GAN is never augmented."""
+        return ["plain"]
+
+    def default_grid(self, method: str) -> Grid:
+        """Each part's strength."""
+        return strength_grid(method)

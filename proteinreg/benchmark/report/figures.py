@@ -1,0 +1,101 @@
+"""The figures of a benchmark's first page."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from proteinreg.benchmark.records import Record
+from proteinreg.benchmark.report.drawing import BLUE, GREY, INK, ORANGE, panels
+from proteinreg.benchmark.report.pages import label
+from proteinreg.metrics import LOWER_IS_BETTER
+
+_VARIANTS = [(False, "plain", BLUE, -0.17), (True, "augmented", ORANGE, 0.17)]
+
+
+def means(summary: pd.DataFrame, metric: str) -> Figure:
+    """Each method's mean and its standard error, with the paper's figure as a hollow mark."""
+    figure, axes, places = _rows(summary.method)
+    for augment, name, colour, offset in _VARIANTS:
+        if len(rows := summary[summary.augment == augment]):
+            y = rows.method.map(places) + offset * rows.method.map(summary.method.value_counts() > 1)
+            axes.errorbar(rows[metric], y, xerr=rows.standard_error, fmt="o", ms=5, lw=1.2, color=colour, label=name)
+            if rows.paper.notna().any():
+                axes.plot(rows.paper, y, "D", ms=4, mfc="none", color=colour, label=f"{name}: the paper's, on its data")
+    axes.set_xlabel(f"mean {metric} on the test tasks, ± one standard error")
+    figure.legend(loc="outside upper center", ncols=4)
+    return figure
+
+
+def differences(tests: pd.DataFrame, by_task: pd.DataFrame, metric: str) -> Figure:
+    """Each task's difference from the baseline as a dot, under the mean and its interval."""
+    names = [label(row.method, row.augment) for row in tests.itertuples()]  # type: ignore[arg-type]
+    figure, axes, _ = _rows(pd.Series(names), 0.22)
+    for place, row in enumerate(tests.to_dict("records")):
+        each = by_task[row["method"], row["augment"]] - by_task[row["baseline"], row["baseline_augment"]]
+        colour = ORANGE if row["augment"] else BLUE
+        axes.scatter(each, [place] * len(each), s=9, color=GREY, alpha=0.6, linewidths=0)
+        axes.plot([row["ci_low"], row["ci_high"]], [place, place], color=colour, lw=2)
+        axes.plot(row["difference"], place, "o", ms=5, color=colour)
+    axes.axvline(0, color=INK, lw=0.8)
+    axes.set_xlabel(f"{metric} minus that of weight decay")
+    return figure
+
+
+def tuning(records: Sequence[Record], metric: str) -> Figure | None:
+    """A panel for each method and tuned setting."""
+    shown = [(record, name) for record in records for name in _varied(record)]
+    if not shown:
+        return None
+    tuned_on = f"−{metric}" if metric in LOWER_IS_BETTER else metric
+    figure, grid = panels(len(shown), 4, 1.35)
+    for index, ((record, name), axes) in enumerate(zip(shown, grid, strict=True)):
+        _tuning_panel(axes, record, name)
+        axes.set(title=record.method, xlabel=name, ylabel=tuned_on if index % 4 == 0 else None)
+    return figure
+
+
+def _varied(record: Record) -> list[str]:
+    settings = pd.DataFrame([trial["settings"] for trials in record.trials.values() for trial in trials])
+    return [name for name in settings.columns if settings[name].astype(str).nunique() > 1]
+
+
+def _tuning_panel(axes: Axes, record: Record, name: str) -> None:
+    tried = [trial["settings"][name] for trials in record.trials.values() for trial in trials]
+    values = [value for index, value in enumerate(tried) if value not in tried[:index]]
+    if all(isinstance(value, int | float) for value in values):
+        values.sort()
+    for _, variant, colour, _ in _VARIANTS:
+        if not (trials := record.trials.get(variant)):  # type: ignore[call-overload]
+            continue
+        chosen, most = record.chosen[variant], max(trial["tasks"] for trial in trials)  # type: ignore[index]
+        rungs: dict[int, dict[int, float]] = {}
+        for trial in trials:
+            if _belongs(trial, name, chosen):
+                rungs.setdefault(trial["tasks"], {})[values.index(trial["settings"][name])] = trial["mean"]
+        for tasks, points in rungs.items():
+            style = {"marker": "o"} if tasks == most else {"marker": ".", "ls": ":", "alpha": 0.55}
+            axes.plot(*zip(*sorted(points.items()), strict=True), color=colour, ms=4, lw=1.1, **style)
+        axes.axvline(values.index(chosen[name]), color=colour, lw=5, alpha=0.14)
+    texts = [f"{value:g}" if isinstance(value, float) else str(value) for value in values]
+    axes.set_xticks(range(len(values)), texts, fontsize=7, parse_math=False)
+    axes.set_xlim(-0.4, len(values) - 0.6)
+    axes.tick_params(axis="y", labelsize=7.5)
+
+
+def _belongs(trial: dict[str, Any], name: str, chosen: dict[str, Any]) -> bool:
+    """A staged trial belongs to the setting that it varied; a full grid is cut through the chosen point."""
+    return bool(trial["varied"] == name if trial["varied"] else trial["settings"] | {name: chosen[name]} == chosen)
+
+
+def _rows(names: pd.Series, height: float = 0.3) -> tuple[Figure, Axes, dict[str, int]]:
+    places = {name: place for place, name in enumerate(names.unique())}
+    figure = Figure(figsize=(10.5, 0.95 + height * len(places)), layout="constrained")
+    axes = figure.add_subplot()
+    axes.set_yticks(list(places.values()), list(places))
+    axes.set_ylim(len(places) - 0.4, -0.6)
+    axes.grid(color="#e9edf1")
+    axes.set_axisbelow(True)
+    return figure, axes, places

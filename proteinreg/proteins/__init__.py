@@ -1,1 +1,0 @@
-"""Protein data: FASTA, SCOP tasks, homolog search, encoding and language-model features."""

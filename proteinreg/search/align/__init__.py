@@ -1,0 +1,1 @@
+"""The kernels that sweep the targets and align a pair of proteins."""

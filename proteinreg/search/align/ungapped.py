@@ -1,0 +1,92 @@
+"""BLOSUM62 alignments without gaps: a second, cheap way into the search's second stage.
+
+ESM-2 reads a peptide on its own differently from the same residues inside a protein, so codes can miss a short match.
+"""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba.core import cgutils
+from numba.extending import intrinsic
+
+from proteinreg.runtime import vectors as v
+from proteinreg.runtime.compiled import kernel
+from proteinreg.search.align.lanes import TARGETS_AT_ONCE, Lanes
+from proteinreg.search.align.substitution import BLOSUM62
+
+_PIECE, _OVERLAP = 3072, 256
+# Scores are signed bytes that count up from their lowest value, so that addition stops at a score of zero.
+_ZERO = -128
+_WORDS = TARGETS_AT_ONCE // 4
+
+
+class LetterTargets:
+    """Proteins' letters, as each amino acid's score against each of them."""
+
+    def __init__(self, letters: Sequence[np.ndarray]) -> None:
+        self._lanes = lanes = Lanes(letters, _PIECE, _OVERLAP)
+        padding = len(BLOSUM62)
+        columns = np.full((lanes.starts[-1], TARGETS_AT_ONCE), padding, np.uint8)
+        for place, lane, entries in lanes.places():
+            columns[place, lane] = entries
+        scores = np.pad(BLOSUM62, ((0, 0), (0, 1)), constant_values=_ZERO)
+        self._profiles = np.stack([row[columns] for row in scores], axis=1).view(np.uint32)
+
+    def scores(self, query: np.ndarray) -> np.ndarray:
+        """The best score with each protein. It stops at 255."""
+        floor = np.full(TARGETS_AT_ONCE, _ZERO, np.int8).view(np.uint32)
+        of_lanes = _sweep(query, self._profiles, self._lanes.starts, floor).view(np.int8)
+        return self._lanes.best(of_lanes.astype(np.int16) - _ZERO)
+
+
+@kernel
+def best_segment(query: np.ndarray, target: np.ndarray) -> tuple[int, int, int, int]:
+    """The best alignment's score, its start in the query and in the target, and its length."""
+    best = (0, 0, 0, 1)
+    for shift in range(1 - len(query), len(target)):
+        score, start = 0, max(0, -shift)
+        for i in range(start, min(len(query), len(target) - shift)):
+            score += BLOSUM62[v.entry(query, i), v.entry(target, i + shift)]
+            if score > best[0]:
+                best = (score, start, start + shift, i + 1 - start)
+            start = start if score > 0 else i + 1
+            score = max(score, 0)
+    return best
+
+
+def _on_bytes(name: str) -> Any:
+    """An operation of LLVM's on two vectors of 16 words, each read as 64 signed bytes."""
+
+    def generate(_context: Any, builder: Any, _: Any, args: Any) -> Any:
+        as_bytes = ir.VectorType(ir.IntType(8), TARGETS_AT_ONCE)
+        signature = ir.FunctionType(as_bytes, [as_bytes, as_bytes])
+        function = cgutils.get_or_insert_function(builder.module, signature, f"llvm.{name}.v64i8")
+        result = builder.call(function, [builder.bitcast(builder.extract_value(x, 0), as_bytes) for x in args])
+        return cgutils.pack_array(builder, [builder.bitcast(result, args[0].type.element)])
+
+    return intrinsic(lambda _, a, b: (a(a, b), generate))
+
+
+_add, _maximum = _on_bytes("sadd.sat"), _on_bytes("smax")
+
+
+@kernel
+def _sweep(query: np.ndarray, profiles: np.ndarray, starts: np.ndarray, floor: np.ndarray) -> np.ndarray:
+    scores = np.empty((len(starts) - 1) * _WORDS, np.uint32)
+    last_column = np.empty(len(query) * _WORDS, np.uint32)
+    zero = v.load(v.zeros(floor, _WORDS), floor, 0)
+    for group in range(len(starts) - 1):
+        for i in range(len(query)):
+            v.store(last_column, i * _WORDS, zero)
+        best = zero
+        for column in range(starts[group], starts[group + 1]):
+            diagonal, profile = zero, column * profiles.shape[1]
+            for i in range(len(query)):
+                cell = _add(diagonal, v.load(zero, profiles, (profile + v.entry(query, i)) * _WORDS))
+                diagonal = v.load(zero, last_column, i * _WORDS)
+                v.store(last_column, i * _WORDS, cell)
+                best = _maximum(best, cell)
+        v.store(scores, group * _WORDS, best)
+    return scores

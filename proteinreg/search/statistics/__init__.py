@@ -1,0 +1,1 @@
+"""Turning an alignment into an E-value."""
