@@ -12,7 +12,7 @@ from typing import Annotated, NoReturn
 import typer
 
 from proteinreg import __version__
-from proteinreg.cli import benchmarks, families, searches
+from proteinreg.cli import benchmarks, families, indexes, searches
 from proteinreg.errors import exit_on_error
 from proteinreg.io.scratch import discard_unfinished
 
@@ -33,6 +33,7 @@ def options(
 
 
 searches.register(app)
+indexes.register(app)
 families.register(app)
 benchmarks.register(app)
 
