@@ -1,9 +1,12 @@
-"""Choosing the device."""
+"""Choosing the device that torch computes on, and setting torch up for it."""
 
 import logging
 import os
 import re
+import threading
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -16,15 +19,18 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 DEVICE_NAMES = r"auto|cpu|cuda(:(0|[1-9][0-9]?))?"
-# The last builds of torch with kernels for the P100 and V100. They also accept the oldest drivers.
+# These are the last builds of torch with kernels for the P100 and V100. They also accept the oldest drivers.
 _OLDER_BUILD = "pip install --force-reinstall 'torch<2.15' --index-url https://download.pytorch.org/whl/cu126"
 _NEWEST_ARCHITECTURE_OF_OLDER_BUILD = 9
-# As LLVM names them: two for x86, and one for ARM.
+# These are LLVM's names: two for x86, and one for ARM.
 _BFLOAT16_INSTRUCTIONS = ("avx512bf16", "amx-bf16", "bf16")
+# The flags that each open `gpu_flags` block found, in any thread. The first are the caller's own.
+_saved_flags: list[tuple[str, bool]] = []
+_saved_flags_lock = threading.Lock()
 
 
 def resolve_device(name: str) -> "torch.device":
-    """The device for a name in `DEVICE_NAMES`.
+    """Return the device for a name that matches `DEVICE_NAMES`.
 
     `auto` is `cuda` where that works. Otherwise it is `cpu`, with a warning if the machine has a GPU.
 
@@ -40,8 +46,6 @@ def resolve_device(name: str) -> "torch.device":
         return device
     obstacle = _obstacle(device.index or 0)
     if obstacle is None:
-        # What torch allows its own convolutions by default; ours are matrix products.
-        torch.backends.cuda.matmul.allow_tf32 = True
         return device
     if name != "auto":
         raise InputError(f"device is {name}, but torch {torch.__version__} cannot use it: {obstacle}")
@@ -50,19 +54,55 @@ def resolve_device(name: str) -> "torch.device":
     return torch.device("cpu")
 
 
-def warn_of_slow_bfloat16(device: "torch.device") -> None:
-    """Warn, once, if `device` is a CPU that can only emulate bfloat16."""
+@contextmanager
+def gpu_flags(device: "torch.device | str") -> Iterator[None]:
+    """On a GPU, multiply matrices in TF32 and convolve deterministically inside this block.
+
+    torch allows its own convolutions TF32 by default, and ours are matrix products. Determinism lets a stopped run
+    resume to the same result. Both flags belong to the whole process, so the caller's are put back when the last open
+    block ends. Do not yield to a caller from inside one.
+    """
+    if not str(device).startswith("cuda"):
+        yield
+        return
+    from torch.backends import cuda, cudnn
+
+    with _saved_flags_lock:
+        _saved_flags.append((cuda.matmul.fp32_precision, cudnn.deterministic))
+        cuda.matmul.fp32_precision, cudnn.deterministic = "tf32", True
+    try:
+        yield
+    finally:
+        with _saved_flags_lock:
+            cuda.matmul.fp32_precision, cudnn.deterministic = _saved_flags.pop()
+
+
+def uses_bfloat16(precision: str, device: "torch.device") -> bool:
+    """Decide whether to train in bfloat16. The precision `auto` does so only where the hardware has it."""
+    if precision == "float32":
+        return False
+    if _has_bfloat16(device):
+        return True
+    if precision == "bfloat16":
+        _warn_once(
+            "This processor only emulates bfloat16, so training can take over ten times as long as in float32. "
+            "Add --config 'training={precision: auto}'."
+        )
+    return precision == "bfloat16"
+
+
+def _has_bfloat16(device: "torch.device") -> bool:
+    import torch
+
     from proteinreg.runtime.vectors import has_feature  # Not at the top, as it imports numba.
 
-    if device.type == "cpu" and not any(has_feature(name) for name in _BFLOAT16_INSTRUCTIONS):
-        _warn_once(
-            "This CPU has no instructions for bfloat16, so training can take over ten times as long as in float32. "
-            "Add --config 'training={precision: float32}'."
-        )
+    if device.type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return any(map(has_feature, _BFLOAT16_INSTRUCTIONS))
 
 
 def _obstacle(index: int) -> str | None:
-    """Why torch cannot use that GPU and what to do, or None if it can."""
+    """Say why torch cannot use that GPU and what to do about it, or return None if it can."""
     import torch
 
     if not (torch.version.cuda or torch.version.hip):
@@ -88,7 +128,7 @@ def _runs_on(architecture: str, major: int, minor: int) -> bool:
 
 
 def _holds_a_gpu() -> bool:
-    """Whatever torch can see. A scheduler names a job's GPUs in this variable."""
+    """Tell whether this process was given a GPU, even one that torch cannot see."""
     visible = os.environ.get("CUDA_VISIBLE_DEVICES")
     if visible is not None:
         return visible not in ("", "-1", "NoDevFiles")

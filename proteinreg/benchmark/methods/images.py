@@ -22,7 +22,7 @@ from proteinreg.io.files import digest
 from proteinreg.networks.image_networks import ImageNetwork, image_network
 from proteinreg.regularizers.examples import DenseExamples, ForwardPass
 from proteinreg.regularizers.norm_bounds import margins
-from proteinreg.runtime.devices import warn_of_slow_bfloat16
+from proteinreg.runtime.devices import uses_bfloat16
 from proteinreg.runtime.randomness import derive
 from proteinreg.training.best_epoch import BestEpoch
 from proteinreg.training.checkpoints import Checkpoint
@@ -44,8 +44,6 @@ class _Trained(NamedTuple):
 
 def execute(runs: Sequence[Run[ImageTask]], cache: Path, device: str) -> list[Outcome]:
     """Train each run's classifier on `device`, with checkpoints in `cache`, and score its task's images."""
-    if any(run.settings["precision"] == "bfloat16" for run in runs):
-        warn_of_slow_bfloat16(torch.device(device))
     return [_execute(run, cache, torch.device(device)) for run in runs]
 
 
@@ -108,7 +106,7 @@ def _trained(run: Run[ImageTask], rate: float, checkpoint: Checkpoint, device: t
             if not curves.isfinite().all():
                 return
 
-    network.in_bfloat16 = settings.precision == "bfloat16"
+    network.in_bfloat16 = uses_bfloat16(settings.precision, device)
     history = checkpoint.finish(epochs_from, trainer=trainer, best=best)
     # Rounding would blunt the attacks and the norm bounds.
     network.in_bfloat16 = False
