@@ -4,29 +4,47 @@ import ast
 import hashlib
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 from numba import njit
+from numba.core.caching import FunctionCache
+from numba.core.registry import cpu_target
 
 
 def kernel(function: Callable[..., Any]) -> Any:
     """Compile on first use and cache on disk: beside the package or, if that is read-only, in the user's cache.
 
-    numba notices edits to a kernel's own file only, though helpers and constants from other files are compiled into
-    it. It files the machine code under the function's name, so the name gets a hash of all those sources.
+    numba files machine code under the function's name, so the name gets a hash of all that decides the code. That
+    includes helpers and constants from other files, whose edits numba would miss. It also includes the processor:
+    numba saves without a lock, so two kinds of node that shared a name could end up with each other's code.
     """
-    function.__qualname__ += f"_{_fingerprint(function.__module__)}"
-    try:
-        return njit(function, cache=True, nogil=True, error_model="numpy")
-    except RuntimeError:  # No folder is writable.
-        return njit(function, nogil=True, error_model="numpy")
+    processor = repr(cpu_target.target_context.codegen().magic_tuple()).encode()
+    function.__qualname__ += f"_{hashlib.sha256(_fingerprint(function.__module__) + processor).hexdigest()[:12]}"
+    compiled = njit(function, nogil=True, error_model="numpy")
+    with suppress(RuntimeError):  # No folder is writable.
+        compiled._cache = _OptionalCache(function)
+    return compiled
+
+
+class _OptionalCache(FunctionCache):
+    """numba's cache, without which a kernel still runs."""
+
+    def load_overload(self, argument_types: Any, context: Any) -> Any:
+        found = super().load_overload(argument_types, context)
+        # Two processes that compile for different types at once may save under one name.
+        return found if found and found.signature.args == tuple(argument_types) else None
+
+    def save_overload(self, argument_types: Any, compiled: Any) -> None:
+        with suppress(OSError):  # The quota may be full.
+            super().save_overload(argument_types, compiled)
 
 
 @cache
-def _fingerprint(module: str) -> str:
-    """A hash of a module's source, and of all that it imports from its own package or ours, directly or not."""
+def _fingerprint(module: str) -> bytes:
+    """Hash a module's source, and all that it imports from its own package or ours, directly or not."""
     packages = {module.partition(".")[0], __name__.partition(".")[0]}
     found, waiting = set(), [module]
     while waiting:
@@ -34,7 +52,7 @@ def _fingerprint(module: str) -> str:
         if name not in found and name.partition(".")[0] in packages and _source(name):
             found.add(name)
             waiting += _imported_names(name)
-    return hashlib.sha256(b"".join(_source(name) for name in sorted(found))).hexdigest()[:8]
+    return hashlib.sha256(b"".join(_source(name) for name in sorted(found))).digest()
 
 
 @cache
@@ -45,7 +63,7 @@ def _source(module: str) -> bytes:
 
 @cache
 def _imported_names(module: str) -> list[str]:
-    """What the statements at the top of a module name. Some of these are functions, and have no source of their own."""
+    """List what a module imports at its top. Some of these names are functions, which have no source of their own."""
     names = []
     for statement in ast.parse(_source(module)).body:
         if isinstance(statement, ast.Import):

@@ -17,13 +17,13 @@ LANES = 16
 
 
 def has_feature(name: str) -> bool:
-    """Whether numba compiles for a processor with that instruction set, as LLVM names it: `avx2`, for example."""
+    """Say whether numba compiles for a processor with an instruction set, named as in LLVM: `avx2`, for example."""
     features = cpu_target.target_context.codegen().magic_tuple()[2]
     return f"+{name}" in features.split(",")
 
 
 class Vector(types.Type):
-    """numba's type for `pieces` times LANES numbers."""
+    """This is numba's type for a vector of `pieces` times LANES numbers."""
 
     def __init__(self, dtype: Any, pieces: int) -> None:
         self.dtype, self.pieces = dtype, pieces
@@ -49,7 +49,7 @@ def _addresses(context: Any, builder: Any, array_type: Any, array: Any, offset: 
 
 @intrinsic(prefer_literal=True)
 def zeros(_: Any, array: Any, size: Any) -> Any:
-    """A vector of the array's element type. `size` is a constant multiple of LANES."""
+    """Make a vector of zeros, of the array's element type. `size` is a constant multiple of LANES."""
     if not isinstance(size, types.IntegerLiteral):
         return None
     vector = Vector(array.dtype, size.literal_value // LANES)
@@ -58,13 +58,13 @@ def zeros(_: Any, array: Any, size: Any) -> Any:
 
 @intrinsic
 def width(_: Any, vector: Any) -> Any:
-    """The number of entries."""
+    """Count the vector's entries."""
     return types.intp(vector), lambda context, *_: context.get_constant(types.intp, vector.pieces * LANES)
 
 
 @intrinsic
 def load(_: Any, like: Any, array: Any, offset: Any) -> Any:
-    """A vector of the same type as `like`, read from `array[offset:]`."""
+    """Read a vector of the same type as `like` from `array[offset:]`."""
 
     def generate(context: Any, builder: Any, _: Any, args: Any) -> Any:
         addresses = _addresses(context, builder, array, args[1], args[2], args[0])
@@ -87,7 +87,7 @@ def store(_: Any, array: Any, offset: Any, vector: Any) -> Any:
 
 @intrinsic
 def splat(_: Any, like: Any, value: Any) -> Any:
-    """A vector of the same type as `like`, with `value` in every entry."""
+    """Make a vector of the same type as `like`, with `value` in every entry."""
 
     def generate(_context: Any, builder: Any, _: Any, args: Any) -> Any:
         empty = ir.Constant(args[0].type.element, None)
@@ -108,31 +108,31 @@ def _piecewise(operation: Callable[..., Any]) -> Callable[..., Any]:
 
 @intrinsic
 def add(_: Any, a: Any, b: Any) -> Any:
-    """a + b, for floats."""
+    """Add two vectors of floats."""
     return a(a, b), _piecewise(lambda builder, a, b: builder.fadd(a, b))
 
 
 @intrinsic
 def subtract(_: Any, a: Any, b: Any) -> Any:
-    """a - b, for floats."""
+    """Subtract one vector of floats from another."""
     return a(a, b), _piecewise(lambda builder, a, b: builder.fsub(a, b))
 
 
 @intrinsic
 def multiply(_: Any, a: Any, b: Any) -> Any:
-    """a * b, for floats."""
+    """Multiply two vectors of floats."""
     return a(a, b), _piecewise(lambda builder, a, b: builder.fmul(a, b))
 
 
 @intrinsic
 def divide(_: Any, a: Any, b: Any) -> Any:
-    """a / b, for floats."""
+    """Divide one vector of floats by another."""
     return a(a, b), _piecewise(lambda builder, a, b: builder.fdiv(a, b))
 
 
 @intrinsic
 def multiply_add(_: Any, a: Any, b: Any, c: Any) -> Any:
-    """a * b + c, in one instruction where the processor has it."""
+    """Compute a * b + c, in one instruction where the processor has it."""
     fused = ["contract"]
     return a(a, b, c), _piecewise(
         lambda builder, a, b, c: builder.fadd(builder.fmul(a, b, flags=fused), c, flags=fused)
@@ -141,7 +141,7 @@ def multiply_add(_: Any, a: Any, b: Any, c: Any) -> Any:
 
 @intrinsic
 def multiply_add_pairs(_: Any, a: Any, b: Any, c: Any) -> Any:
-    """Each 32-bit entry of `a` and `b` holds two 16-bit integers. Adds their two products to `c`.
+    """Multiply the two 16-bit integers in each 32-bit entry of `a` and `b`, and add both products to `c`.
 
     LLVM knows this pattern as x86's `pmaddwd`, or `vpdpwssd`, which do twice the work of a float instruction.
     """
@@ -169,32 +169,32 @@ def _integer_operation(name: str) -> Callable[..., Any]:
 
 @intrinsic
 def add_saturating(_: Any, a: Any, b: Any) -> Any:
-    """a + b for unsigned integers, but no more than their type holds."""
+    """Add unsigned integers, stopping at the largest that their type holds."""
     return a(a, b), _integer_operation("uadd.sat")
 
 
 @intrinsic
 def subtract_saturating(_: Any, a: Any, b: Any) -> Any:
-    """a - b for unsigned integers, but no less than 0."""
+    """Subtract unsigned integers, stopping at 0."""
     return a(a, b), _integer_operation("usub.sat")
 
 
 @intrinsic
 def maximum(_: Any, a: Any, b: Any) -> Any:
-    """The larger of each pair of unsigned integers."""
+    """Take the larger of each pair of unsigned integers."""
     return a(a, b), _integer_operation("umax")
 
 
 @intrinsic
 def as_floats(_: Any, vector: Any) -> Any:
-    """A vector of integers, converted to float32."""
+    """Convert a vector of integers to float32."""
     floats = ir.VectorType(ir.FloatType(), LANES)
     return Vector(types.float32, vector.pieces)(vector), _piecewise(lambda builder, a: builder.sitofp(a, floats))
 
 
 @intrinsic
 def as_pairs(_: Any, a: Any, b: Any) -> Any:
-    """Two vectors of floats from 0 to 32,767, cut to integers and paired for `multiply_add_pairs`."""
+    """Cut two vectors of floats from 0 to 32,767 to integers, and pair them for `multiply_add_pairs`."""
     integers = ir.VectorType(ir.IntType(32), LANES)
 
     def operation(builder: Any, a: Any, b: Any) -> Any:
@@ -206,7 +206,7 @@ def as_pairs(_: Any, a: Any, b: Any) -> Any:
 
 @intrinsic(prefer_literal=True)
 def shifted_left(_: Any, vector: Any, bits: Any) -> Any:
-    """The float32 entries whose bit patterns are those of `vector`, shifted left by a constant."""
+    """Shift the bit pattern of each float32 entry left by a constant."""
     if not isinstance(bits, types.IntegerLiteral):
         return None
     integers = ir.VectorType(ir.IntType(32), LANES)
@@ -221,7 +221,7 @@ def shifted_left(_: Any, vector: Any, bits: Any) -> Any:
 
 @intrinsic
 def if_greater(_: Any, a: Any, b: Any, then: Any, otherwise: Any) -> Any:
-    """`np.where(a > b, then, otherwise)`, for floats."""
+    """Compute `np.where(a > b, then, otherwise)` for floats."""
     return a(a, b, then, otherwise), _piecewise(
         lambda builder, a, b, then, otherwise: builder.select(builder.fcmp_ordered(">", a, b), then, otherwise)
     )
@@ -229,7 +229,7 @@ def if_greater(_: Any, a: Any, b: Any, then: Any, otherwise: Any) -> Any:
 
 @intrinsic
 def nonzero_bits(_: Any, vector: Any) -> Any:
-    """Bit i is set where entry i of a vector of LANES is not zero."""
+    """Make an integer whose bit i is set where entry i of a vector of LANES floats is not zero."""
 
     def generate(_context: Any, builder: Any, _: Any, args: Any) -> Any:
         (piece,) = _pieces(builder, args[0])
@@ -241,13 +241,13 @@ def nonzero_bits(_: Any, vector: Any) -> Any:
 
 @intrinsic
 def lowest_bit(_: Any, bits: Any) -> Any:
-    """The place of the lowest bit that is set. There must be one."""
+    """Find the place of the lowest bit that is set. There must be one."""
     return types.int64(types.int64), lambda _context, builder, _, args: builder.cttz(args[0], ir.IntType(1)(1))
 
 
 @intrinsic
 def entry(_: Any, array: Any, offset: Any) -> Any:
-    """array[offset], without the test for a negative index."""
+    """Read `array[offset]`, without the test for a negative index."""
 
     def generate(context: Any, builder: Any, _: Any, args: Any) -> Any:
         return builder.load(builder.gep(context.make_array(array)(context, builder, args[0]).data, [args[1]]))
