@@ -8,7 +8,6 @@ dependencies:
   - pip:
       - biopython>=1.83
       - chardet>=7.4.3
-      - filetype>=1.2
       - huggingface-hub>=0.30
       - jinja2>=3.1
       - joblib>=1.4

@@ -8,7 +8,6 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import IO, Any
 
-import filetype
 from xopen import xopen
 
 from proteinreg.errors import InputError
@@ -18,19 +17,10 @@ LONGEST_LINE = 2_000_000
 # What stands for a byte that is not valid in the file's encoding.
 REPLACED = "\N{REPLACEMENT CHARACTER}"
 
-_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be", "cp1252"]
+_UNICODE = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be"]
+_ENCODINGS = ["ascii", *_UNICODE, "cp1252"]
 _HEAD_BYTES = 1 << 16
-_OFFICE_FILE = "a Word, Excel or other office file. Save its content as plain text"
-_NOT_TEXT = {
-    "pdf": "a PDF file. Save its content as plain text",
-    "rtf": "a rich text file. Save its content as plain text",
-    "tar": "a tar archive. Unpack it first",
-    "7z": "a 7-Zip archive. Unpack it first",
-    "rar": "a RAR archive. Unpack it first",
-    "zip": "a zip archive in a pipe or in another archive. Unpack it first",
-    **dict.fromkeys(["gz", "bz2", "xz", "zst"], "compressed twice. Unpack it once"),
-    **dict.fromkeys(["doc", "docx", "odt", "xls", "xlsx", "ods"], _OFFICE_FILE),
-}
+_ZIP_SIGNATURE = b"PK\x03\x04"
 
 
 def read_lines(path: Path) -> Iterator[str]:
@@ -43,7 +33,7 @@ def read_lines(path: Path) -> Iterator[str]:
         Lines that are not empty strings, each ending in a newline but perhaps the last.
 
     Raises:
-        InputError: The file is missing, damaged, cut short or not text, or a line is over `LONGEST_LINE`.
+        InputError: The file is missing, damaged or cut short, or a line is over `LONGEST_LINE`.
     """
     try:
         with ExitStack() as opened:
@@ -62,14 +52,14 @@ def read_lines(path: Path) -> Iterator[str]:
         raise InputError(f"{path}: permission denied.") from None
     except EOFError:
         raise InputError(f"{path}: the file is cut short. Download or copy it again.") from None
-    except Exception as error:
-        if isinstance(error, OSError) or is_unpacking_error(error):
-            raise InputError(f"{path}: the file is damaged ({error}).") from None
+    except (InputError, MemoryError):
         raise
+    except Exception as error:  # Each library that xopen may choose has classes of its own.
+        raise InputError(f"{path}: the file is damaged, or cannot be unpacked ({error}).") from None
 
 
 def is_unpacking_error(error: Exception) -> bool:
-    """Whether `error` means damaged compressed data. Each library that xopen may choose has a class of its own."""
+    """Say whether `error` means damaged compressed data. Each library that xopen may choose has a class of its own."""
     library = type(error).__module__.lstrip("_")
     return library.startswith(("zlib", "isal", "igzip", "gzip", "lzma", "zstd", "zstandard", "backports", "zipfile"))
 
@@ -80,26 +70,18 @@ def _open_text(path: Path, opened: ExitStack) -> io.TextIOWrapper:
     file = sys.stdin.buffer if path == STDIN else opened.enter_context(path.open("rb"))
     # By its descriptor, because xopen would trust a name's suffix, and browsers unpack files without renaming them.
     packed: Any = opened.enter_context(open(file.fileno(), "rb", closefd=False))  # noqa: SIM115
-    if packed.seekable() and filetype.archive_match(packed.peek()) is filetype.get_type(ext="zip"):
+    if packed.seekable() and packed.peek().startswith(_ZIP_SIGNATURE):
         packed = opened.enter_context(_only_member(zipfile.ZipFile(packed), path))
     unpacked: Any = opened.enter_context(xopen(packed, "rb", threads=0))
     content = io.BufferedReader(unpacked, _HEAD_BYTES)
-    head = content.peek(_HEAD_BYTES)
-    if head and (kind := filetype.guess_extension(head)) in _NOT_TEXT:
-        raise InputError(f"{path}: this is {_NOT_TEXT[kind]}.")
-    encoding = chardet.detect(head, include_encodings=["ascii", *_ENCODINGS], no_match_encoding="utf-8")["encoding"]
-    if encoding in ("ascii", None):  # Only the head has been seen, and an accent may come later.
-        encoding = "utf-8"
+    found = chardet.detect(content.peek(_HEAD_BYTES), include_encodings=_ENCODINGS, no_match_encoding="utf-8")
+    # An accent may come after a head of plain ASCII.
+    encoding = "utf-8" if found["encoding"] in ("ascii", None) else found["encoding"]
     return opened.enter_context(io.TextIOWrapper(content, encoding, errors="replace"))
 
 
 def _only_member(archive: zipfile.ZipFile, path: Path) -> IO[bytes]:
-    if {"[Content_Types].xml", "mimetype"} & set(archive.namelist()):
-        raise InputError(f"{path}: this is {_OFFICE_FILE}.")
     files = [entry for entry in archive.infolist() if not entry.is_dir() and not entry.filename.startswith("__MACOSX")]
     if len(files) != 1:
-        raise InputError(f"{path}: this zip archive holds {len(files)} files. Unpack it, and give one of them.")
-    try:
-        return archive.open(files[0])
-    except RuntimeError as error:
-        raise InputError(f"{path}: this zip archive needs a password or another program. Unpack it first.") from error
+        raise InputError(f"{path}: this zip archive or office file holds {len(files)} files. Give one plain text file.")
+    return archive.open(files[0])

@@ -70,6 +70,11 @@ def test_any_encoding_line_end_compression_and_width(saved, encoding, end, compr
     assert {record.description for record in read_fasta(path)} == {"protéine"}
 
 
+@pytest.mark.parametrize("word", ["mustard", "%PDF"])
+def test_no_word_in_a_header_makes_it_another_kind_of_file(saved, word):
+    assert pairs(saved(f">a {' ' * 253}{word}\nMKVL\n")) == [("a", "MKVL")]
+
+
 def interleaved(header, end):
     blocks = ("".join(f"{name}  {s[at : at + 300]:-<300}\n" for name, s in CLEAN) for at in (0, 300))
     return header + "#=GC RF xx\n   **:.\n\n".join(blocks) + end
@@ -112,13 +117,14 @@ def test_other_layouts(saved, text):
         (b"", "no sequences"),
         (b">\nMKV\n", "no id"),
         (b"@read\nACGT\n+\nIIII\n", "FASTQ"),
-        (b"{\\rtf1 >a MKV}", "rich text"),
+        (b"{\\rtf1 >a MKV}", "not FASTA"),
         (b"ID   A\nSQ\n MKV\n", "cut short"),
         (b"\x28\xb5\x2f\xfd" + bytes(range(99)), "damaged|cut short"),
         (zipped(TEXT, TEXT), "holds 2 files"),
-        (zipped(TEXT, name="[Content_Types].xml"), "Word, Excel"),
+        (b'{"a": "MKV"}', "JSON"),
+        (b"%PDF-1.4\n\xe2\xe3\n", "not FASTA"),
         (zipped(TEXT)[:-30], "damaged"),
-        (tarred(b""), "tar archive"),
+        (tarred(b""), "not FASTA"),
         (gzip.compress(b">a\n" + b"M" * 3_000_000), "limit of 2,000,000"),
         (gzip.compress(b">a\n" + b"MKVLEEFHWP\n" * 100_001), "limit of 1,000,000"),
     ],

@@ -35,7 +35,7 @@ _NOT_READ = {
     r"HHsearch": "a profile of HH-suite. Give the sequences or the alignment that it was built from",
     r"HEADER  |ATOM  |MODEL  |CRYST1|data_\S*$": "a structure (PDB or mmCIF). Give its sequences as FASTA",
     r"(?i:#MEGA\b)": "MEGA's format. Export the alignment as FASTA",
-    r"[{\[]": f"JSON. {_GIVE_PROTEINS}",
+    r"""[{\[]\s*($|["{\[])""": f"JSON. {_GIVE_PROTEINS}",
     r"version https://git-lfs": "a Git LFS pointer. Fetch the file itself with git lfs pull",
 }
 _MOST_COMMENT_LINES = 100_000
