@@ -2,6 +2,7 @@ import gzip
 import hashlib
 import ssl
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 import urllib3
@@ -27,6 +28,13 @@ def test_a_download_survives_faults_and_records_its_checksum(server, tmp_path, f
     assert (tmp_path / "f").read_bytes() == CONTENT
     assert {path.name for path in tmp_path.iterdir()} == {"f", "f.sha256"}
     assert (tmp_path / "f.sha256").read_text() == f"{SHA256}  f\n"
+
+
+def test_several_jobs_may_fetch_one_shared_target_at_once(server, tmp_path):
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(lambda _: fetch(server, tmp_path / "f", checksum=SHA256, shared=True), range(8)))
+    assert (tmp_path / "f").read_bytes() == CONTENT
+    assert {path.name for path in tmp_path.iterdir()} == {"f", "f.sha256"}
 
 
 def test_a_later_run_resumes_where_the_last_was_cut_off(server, tmp_path):

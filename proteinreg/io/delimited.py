@@ -14,12 +14,25 @@ _MOST_TITLE_LINES, _MOST_TITLE_CHARACTERS = 1000, 1_000_000
 _DELIMITERS = "\t;,| "
 # pandas and R's read.delim treat a double quote specially. R's read.table adds the apostrophe and the hash.
 _NEEDS_QUOTES = re.compile("[\t\n\r\"'#]")
+# A spreadsheet takes such a cell for a formula. The apostrophes are included so that adding one can be undone.
+_LIKE_A_FORMULA = re.compile(r"'*[=+\-@\t\r]")
+_NEGATIVE_NUMBER = re.compile(r"-((\d+\.?\d*|\.\d+)([eE][-+]?\d+)?|inf)?", re.ASCII)
 
 
 def tsv_line(cells: Iterable[object]) -> str:
-    """One row of a tab-separated table, with its newline. Only cells that a reader could mistake are quoted."""
-    texts = map(str, cells)
+    """Format one row of a tab-separated table, with its newline. Only cells that a reader could mistake are quoted."""
+    texts = (spreadsheet_safe(str(cell)) for cell in cells)
     return "\t".join(_quoted(text) if _NEEDS_QUOTES.search(text) else text for text in texts) + "\n"
+
+
+def spreadsheet_safe(text: str) -> str:
+    """Put an apostrophe before text that a spreadsheet would run as a formula. Numbers and a lone dash get none."""
+    return f"'{text}" if _LIKE_A_FORMULA.match(text) and not _NEGATIVE_NUMBER.fullmatch(text) else text
+
+
+def restored(cell: str) -> str:
+    """Remove the apostrophe that `spreadsheet_safe` added."""
+    return cell[1:] if cell.startswith("'") and _LIKE_A_FORMULA.match(cell) else cell
 
 
 def read_rows(path: Path, columns: Sequence[str], optional: Sequence[str] = ()) -> Iterator[tuple[int, dict[str, str]]]:
@@ -60,13 +73,13 @@ def read_rows(path: Path, columns: Sequence[str], optional: Sequence[str] = ()) 
             if "".join(cells[len(header) :]).strip():
                 raise InputError(f"{path}: line {number} has {len(cells)} cells, but the header has {len(header)}.")
             cells += [""] * (len(header) - len(cells))
-            yield number, {name: _unquoted(cells[place].strip()) for name, place in places.items()}
+            yield number, {name: restored(_unquoted(cells[place].strip())) for name, place in places.items()}
     except csv.Error as error:
         raise InputError(f"{path}: line {start + reader.line_num - 1} is not a row of a table ({error}).") from None
 
 
 def _top(lines: Iterator[str]) -> list[str]:
-    """The lines among which the header must be."""
+    """Take the lines among which the header must be."""
     top, size = [], 0
     for line in lines:
         top.append(line)
@@ -77,7 +90,7 @@ def _top(lines: Iterator[str]) -> list[str]:
 
 
 def _find_header(top: list[str], columns: Sequence[str], path: Path) -> tuple[int, str]:
-    """The number and the delimiter of the first line that names every column.
+    """Find the number and the delimiter of the first line that names every column.
 
     Spaces are tried last, since a title may have the columns' names among its words.
     """

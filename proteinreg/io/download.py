@@ -3,6 +3,7 @@
 import logging
 import time
 from collections.abc import Callable, Iterable
+from contextlib import nullcontext
 from http import HTTPStatus
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -14,6 +15,7 @@ import urllib3
 from proteinreg.errors import InputError, ProteinregError
 from proteinreg.io.checksums import require_checksum
 from proteinreg.io.files import write_text
+from proteinreg.io.scratch import scratch_folder
 
 log = logging.getLogger(__name__)
 
@@ -24,11 +26,11 @@ _CHUNK_BYTES = 1 << 16
 
 
 class _Failure(Exception):
-    """Why a download failed, in words for the user."""
+    """A download failed. The message tells the user why."""
 
 
 class _PassingFailure(_Failure):
-    """One that another attempt may not meet."""
+    """A download failed, but another attempt may succeed."""
 
 
 def download(
@@ -38,6 +40,7 @@ def download(
     check: Callable[[Path], object],
     checksum: str | None = None,
     advice: str = "",
+    shared: bool = False,
     attempts: int = 5,
     pause: float = 1.0,
 ) -> None:
@@ -49,6 +52,8 @@ def download(
         check: Reads a file that has no checksum, and raises InputError to refuse it.
         checksum: What `require_checksum` must find, if one was published.
         advice: Ends the error message.
+        shared: Other processes may fetch the same target at once. Each then has a partial file of its own, which
+            does not outlast it.
         attempts: How often to try, if the failure may pass.
         pause: Seconds before the second attempt. Each later pause is twice as long.
 
@@ -56,7 +61,6 @@ def download(
         ProteinregError: The file could not be had. The message says why, and where to put it by hand.
     """
     target.parent.mkdir(parents=True, exist_ok=True)
-    partial = _Partial(target)
 
     def announce(state: tenacity.RetryCallState) -> None:
         log.warning("%s: %s. Trying again.", url, state.outcome and state.outcome.exception())
@@ -68,16 +72,16 @@ def download(
         before_sleep=announce,
         reraise=True,
     )
-    try:
-        sha256 = partial.sha256_if_whole(checksum) or retrying(_attempt, url, partial, checksum, check)
-    except _Failure as cause:
-        raise ProteinregError(
-            f"Could not download {url}: {cause}.\n"
-            f"Fetch that file by hand in a browser, save it as {target.resolve()}, and run again.\n{advice}".rstrip()
-        ) from None
-    write_text(target.with_name(f"{target.name}.sha256"), f"{sha256}  {target.name}\n")
-    partial.path.replace(target)
-    partial.discard()
+    with scratch_folder(target.parent) if shared else nullcontext(target.parent) as folder:
+        partial = _Partial(folder / target.name)
+        try:
+            sha256 = partial.sha256_if_whole(checksum) or retrying(_attempt, url, partial, checksum, check)
+        except _Failure as cause:
+            by_hand = f"Fetch that file by hand in a browser, save it as {target.resolve()}, and run again."
+            raise ProteinregError(f"Could not download {url}: {cause}.\n{by_hand}\n{advice}".rstrip()) from None
+        write_text(target.with_name(f"{target.name}.sha256"), f"{sha256}  {target.name}\n")
+        partial.path.replace(target)
+        partial.discard()
 
 
 class _Partial:
@@ -92,7 +96,7 @@ class _Partial:
         return self.path.stat().st_size if self.path.exists() else 0
 
     def sha256_if_whole(self, checksum: str | None) -> str | None:
-        """An earlier run may have been stopped between the last byte and the check."""
+        """Return the sha256 if the file is whole, as when an earlier run was stopped just after the last byte."""
         try:
             return require_checksum(self.path, checksum) if checksum and self.size else None
         except InputError:
@@ -108,7 +112,7 @@ class _Partial:
 
 
 def _attempt(url: str, partial: _Partial, checksum: str | None, check: Callable[[Path], object]) -> str:
-    """Complete the partial file and check it. Returns its sha256."""
+    """Complete the partial file and check it. Return its sha256."""
     try:
         resumed = _transfer(url, partial)
     except (requests.RequestException, urllib3.exceptions.HTTPError) as error:
@@ -132,7 +136,7 @@ def _attempt(url: str, partial: _Partial, checksum: str | None, check: Callable[
 
 
 def _transfer(url: str, partial: _Partial) -> bool:
-    """Ask for what the partial file lacks. Returns whether an earlier piece was kept."""
+    """Ask for what the partial file lacks, and say whether an earlier piece was kept."""
     headers = {"Accept-Encoding": "identity", **partial.resume_headers()}
     with requests.get(url, headers=headers, stream=True, timeout=_TIMEOUT_SECONDS) as response:
         status = response.status_code

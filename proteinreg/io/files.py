@@ -3,13 +3,16 @@
 import errno
 import hashlib
 import json
+import os
+import stat
 import sys
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TextIO
 
 from proteinreg.errors import InputError
+from proteinreg.io.delimited import restored, spreadsheet_safe
 from proteinreg.io.scratch import scratch_path
 
 if TYPE_CHECKING:
@@ -23,24 +26,63 @@ _KEPT_OF_NAME = 50
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """Yield a scratch path that becomes `path` only if the block succeeds. Concurrent writers are safe."""
+def replacing(path: Path, like: Path | None = None) -> Iterator[Path]:
+    """Yield a scratch path that becomes `path` only if the block succeeds. Concurrent writers are safe.
+
+    The new file gets the permissions of the one that it replaces, or of `like`, so that a private file stays private.
+    """
     path.parent.mkdir(parents=True, exist_ok=True)
-    with scratch_path(path.parent, path.name[-_KEPT_OF_NAME:]) as scratch:
+    before = (like or path).stat() if (like or path).is_file() else None
+    with scratch_path(path.parent, path.name[-_KEPT_OF_NAME:]) as scratch, naming(path, instead_of=scratch):
+        if before:
+            scratch.touch(0o600)
+        yield scratch
+        if before:
+            _copy_permissions(before, scratch)
+        scratch.replace(path)
+
+
+def _copy_permissions(source: os.stat_result, path: Path) -> None:
+    with suppress(OSError):  # Some file systems have no permissions.
+        mode = stat.S_IMODE(source.st_mode)
         try:
-            yield scratch
-            scratch.replace(path)
-        except OSError as error:
-            if error.filename == str(scratch) or (error.filename is None and error.errno in _NO_ROOM):
-                error.filename = str(path)
-            raise
+            os.chown(path, -1, source.st_gid)
+        except PermissionError:
+            mode &= ~stat.S_IRWXG  # Another group must not inherit what that one was allowed.
+        path.chmod(mode)
+
+
+@contextmanager
+def naming(path: Path, instead_of: Path) -> Iterator[None]:
+    """Make an OSError name `path` if it is about a scratch path, or is about a full disk and names no path."""
+    try:
+        yield
+    except OSError as error:
+        if str(error.filename).startswith(str(instead_of)) or (error.filename is None and error.errno in _NO_ROOM):
+            error.filename = str(path)
+        raise
+
+
+def output_file(name: str | os.PathLike[str]) -> Path:
+    """Turn the name of a file to write into a path, or refuse it if it ends in a slash, which `Path` would drop."""
+    if os.fspath(name).endswith(("/", "/.")):
+        raise InputError(f"{name} names a folder. Give the name of a file to write.")
+    return Path(name)
+
+
+def output_folder(name: str | os.PathLike[str]) -> Path:
+    """Turn the name of a folder to write into a path, or refuse it if it stands for standard output."""
+    if Path(name) == _DASH:
+        raise InputError("this output is a folder, so it cannot go to standard output (-). Give it a name.")
+    return Path(name)
 
 
 @contextmanager
 def writing(path: Path) -> Iterator[TextIO]:
     """Yield a stream to a path that the user gave.
 
-    A file is replaced whole, a pipe or a device is written to, and `-` is standard output.
+    A file is replaced whole, a pipe or a device is written to, and `-` is standard output. If the reader of standard
+    output has all that it wants, as `head` does, the block ends early and without an error.
 
     Raises:
         InputError: `path` is a folder.
@@ -48,7 +90,12 @@ def writing(path: Path) -> Iterator[TextIO]:
     if path.is_dir():
         raise InputError(f"{path} is a folder. Give the name of a file to write.")
     if path == _DASH:
-        yield sys.stdout
+        try:
+            yield sys.stdout
+            sys.stdout.flush()
+        except BrokenPipeError:
+            # Python would complain when it flushes the stream at exit.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     elif _is_stream(path):
         with path.open("a", encoding="utf-8", newline="") as stream:
             yield stream
@@ -102,7 +149,7 @@ def require_outside(inputs: Iterable[Path], folder: Path) -> None:
 
 
 def _lies_in(path: Path, folder: Path) -> bool:
-    """Compares files and not names, which may differ in case or pass through links."""
+    """Compare files and not names, which may differ in case or pass through links."""
     if not folder.is_dir():
         return False
     parents = (*path.resolve().parents, path.parent.resolve(), *path.parent.resolve().parents)
@@ -121,16 +168,27 @@ def write_table(path: Path, table: "pd.DataFrame") -> None:
 
 
 def table_text(table: "pd.DataFrame") -> str:
-    """A tab-separated table, with `true` and `false` for flags, and quotes where pandas and R need them."""
+    """Format a tab-separated table, with `true` and `false` for flags. Other programs read its text as text."""
     flags = {str(name): table[name].map({True: "true", False: "false"}) for name in table.select_dtypes(bool)}
-    return table.assign(**flags).to_csv(sep="\t", index=False, lineterminator="\n")
+    return _map_text(table.assign(**flags), spreadsheet_safe).to_csv(sep="\t", index=False, lineterminator="\n")
 
 
 def read_table(path: Path) -> "pd.DataFrame":
     """Read a table that `write_table` wrote. A task's name stays text, even if it looks like a number or NA."""
     import pandas as pd
 
-    return pd.read_csv(path, sep="\t", converters={"task": str})
+    return _map_text(pd.read_csv(path, sep="\t", converters={"task": str}), restored)
+
+
+def _map_text(table: "pd.DataFrame", change: Callable[[str], str]) -> "pd.DataFrame":
+    def changed(cell: Any) -> Any:
+        return change(cell) if isinstance(cell, str) else cell
+
+    table = table.rename(columns=changed)
+    for name in table.select_dtypes(exclude=["number", "bool"]):
+        column = table[name]
+        table[name] = column.replace({cell: new for cell in column if (new := changed(cell)) is not cell})
+    return table
 
 
 def write_document(path: Path, kind: str, version: int, content: dict[str, Any]) -> None:
@@ -138,17 +196,19 @@ def write_document(path: Path, kind: str, version: int, content: dict[str, Any])
     write_text(path, json.dumps({"format": kind, "version": version, **content}) + "\n")
 
 
-def read_document(path: Path, kind: str, version: int) -> dict[str, Any]:
-    """The content that `write_document` wrote, in a format no newer than `version`.
+def read_document(path: Path, kind: str, version: int, advice: str = "Delete it and run again.") -> dict[str, Any]:
+    """Read the content that `write_document` wrote, in a format no newer than `version`.
 
     Raises:
-        InputError: The file is damaged, of another kind, or newer.
+        InputError: The file is of another kind, or newer, or damaged. The last message ends with `advice`.
     """
     try:
         document = json.loads(path.read_text(encoding="utf-8"))
         found_kind, found_version = document.pop("format"), int(document.pop("version"))
     except (ValueError, KeyError, TypeError, AttributeError):
-        raise InputError(f"{path} is damaged or is not a {kind} file. Delete it and run again.") from None
+        if path.stat().st_size and kind.encode() not in path.read_bytes():
+            raise InputError(f"{path} is not a {kind} file, or is damaged. Give another folder.") from None
+        raise InputError(f"{path} is damaged. {advice}") from None
     if found_kind != kind:
         raise InputError(f"{path} is a {found_kind} file, not a {kind} file.")
     if found_version > version:
@@ -157,16 +217,16 @@ def read_document(path: Path, kind: str, version: int) -> dict[str, Any]:
 
 
 def digest(*values: Any) -> str:
-    """A stable hash of JSON-like values, for cache keys and seeds."""
+    """Compute a stable hash of JSON-like values, for cache keys and seeds."""
     return hashlib.sha256(json.dumps(values, sort_keys=True).encode()).hexdigest()[:32]
 
 
 def seed_from(*values: Any) -> int:
-    """A stable seed of 60 bits from JSON-like values."""
+    """Compute a stable seed of 60 bits from JSON-like values."""
     return int(digest(*values)[:15], 16)
 
 
 def sha256_of(path: Path) -> str:
-    """The file's checksum, in hexadecimal."""
+    """Compute the file's checksum, in hexadecimal."""
     with path.open("rb") as stream:
         return hashlib.file_digest(stream, "sha256").hexdigest()

@@ -42,7 +42,9 @@ def real_id(title: str) -> str:
 
 def make_database(sequences: Iterable[tuple[str, str]], folder: Path) -> None:
     """Write a BLAST database of (id, sequence) pairs into `folder`, which must exist."""
-    _run(["makeblastdb", "-dbtype", "prot", "-title", "db", "-out", "db"], aliased_fasta(sequences), folder)
+    # Version 5 needs file locks, which clusters often lack.
+    options = ["-dbtype", "prot", "-blastdb_version", "4", "-title", "db", "-out", "db"]
+    _run(["makeblastdb", *options], aliased_fasta(sequences), folder)
 
 
 def psiblast(query: str, folder: Path, *, rounds: int, evalue: float, inclusion: float) -> list[Alignment]:

@@ -11,11 +11,11 @@ from support import INPUTS
 
 from proteinreg.benchmark.evaluation.scored_table import evaluate_table, read_scored
 from proteinreg.errors import InputError
-from proteinreg.io.delimited import read_rows, tsv_line
+from proteinreg.io.delimited import read_rows, restored, tsv_line
 from proteinreg.io.files import read_table, write_table
 
 FORMATS = INPUTS / "formats"
-CELLS = st.text("ab\"'#=,;\\<é \t", max_size=8).map(lambda text: f"{text}x".strip())
+CELLS = st.text("ab\"'#=+-@,;\\<é \t", max_size=8).map(lambda text: f"{text}x".strip())
 
 
 @given(st.lists(st.tuples(CELLS, CELLS), min_size=1, max_size=6))
@@ -24,9 +24,23 @@ def test_any_text_comes_back_from_csv_and_pandas_at_their_defaults(tmp_path_fact
     path = tmp_path_factory.getbasetemp() / "table.tsv"
     write_table(path, pd.DataFrame(rows, columns=["id", "description"]))
     for written in (text, path.read_text()):
-        assert list(map(tuple, csv.reader(io.StringIO(written), delimiter="\t")))[1:] == rows
-        assert list(pd.read_csv(io.StringIO(written), sep="\t").itertuples(index=False, name=None)) == rows
+        cells = list(map(tuple, csv.reader(io.StringIO(written), delimiter="\t")))[1:]
+        assert list(pd.read_csv(io.StringIO(written), sep="\t").itertuples(index=False, name=None)) == cells
+        assert not any(cell[0] in "=+-@" for row in cells for cell in row)
+        assert [tuple(map(restored, row)) for row in cells] == rows
     assert list(read_table(path).itertuples(index=False, name=None)) == rows
+
+
+def test_formulas_stay_text_and_numbers_stay_numbers(tmp_path):
+    ids = ["=1+1", "+cmd", "-A1", "@SUM(A1)", "'=a", "'a", "-2+3"]
+    assert tsv_line(["=A1", "-1.234", -1e-9, "-inf", "-"]) == '"\'=A1"\t-1.234\t-1e-09\t-inf\t-\n'
+    table = pd.DataFrame({"id": ids, "=x": -1.5, "note": ["-a", *[None] * 6]})
+    write_table(tmp_path / "a", table)
+    assert (tmp_path / "a").read_text().startswith("id\t'=x\tnote\n'=1+1\t-1.5\t'-a\n")
+    assert read_table(tmp_path / "a").fillna("").to_dict() == table.fillna("").to_dict()
+    (tmp_path / "b").write_text("".join(tsv_line([cell, 1]) for cell in ["id", *ids]))
+    for name in "ab":
+        assert [row["id"] for _, row in read_rows(tmp_path / name, ["id"])] == ids
 
 
 def test_only_cells_that_a_reader_could_mistake_are_quoted():

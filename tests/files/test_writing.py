@@ -8,7 +8,7 @@ import time
 import pytest
 
 from proteinreg.errors import InputError
-from proteinreg.io.files import require_distinct, require_outside, write_text
+from proteinreg.io.files import output_file, output_folder, require_distinct, require_outside, write_text, writing
 
 WRITER = """
 import sys
@@ -52,6 +52,22 @@ def test_another_machines_scratch_is_cleared_only_when_it_is_old(tmp_path):
         os.utime(path, (0, time.time() - 40 * 24 * 3600))
     write_text(tmp_path / "next", "")
     assert [path.exists() for path in (old, new, users)] == [False, True, True]
+
+
+@pytest.mark.parametrize("mode", [0o600, 0o640, 0o664])
+def test_a_replaced_file_keeps_its_permissions_and_is_private_meanwhile(tmp_path, mode):
+    (tmp_path / "hits.tsv").touch()
+    (tmp_path / "hits.tsv").chmod(mode)
+    with writing(tmp_path / "hits.tsv") as stream:
+        assert os.fstat(stream.fileno()).st_mode & 0o777 == 0o600
+    assert (tmp_path / "hits.tsv").stat().st_mode & 0o777 == mode
+
+
+def test_a_slash_names_no_file_and_a_dash_no_folder():
+    with pytest.raises(InputError, match="out/ names a folder"):
+        output_file("out/")
+    with pytest.raises(InputError, match="cannot go to standard output"):
+        output_folder("-")
 
 
 @pytest.fixture
