@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-from proteinreg.detector.codes import CodeNetwork
 from proteinreg.detector.model import Model
 from proteinreg.detector.scanning import model_files
 from proteinreg.detector.validation import estimate_in_words
@@ -17,13 +16,6 @@ def contents_text(path: Path) -> str:
     if (path / MANIFEST).exists():
         return _listed(_index_facts(path))
     return "\n".join(_listed(_model_facts(Model.load(file))) for file in model_files(path))
-
-
-def model_in_words(model: Model) -> str:
-    """Where a model is from, and how far it can be expected to reach."""
-    family = model.about["family"]
-    origin = f"Made from {family['file']} (sequences: {family['sequences']}), with {_network(model)}."
-    return f"{origin} {estimate_in_words(model.about['cross_validation'])}"
 
 
 def _index_facts(folder: Path) -> dict[str, str]:
@@ -49,18 +41,11 @@ def _model_facts(model: Model) -> dict[str, str]:
         "Sequences": f"{about['family']['sequences']}, and {about.get('added_from_database', 0)} from a database",
         "Members": some_of(model.members.names),
         "Profile": f"{len(profiles.consensus)} columns, {origin}{clusters}",
-        "Network": _network(model),
+        "Network": model.network_in_words,
         "Estimate": estimate_in_words(about["cross_validation"]),
     }
     several = f"The members form {about.get('groups')} groups that do not resemble one another."
     return facts | ({"Warning": several} if about.get("groups", 1) > 1 else {})
-
-
-def _network(model: Model) -> str:
-    if isinstance(model.network, CodeNetwork):
-        return f"the ESM-2 codes of {len(model.network.members)} of its members"
-    kind = f"a head on layer {model.layer.depth} of {model.layer.model}" if model.layer else "a one-hot network"
-    return f"{kind}, trained by {model.about['method']}"
 
 
 def _listed(facts: dict[str, str]) -> str:

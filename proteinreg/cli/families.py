@@ -1,6 +1,5 @@
 """`proteinreg train` and `proteinreg scan`."""
 
-from itertools import chain, islice
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -40,21 +39,29 @@ def train(
     """Make a detector of a family, or one of each family in a set."""
     inputs = [family, negatives, database, Path(esm2) if esm2 else None]
     require_distinct([output], inputs)
+    from proteinreg.detector import train_each
     from proteinreg.detector.scanning import SUFFIX
-    from proteinreg.detector.training import Trainer
 
-    reading = skip_invalid, assume_protein
-    trainer = Trainer(
-        negatives, database, features, method, seed, esm2, cache, device, threads, *reading, progress=True
+    models = train_each(
+        family,
+        negatives=negatives,
+        database=database,
+        features=features,
+        method=method,
+        seed=seed,
+        esm2=esm2,
+        cache=cache,
+        device=device,
+        threads=threads,
+        skip_invalid=skip_invalid,
+        assume_protein=assume_protein,
+        progress=True,
     )
-    families = trainer.families(family)
-    first = list(islice(families, 2))
-    is_set = len(first) > 1 or family.is_dir()
-    if is_set and (output == Path("-") or (output.exists() and not output.is_dir())):
+    if models.is_set and (output == Path("-") or (output.exists() and not output.is_dir())):
         raise InputError(f"{family} holds several families, so --output must be a folder, which {output} is not.")
-    for given in chain(first, families):
-        with writing(output / f"{given.name}{SUFFIX}" if is_set else output) as stream:
-            stream.buffer.write(trainer.model(given).to_bytes())
+    for model in models:
+        with writing(output / f"{model.name}{SUFFIX}" if models.is_set else output) as stream:
+            stream.buffer.write(model.to_bytes())
 
 
 def scan(
@@ -82,12 +89,22 @@ def scan(
     """Find each model's family among proteins."""
     threshold = options.threshold(evalue, every)
     require_distinct([output, fasta, html], [*targets, *models, Path(esm2) if esm2 else None])
-    from proteinreg.cli.scan_hits import write_hits
-    from proteinreg.detector.scanning import Scan, prepared_search
-    from proteinreg.search.indexing import as_paths
+    from proteinreg.detector import scan
+    from proteinreg.hits.writing import write_hits
 
-    search = prepared_search(models, esm2=esm2, cache=cache, device=device, fast=fast, network_only=network_only)
-    job = Scan(
-        search, as_paths(targets), threshold, database_size, threads, skip_invalid, assume_protein, progress=True
+    hits = scan(
+        models,
+        targets,
+        evalue=threshold,
+        database_size=database_size,
+        fast=fast,
+        network_only=network_only,
+        esm2=esm2,
+        cache=cache,
+        device=device,
+        threads=threads,
+        skip_invalid=skip_invalid,
+        assume_protein=assume_protein,
+        progress=True,
     )
-    write_hits(job, output, fasta, html, form)
+    write_hits(hits, output, form=form, page=html, fasta=fasta)

@@ -1,13 +1,12 @@
 """The command `proteinreg search`."""
 
-from contextlib import nullcontext
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option, Typer
 
 from proteinreg.cli import options
-from proteinreg.io.files import require_distinct, writing
+from proteinreg.io.files import require_distinct
 
 
 def register(app: Typer) -> None:
@@ -37,15 +36,21 @@ def search(
     """Find the homologs of each single sequence, with no training."""
     threshold = options.threshold(evalue, every)
     require_distinct([output, html], [queries, *targets, Path(esm2) if esm2 else None])
-    from proteinreg.cli.search_hits import write_search
-    from proteinreg.search.indexing import Indexer, as_paths
-    from proteinreg.search.searching import Settings, searched
+    from proteinreg.hits.writing import write_hits
+    from proteinreg.search import search
 
-    settings = Settings(threshold, iterations, inclusion, database_size)
-    indexer = Indexer(esm2, device, threads, skip_invalid, assume_protein, progress=True)
-    with (
-        writing(output or Path("-")) as table,
-        writing(html) if html else nullcontext() as page,
-        searched(queries, as_paths(targets), settings, indexer) as results,
-    ):
-        write_search(results, form, table, page, ", ".join(path.name for path in targets))
+    hits = search(
+        queries,
+        targets,
+        evalue=threshold,
+        iterations=iterations,
+        inclusion=inclusion,
+        database_size=database_size,
+        esm2=esm2,
+        device=device,
+        threads=threads,
+        skip_invalid=skip_invalid,
+        assume_protein=assume_protein,
+        progress=True,
+    )
+    write_hits(hits, output, form=form, page=html)

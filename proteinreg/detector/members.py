@@ -8,6 +8,7 @@ import numpy as np
 
 from proteinreg.detector.copies import SIGNIFICANT, Copy
 from proteinreg.detector.profiles import Profiles
+from proteinreg.hits.hit import Query
 from proteinreg.search.align import substitution
 from proteinreg.search.align.residue_alignment import align_band, letter_scores
 from proteinreg.sequences.alignment import Targets
@@ -17,7 +18,7 @@ from proteinreg.sequences.alphabet import encode
 class Aligned(NamedTuple):
     """A copy's nearest member, and its residues' pairs with that member's and with the family's columns."""
 
-    member: int
+    member: Query
     with_member: np.ndarray
     with_family: np.ndarray
 
@@ -39,7 +40,7 @@ class Members:
             member, pairs = self._by_letters(protein, copy)
         by_profile = _within(copy, copy.profile.pairs if copy.profile and is_close else None)
         with_family = by_profile if len(by_profile) else self._in_columns(member, pairs)
-        return Aligned(member, pairs.astype(np.int32), with_family.astype(np.int32))
+        return Aligned(Query(self.names[member], "", self.sequences[member]), pairs, with_family)
 
     def _by_letters(self, protein: str, copy: Copy) -> tuple[int, np.ndarray]:
         stretch = protein[copy.start : copy.end]

@@ -6,6 +6,7 @@ import shlex
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from os import PathLike
 from pathlib import Path
 from typing import Any, Self
@@ -21,11 +22,13 @@ from proteinreg.detector.language import LanguageScorer
 from proteinreg.detector.members import Members
 from proteinreg.detector.onehot import OneHotScorer
 from proteinreg.detector.profiles import Profiles
+from proteinreg.detector.validation import estimate_in_words
 from proteinreg.detector.window_network import WindowNetwork
 from proteinreg.embedding.code_format import code_identity
 from proteinreg.embedding.index import MANIFEST
 from proteinreg.embedding.store import Layer
 from proteinreg.errors import InputError
+from proteinreg.hits.hit import Query
 from proteinreg.io.files import replacing
 from proteinreg.sequences.fasta import read_fasta
 
@@ -65,6 +68,22 @@ class Model:
         if isinstance(self.network, WindowNetwork) and isinstance(self.network.scorer, LanguageScorer):
             return self.network.scorer.layer
         return None
+
+    @property
+    def network_in_words(self) -> str:
+        """A phrase that says what the network is."""
+        if isinstance(self.network, CodeNetwork):
+            return f"the ESM-2 codes of {len(self.network.members)} of its members"
+        kind = f"a head on layer {self.layer.depth} of {self.layer.model}" if self.layer else "a one-hot network"
+        return f"{kind}, trained by {self.about['method']}"
+
+    @cached_property
+    def as_query(self) -> Query:
+        """The consensus that hits are aligned to, with a note on the model's origin and reach."""
+        family = self.about["family"]
+        origin = f"Made from {family['file']} (sequences: {family['sequences']}), with {self.network_in_words}."
+        note = f"{origin} {estimate_in_words(self.about['cross_validation'])}"
+        return Query(self.name, "consensus", self.profiles.consensus, note)
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write the model's file, whole or not at all."""

@@ -6,23 +6,25 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import partial
 from os import PathLike
 from pathlib import Path
 
 from proteinreg.detector.codes import CodeNetwork
-from proteinreg.detector.hits import Hit
 from proteinreg.detector.model import Model
 from proteinreg.detector.searching import Found, Search
 from proteinreg.embedding.costs import duration, encoding_seconds, scan_seconds
 from proteinreg.embedding.index import MANIFEST, Index, Protein
 from proteinreg.embedding.store import Embeddings
 from proteinreg.errors import InputError
+from proteinreg.hits.family_hit import FamilyHit
+from proteinreg.hits.results import Hits, Results
 from proteinreg.io.text import STDIN
 from proteinreg.runtime.devices import resolve_device
 from proteinreg.runtime.workers import progress_bar, workers
 from proteinreg.search.indexing import File, as_paths, finished_index
 from proteinreg.search.spool import Spool, spooling, temporary_database
-from proteinreg.search.statistics.evalues import cutoff_for, evalue_of, require_positive
+from proteinreg.search.statistics.evalues import cutoff_for, require_positive
 from proteinreg.sequences.fasta import Record, batches, read_fasta
 
 log = logging.getLogger(__name__)
@@ -47,7 +49,7 @@ def scan(
     skip_invalid: bool = False,
     assume_protein: bool = False,
     progress: bool = False,
-) -> Iterator[Hit]:
+) -> Hits[FamilyHit]:
     """Find each model's family in a file of proteins, as `proteinreg scan` does.
 
     Args:
@@ -77,12 +79,12 @@ def scan(
         >>> for hit in scan("globins.model", "data/example/proteins.fa", evalue=0.01):
         ...     print(hit.target, hit.start, hit.end)
     """
-    search = prepared_search(models, esm2=esm2, cache=cache, device=device, fast=fast, network_only=network_only)
+    search = _prepared_search(models, esm2=esm2, cache=cache, device=device, fast=fast, network_only=network_only)
     job = Scan(search, as_paths(targets), evalue, database_size, threads, skip_invalid, assume_protein, progress)
-    return job.hits()
+    return Hits(job.finished())
 
 
-def prepared_search(
+def _prepared_search(
     models: Model | File | Sequence[Model | File], *, esm2: str | None, cache: File | None, device: str, **modes: bool
 ) -> Search:
     """Load the models of `scan`. Those whose files share a name are named by their paths."""
@@ -130,15 +132,9 @@ class Scan:
         """The number of proteins that E-values are for."""
         return self.database_size or self.proteins
 
-    def hits(self) -> Iterator[Hit]:
-        """Run the scan, and give the hits model by model, the best first."""
-        with self.finished() as spool:
-            for number in range(len(self.search.models)):
-                yield from self.hits_of(number, spool)
-
     @contextmanager
-    def finished(self) -> Iterator[Spool]:
-        """Run the scan. Its spool lasts as long as the block."""
+    def finished(self) -> Iterator[Results[FamilyHit]]:
+        """Run the scan. Its results last as long as the block."""
         indexes = {path: finished_index(path) for path in self.targets if path.is_dir()}
         with spooling() as spool, workers(self.threads) as pool:
             known, residues = self._survey(indexes, pool.count)
@@ -154,14 +150,15 @@ class Scan:
                         spool.add(*in_protein)
                     self.proteins += len(batch)
                     bar.update(sum(len(protein.sequence) for protein in batch))
-            yield spool
+            queries = [model.as_query for model in self.search.models]
+            names = ", ".join(path.name for path in self.targets)
+            yield Results("family", queries, partial(self._reported, spool), names, self.size, self.evalue)
 
-    def hits_of(self, number: int, spool: Spool, by_protein: bool = False) -> Iterator[Hit]:
-        """One model's, in the order of `Spool.entries`."""
-        for entry in spool.entries(number, by_protein):
-            log_p = entry.protein_log_p if entry.is_best else entry.log_p
-            if self.evalue is None or evalue_of(log_p, self.size) <= self.evalue:
-                yield Hit.of(self.search.models[number], entry, self.size)
+    def _reported(self, spool: Spool, model: int, by_protein: bool) -> Iterator[FamilyHit]:
+        for hit, target in spool.hits_with_targets(model, by_protein):
+            deciding = hit.protein_evalue if hit.is_best else hit.evalue
+            if self.evalue is None or self.size * deciding <= self.evalue:
+                yield replace(hit.with_evalues_times(self.size), protein=target.sequence)
 
     def _batches(self, indexes: dict[Path, Index]) -> Iterator[Sequence[Record | Protein]]:
         for path in self.targets:

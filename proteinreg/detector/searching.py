@@ -4,20 +4,22 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
-from typing import NamedTuple
+from typing import Any
 
 import numpy as np
 
 from proteinreg.detector.batch import Proteins
 from proteinreg.detector.codes import CodeNetwork
 from proteinreg.detector.copies import NETWORK_PENALTY, PROFILE_PENALTY, Copy, copies
-from proteinreg.detector.hits import Details
 from proteinreg.detector.matches import Candidates, Match
 from proteinreg.detector.model import Model
 from proteinreg.detector.profiles import Domains, Pieces
 from proteinreg.embedding.index import Protein
 from proteinreg.embedding.store import Embeddings, Layer
-from proteinreg.search.spool import Target
+from proteinreg.hits.family_hit import FamilyHit
+from proteinreg.hits.hit import Hit, Target
+from proteinreg.search.statistics.bias import Bias
+from proteinreg.search.statistics.evalues import evalue_of, score_of
 from proteinreg.sequences.fasta import Record
 
 # In the fast mode, ESM-2 scores a protein if a profile or the one-hot network gives it this p-value or better.
@@ -25,14 +27,8 @@ _WORTH_RESCORING = math.log(0.1)
 _SUPPORT = math.log(0.01)
 _NO_EVIDENCE = 10.0
 
-
-class Found(NamedTuple):
-    """A model's copies in one protein, as `Spool.add` takes them."""
-
-    model: int
-    target: Target
-    log_p: float
-    copies: list[tuple[float, Details]]
+# The arguments of `Spool.add`: a model's number, a protein, and the model's hits in it.
+Found = tuple[int, Record, list[FamilyHit]]
 
 
 @dataclass(frozen=True)
@@ -68,8 +64,7 @@ class Search:
                 log_p = min(own.log_p + PROFILE_PENALTY, *(copy.log_p for copy in chosen))
                 log_p = min(log_p, candidates.log_p + NETWORK_PENALTY) if candidates else log_p
                 if log_p <= cutoff:
-                    details = [(copy.log_p, _details(copy, model, protein)) for copy in chosen]
-                    found.append(Found(number, Target(*given[i][:3]), log_p, details))
+                    found.append((number, Record(*given[i][:3], 0), _hits(model, given[i], chosen, log_p)))
         return found
 
     def _rows(self, protein: str, layer: Layer) -> np.ndarray:
@@ -95,6 +90,33 @@ def _is_supported(model: Model, protein: str, match: Match) -> bool:
     return bool(found) and found[0].log_p <= _SUPPORT
 
 
-def _details(copy: Copy, model: Model, protein: str) -> Details:
-    by_profile, by_network = (match.log_p if match else None for match in (copy.profile, copy.network))
-    return Details(copy.start, copy.end, copy.evidence, by_profile, by_network, model.members.aligned(copy, protein))
+def _hits(model: Model, target: Target, found: Sequence[Copy], protein_log_p: float) -> list[FamilyHit]:
+    """Their E-values are for a database of one protein, since a pipe's size is known only at its end."""
+    best, hits = min(found, key=lambda copy: copy.log_p), []
+    for number, copy in enumerate(found, 1):
+        member, with_member, with_family = model.members.aligned(copy, target.sequence)
+        bias = Bias.of(target.sequence[with_family[0, 1] : with_family[-1, 1] + 1])
+        shared: dict[str, Any] = {
+            "score": score_of(copy.log_p),
+            "evalue": evalue_of(copy.log_p, 1),
+            "copy": number,
+            "copies": len(found),
+            "protein_score": score_of(protein_log_p),
+            "protein_evalue": evalue_of(protein_log_p, 1),
+            "bias": bias.bits,
+            "biased": bias.is_high,
+        }
+        hit = FamilyHit.from_pairs(
+            model.as_query,
+            target,
+            with_family,
+            (copy.start, copy.end),
+            is_best=copy is best,
+            evidence=copy.evidence,
+            profile_evalue=math.exp(min(copy.profile.log_p, 0)) if copy.profile else None,
+            network_evalue=evalue_of(copy.network.log_p, 1) if copy.network else None,
+            member=Hit.from_pairs(member, target, with_member, **shared),
+            **shared,
+        )
+        hits.append(hit)
+    return hits

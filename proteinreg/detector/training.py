@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import count, islice
+from itertools import chain, count, islice
 from pathlib import Path
 from typing import Any
 
@@ -87,7 +87,7 @@ def train(
     return trainer.model(given._replace(name=name_of(given.file)))
 
 
-def train_each(families: File, **options: Any) -> Iterator[Model]:
+def train_each(families: File, **options: Any) -> "Models":
     """Train a detector on each family of a set, as `proteinreg train` does for one.
 
     Args:
@@ -103,8 +103,20 @@ def train_each(families: File, **options: Any) -> Iterator[Model]:
     Example:
         >>> hits = scan(list(train_each("families.sto")), "proteins.index")
     """
-    trainer = Trainer(**options)
-    return map(trainer.model, trainer.families(Path(families)))
+    return Models(Trainer(**options), Path(families))
+
+
+class Models(Iterator[Model]):
+    """The models of a file or a folder of families. `is_set` is false only for a file of one family."""
+
+    def __init__(self, trainer: "Trainer", path: Path) -> None:
+        families = trainer.families(path)
+        first = list(islice(families, 2))
+        self.is_set = len(first) > 1 or path.is_dir()
+        self._models = map(trainer.model, chain(first, families))
+
+    def __next__(self) -> Model:
+        return next(self._models)
 
 
 @dataclass(frozen=True)

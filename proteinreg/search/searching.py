@@ -1,6 +1,5 @@
 """Searching indexes with single sequences, in memory that grows with neither the queries nor the targets."""
 
-import logging
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -8,20 +7,19 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-import numpy as np
-
 from proteinreg.embedding.index import Index, Protein
 from proteinreg.embedding.whitening import STRIDE, rows_of
 from proteinreg.errors import InputError
+from proteinreg.hits.hit import Hit
+from proteinreg.hits.results import Hits, Results
 from proteinreg.runtime.workers import progress_bar, workers
-from proteinreg.search.hits import Hit, Query
 from proteinreg.search.indexing import File, Indexer, as_paths
 from proteinreg.search.scoring import Batch, Copy, Member
-from proteinreg.search.spool import Spool, Target, spooling
-from proteinreg.search.statistics.evalues import cutoff_for, require_positive
+from proteinreg.search.spool import Spool, spooling
+from proteinreg.search.statistics.bias import Bias
+from proteinreg.search.statistics.evalues import cutoff_for, evalue_of, require_positive, score_of
 from proteinreg.search.statistics.null import stickiness
-
-log = logging.getLogger(__name__)
+from proteinreg.sequences.fasta import Record
 
 # Aligning two proteins takes memory in proportion to the product of their lengths. Titin has 35,000 residues.
 LONGEST_QUERY = 40_000
@@ -45,7 +43,7 @@ def search(
     skip_invalid: bool = False,
     assume_protein: bool = False,
     progress: bool = False,
-) -> Iterator[Hit]:
+) -> Hits[Hit]:
     """Find each query's homologs among the targets, as `proteinreg search` does.
 
     Args:
@@ -75,14 +73,7 @@ def search(
     """
     settings = Settings(evalue, iterations, inclusion, database_size)
     indexer = Indexer(esm2, device, threads, skip_invalid, assume_protein, progress)
-    paths = as_paths(targets)
-
-    def hits() -> Iterator[Hit]:
-        with searched(Path(queries), paths, settings, indexer) as results:
-            for _, of_query in results.by_query():
-                yield from of_query
-
-    return hits()
+    return Hits(_searched(Path(queries), as_paths(targets), settings, indexer))
 
 
 @dataclass(frozen=True)
@@ -102,34 +93,15 @@ class Settings:
             raise InputError(f"iterations must be from 1 to {MOST_ITERATIONS}, not {self.iterations}.")
 
 
-class Results(NamedTuple):
-    """A finished search: its queries, its hits, the number of targets that E-values are for, and their threshold."""
-
-    queries: Index
-    spool: Spool
-    proteins: float
-    threshold: float | None
-
-    def by_query(self, by_protein: bool = False) -> Iterator[tuple[Query, Iterator[Hit]]]:
-        """Each query with its hits, in the order of `Spool.entries`."""
-        for number, protein in enumerate(self.queries):
-            query = Query(*protein[:3])
-            yield query, self._hits(number, query, by_protein)
-
-    def _hits(self, number: int, query: Query, by_protein: bool) -> Iterator[Hit]:
-        for entry in self.spool.entries(number, by_protein):
-            yield Hit.of(query, entry, entry.details, self.proteins)
-
-
 @contextmanager
-def searched(queries: Path, targets: Sequence[Path], settings: Settings, indexer: Indexer) -> Iterator[Results]:
-    """Run a search, whose results last as long as the block."""
+def _searched(queries: Path, targets: Sequence[Path], settings: Settings, indexer: Indexer) -> Iterator[Results[Hit]]:
     with indexer.opened([queries, *targets], longest_in_first=LONGEST_QUERY) as indexes, spooling() as last:
         parts = [indexes[path] for path in targets]
         size = settings.database_size or sum(part.proteins for part in parts)
         rounds = Rounds(indexes[queries], settings, size, indexer.threads, indexer.progress)
         rounds.run_up_to(settings.iterations, parts, last)
-        yield Results(indexes[queries], last, size, settings.evalue)
+        names = ", ".join(path.name for path in targets)
+        yield Results("query", rounds.queries, last.hits, names, size, settings.evalue)
 
 
 @dataclass(frozen=True)
@@ -150,24 +122,26 @@ class Rounds:
             self.run(number, earlier, targets, into)
 
     def run(self, number: int, earlier: Spool, targets: Sequence[Index], into: Spool) -> None:
-        """One round, counting from 1. The last keeps its hits' alignments, and the others keep new members."""
+        """Run one round, counting from 1. All but the last keep only the hits that may join their query."""
         is_last = number == self.settings.iterations
         cutoff = cutoff_for(self.settings.evalue if is_last else self.settings.inclusion, self.size)
 
-        def matched(work: _Work) -> tuple[int, list[tuple[int, Protein, list[tuple[float, object]]]]]:
-            found = []
+        def searched(work: _Work) -> tuple[int, list[tuple[int, Record | Protein, list[Hit]]]]:
+            found: list[tuple[int, Record | Protein, list[Hit]]] = []
             for query_number, query, members in work.queries:
                 for target, copies in work.batch.matches(query, members, cutoff):
-                    if is_last or target.sequence != query.sequence:
-                        kept = _alignments(copies) if is_last else _members(target, copies)
-                        found.append((query_number, target, kept))
+                    hits = _hits(query, target, copies, self.size)
+                    if is_last:  # No later round needs the target's codes.
+                        found.append((query_number, Record(*target[:3], 0), hits))
+                    elif target.sequence != query.sequence:
+                        found.append((query_number, target, [max(hits, key=lambda hit: hit.score)]))
             return work.residues, found
 
         residues = sum(part.residues for part in targets)
         with workers(self.threads) as pool, progress_bar(f"round {number}", residues, self.progress) as bar:
-            for done, found in pool.map(matched, self._work(earlier, targets)):
-                for query_number, target, kept in found:
-                    into.add(query_number, Target(*target[:3]), min(log_p for log_p, _ in kept), kept)
+            for done, found in pool.map(searched, self._work(earlier, targets)):
+                for in_target in found:
+                    into.add(*in_target)
                 bar.update(done)
 
     def _work(self, earlier: Spool, targets: Sequence[Index]) -> Iterator["_Work"]:
@@ -186,21 +160,32 @@ class _Work(NamedTuple):
     residues: int  # its share of the targets', for the progress bar
 
 
-def _alignments(copies: Sequence[Copy]) -> list[tuple[float, object]]:
-    return [(copy.log_p, copy.pairs.astype(np.int32)) for copy in copies]
-
-
-def _members(target: Protein, copies: Sequence[Copy]) -> list[tuple[float, object]]:
-    """Only the aligned part of the best copy joins, so that a hit's other domains bring in no relatives of theirs."""
-    best = min(copies, key=lambda copy: copy.log_p)
-    rows = rows_of(best.start, best.end)
-    sequence = target.sequence[STRIDE * rows.start : STRIDE * rows.stop]
-    return [(best.log_p, (sequence, np.array(target.codes[rows])))]
+def _hits(query: Protein, target: Protein, copies: Sequence[Copy], database_size: float) -> list[Hit]:
+    best, hits = min(copy.log_p for copy in copies), []
+    for number, copy in enumerate(copies, 1):
+        bias = Bias.of(target.sequence[copy.start : copy.end])
+        hit = Hit.from_pairs(
+            query,
+            target,
+            copy.pairs,
+            score=score_of(copy.log_p),
+            evalue=evalue_of(copy.log_p, database_size),
+            copy=number,
+            copies=len(copies),
+            protein_score=score_of(best),
+            protein_evalue=evalue_of(best, database_size),
+            bias=bias.bits,
+            biased=bias.is_high,
+        )
+        hits.append(hit)
+    return hits
 
 
 def _best_members(earlier: Spool, query: int) -> list[Member]:
+    """Only the aligned part of a hit joins, so that its other domains bring in no relatives of theirs."""
     members = []
-    for entry in islice(earlier.entries(query), _MOST_MEMBERS):
-        sequence, codes = entry.details
-        members.append(Member(Protein(entry.target.id, "", sequence, codes, stickiness(codes)), entry.target.sequence))
+    for hit, target in islice(earlier.hits_with_targets(query), _MOST_MEMBERS):
+        rows = rows_of(hit.start - 1, hit.end)
+        sequence, codes = target.sequence[STRIDE * rows.start : STRIDE * rows.stop], target.codes[rows].copy()
+        members.append(Member(Protein(target.id, "", sequence, codes, stickiness(codes)), target.sequence))
     return members

@@ -3,6 +3,7 @@
 import io
 import logging
 import pickle
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
@@ -12,6 +13,7 @@ import pytest
 from Bio import SearchIO
 from support import EXAMPLE, FIXTURES, invoked, mutated, random_protein, write_fasta
 
+from proteinreg import search
 from proteinreg.detector import Hit, Model, scan, train
 from proteinreg.search import index
 from proteinreg.search.statistics.bias import Bias
@@ -45,12 +47,14 @@ def test_the_readmes_example_finds_the_plant_globins_first_in_a_file_or_its_inde
     assert list(scan(model_file, example_index, evalue=5, fast=True)) == hits
 
 
-def test_a_hit_is_still_nine_fields(model_file, example_index):
-    hit = next(scan(model_file, example_index))
-    model, target, _, _, start, end, _, _, protein = hit
-    assert (model, target, protein[start - 1 : end]) == ("globins", hit.target, hit.sequence)
-    assert Hit(*hit) == hit._replace(model="globins") == pickle.loads(pickle.dumps(hit))
-    assert list(hit._asdict())[-1] == "protein"
+def test_a_familys_hit_is_a_hit_whose_every_field_counts(model_file, example_index):
+    hit, other, *_ = scan(model_file, example_index)
+    assert isinstance(hit, search.Hit) and isinstance(hit, Hit)
+    assert (hit.model, hit.protein[hit.start - 1 : hit.end]) == ("globins", hit.sequence)
+    assert pickle.loads(pickle.dumps(hit)) == hit
+    assert replace(hit, member=other.member) != hit != replace(hit, network_evalue=1.0)
+    assert replace(hit, score=0).member == hit.member
+    assert hit.member.evalue == hit.family.evalue == hit.evalue
 
 
 def test_the_table_shows_each_hit_aligned_to_its_nearest_member(model_file, tmp_path):

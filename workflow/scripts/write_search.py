@@ -1,16 +1,15 @@
 """Write the last round's hits, and their page."""
 
+from contextlib import nullcontext
 from pathlib import Path
 
 from proteinreg.benchmark.jobs import running
-from proteinreg.cli.search_hits import write_search
-from proteinreg.io.files import writing
+from proteinreg.hits.results import Hits, Results
+from proteinreg.hits.writing import write_hits
 from proteinreg.search.indexing import finished_index
-from proteinreg.search.searching import Results
 from proteinreg.search.spool import spooling
 
 with running(snakemake) as job, spooling([Path(job.input.hits)]) as found:
-    size = int(Path(job.input.proteins).read_text())
-    results = Results(finished_index(Path(job.input.queries)), found, size, job.params.options["evalue"])
-    with writing(Path(job.output.table)) as table, writing(Path(job.output.page)) as page:
-        write_search(results, job.params.format, table, page, job.params.targets)
+    queries, size = finished_index(Path(job.input.queries)), int(Path(job.input.proteins).read_text())
+    results = Results("query", queries, found.hits, job.params.targets, size, job.params.options["evalue"])
+    write_hits(Hits(nullcontext(results)), Path(job.output.table), form=job.params.format, page=Path(job.output.page))

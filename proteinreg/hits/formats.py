@@ -6,7 +6,8 @@ from itertools import groupby
 from typing import NamedTuple
 from urllib.parse import quote
 
-from proteinreg.search.hits import Hit, Query
+from proteinreg.hits.columns import one_line
+from proteinreg.hits.hit import Hit, Query
 
 # HMMER counts a domain as included up to this E-value.
 _INCLUDED = 0.01
@@ -20,11 +21,6 @@ class Format(NamedTuple):
     header: str
     lines: Callable[[Query, Iterable[Hit]], Iterator[str]]
     by_protein: bool = False
-
-
-def one_line(text: str) -> str:
-    """The text with single spaces for all its white space."""
-    return " ".join(text.split())
 
 
 def _word(name: str) -> str:
@@ -63,7 +59,7 @@ def _domtblout(query: Query, hits: Iterable[Hit]) -> Iterator[str]:
                 f"{hit.protein_evalue:9.2g} {hit.protein_score:6.1f} {bias:5.1f} {hit.copy:3} {hit.copies:3} "
                 f"{hit.evalue:9.2g} {hit.evalue:9.2g} {hit.score:6.1f} {hit.bias:5.1f} "
                 f"{hit.query_start:5} {hit.query_end:5} {hit.start:5} {hit.end:5} "
-                f"{hit.envelope[0]:5} {hit.envelope[1]:5} 0.00 {one_line(hit.description) or '-'}\n"
+                f"{hit.start:5} {hit.end:5} 0.00 {one_line(hit.description) or '-'}\n"
             )
 
 
@@ -92,6 +88,14 @@ def _a3m_record(header: str, row: str) -> str:
     return f">{one_line(header)}\n{row.replace('O', 'X').replace('o', 'x')}\n"
 
 
+def _fasta(query: Query, hits: Iterable[Hit]) -> Iterator[str]:
+    for hit in hits:
+        about = one_line(f"model={query.id} evalue={hit.evalue:.3g} {hit.description}")
+        sequence = hit.sequence
+        yield f">{hit.target}/{hit.start}-{hit.end} {about}\n"
+        yield from (sequence[at : at + 60] + "\n" for at in range(0, len(sequence), 60))
+
+
 def _of_each_protein(hits: Iterable[Hit]) -> Iterator[list[Hit]]:
     return (list(copies) for _, copies in groupby(hits, lambda hit: (hit.target, hit.length, hit.description)))
 
@@ -112,6 +116,7 @@ FORMATS = {
     ),
     "gff3": Format("##gff-version 3\n", _gff3),
     "a3m": Format("", _a3m),
+    "fasta": Format("", _fasta),
 }
 
 

@@ -1,0 +1,88 @@
+"""The columns of our own tables of hits. New ones go at the end, because users' scripts count columns."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from operator import attrgetter
+from typing import NamedTuple
+
+from proteinreg.io.delimited import tsv_line
+
+
+class Column(NamedTuple):
+    """A column's heading, the format of its numbers, and the attribute that it shows if that has another name."""
+
+    name: str
+    format: str = ""
+    attribute: str = ""
+
+    def cell(self, row: object) -> str:
+        """Return this column's text for one row."""
+        value = attrgetter(self.attribute or self.name)(row)
+        if value is None:
+            return "NA"
+        if isinstance(value, bool):
+            return str(value).lower()
+        return one_line(format(value, self.format))
+
+
+SEARCH_COLUMNS = [
+    Column("query"),
+    Column("target"),
+    Column("score", ".3f"),
+    Column("evalue", ".3g"),
+    Column("start"),
+    Column("end"),
+    Column("length"),
+    Column("query_start"),
+    Column("query_end"),
+    Column("query_length"),
+    Column("identity", ".3f"),
+    Column("query_coverage", ".3f"),
+    Column("target_coverage", ".3f"),
+    Column("copy"),
+    Column("copies"),
+    Column("bias", ".1f"),
+    Column("biased"),
+    Column("description"),
+]
+
+SCAN_COLUMNS = [
+    Column("model"),
+    Column("target"),
+    Column("score", ".3f"),
+    Column("evalue", ".3g"),
+    Column("start"),
+    Column("end"),
+    Column("length"),
+    Column("evidence"),
+    Column("description"),
+    Column("protein_evalue", ".3g"),
+    Column("profile_evalue", ".3g"),
+    Column("network_evalue", ".3g"),
+    Column("copy"),
+    Column("copies"),
+    Column("family_start", attribute="query_start"),
+    Column("family_end", attribute="query_end"),
+    Column("family_length", attribute="query_length"),
+    Column("bias", ".1f"),
+    Column("biased"),
+    Column("member", attribute="member.query"),
+    Column("identity", ".3f", attribute="member.identity"),
+    Column("member_start", attribute="member.query_start"),
+    Column("member_end", attribute="member.query_end"),
+    Column("aligned_start", attribute="member.start"),
+    Column("aligned_end", attribute="member.end"),
+    Column("member_alignment", attribute="member.query_alignment"),
+    Column("target_alignment", attribute="member.target_alignment"),
+]
+
+
+def table_lines(columns: Sequence[Column], rows: Iterable[object]) -> Iterator[str]:
+    """Yield a tab-separated table's header, and then a line for each row."""
+    yield tsv_line(column.name for column in columns)
+    for row in rows:
+        yield tsv_line(column.cell(row) for column in columns)
+
+
+def one_line(text: str) -> str:
+    """Replace each run of white space by a single space."""
+    return " ".join(text.split())
