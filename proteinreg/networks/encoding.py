@@ -7,15 +7,15 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
+from proteinreg.networks.dense.examples import RowExamples, Rows
 from proteinreg.networks.packed.examples import PackedExamples, Packing
-from proteinreg.networks.rows import RowExamples, Rows
 from proteinreg.sequences.alphabet import UNKNOWN, encode
 
 Sequences = RowExamples | PackedExamples
 
 
 def as_letters(runs: Sequence[Sequence[str]], device: torch.device, *, packed: bool) -> Sequences:
-    """Each run's sequences as examples with one channel, the residue's index. Gaps are UNKNOWN."""
+    """Encode each run's sequences as examples with one channel, which is the residue's index. Gaps are UNKNOWN."""
     lengths = np.array([[len(sequence) for sequence in run] for run in runs])
     letters = encode("".join(sequence for run in runs for sequence in run))
     if packed:
@@ -27,7 +27,7 @@ def as_letters(runs: Sequence[Sequence[str]], device: torch.device, *, packed: b
 
 
 def substituted(letters: Sequences, keys: Tensor, rate: float) -> Sequences:
-    """Each amino acid becomes, with probability `rate`, one of the 19 others."""
+    """Replace each amino acid, with probability `rate`, by one of the 19 others."""
     draws = letters.uniform(keys)
     # A draw below the rate is still uniform there, so it also picks the replacement.
     shifts = 1 + (draws * ((UNKNOWN - 1) / rate)).long().clamp_(max=UNKNOWN - 2)
@@ -36,7 +36,7 @@ def substituted(letters: Sequences, keys: Tensor, rate: float) -> Sequences:
 
 
 def one_hot(letters: Sequences, dtype: torch.dtype = torch.float32) -> Sequences:
-    """Twenty channels. Other letters, and gaps, are all zero."""
+    """Expand residues' indices into twenty channels. Other letters, and gaps, are all zero."""
     indices = letters.values[..., 0].long()
     if isinstance(letters, PackedExamples):
         return PackedExamples(

@@ -11,7 +11,7 @@ _LEAK = 0.2
 
 
 class Critic(ImageNetwork):
-    """Two strided convolutions and a linear layer, which score how real an image looks."""
+    """Scores how real an image looks, by two strided convolutions and a linear layer."""
 
     def __init__(self, channels: int, sample: Tensor, seed: int) -> None:
         colours, height, width = sample.shape[1:]
@@ -19,14 +19,13 @@ class Critic(ImageNetwork):
         super().__init__([(channels, colours, 4, 4), (2 * channels, channels, 4, 4), last], sample, seed)
 
     def logits(self, h: Tensor, layers: Layers) -> Tensor:
-        """One score for each standardized image."""
         for _ in range(2):
             h = F.leaky_relu(F.conv2d(h, *next(layers), 2, 1), _LEAK)
         return F.linear(h.flatten(1), *next(layers))
 
 
 def generator(channels: int, shape: torch.Size, seed: int) -> nn.Module:
-    """The critic in reverse, from noise of shape (examples, NOISE) to pixels in [0, 1]."""
+    """Build the critic's mirror image, which maps noise of shape (examples, NOISE) to pixels in [0, 1]."""
     first = (2 * channels, shape[1] // 4, shape[2] // 4)
     with torch.random.fork_rng([]):
         torch.default_generator.manual_seed(seed)

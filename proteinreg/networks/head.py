@@ -1,4 +1,4 @@
-"""A small network over a language model's features."""
+"""The head: a small network that classifies a sequence from a language model's features."""
 
 from collections.abc import Sequence
 
@@ -11,13 +11,13 @@ from proteinreg.regularizers.examples import DenseExamples
 
 
 class Head(StackedNetwork):
-    """One hidden layer at each position, its mean and maximum over positions, and a linear layer to one logit."""
+    """Applies a hidden layer at each position, pools it by mean and by maximum, and maps those to one logit."""
 
     def __init__(self, inputs: int, units: int, seeds: Sequence[int]) -> None:
         super().__init__([(units, inputs), (1, 2 * units)], seeds)
 
     def forward(self, x: DenseExamples) -> Tensor:
-        """Logits of shape (runs, examples, 1), for padded rows with their mask."""
+        """Return logits of shape (runs, examples, 1), for the padded features that `as_examples` makes."""
         assert x.mask is not None
         hidden = linear(x.values.flatten(1, 2), self.weights[0], self.biases[0]).relu_()
         hidden = hidden.unflatten(1, x.values.shape[1:3]) * x.mask
@@ -26,7 +26,7 @@ class Head(StackedNetwork):
 
 
 def as_examples(runs: Sequence[Sequence[np.ndarray]], device: torch.device) -> DenseExamples:
-    """Each run's sequences of unit-length rows, padded, and scaled so that an entry has variance 1."""
+    """Pad each run's sequences of unit-length feature vectors, and scale them so that an entry has variance 1."""
     lengths = np.array([[len(rows) for rows in run] for run in runs])
     inside = np.arange(lengths.max()) < lengths[..., None]
     values = np.zeros((*inside.shape, runs[0][0].shape[1]), np.float32)

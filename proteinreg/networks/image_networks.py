@@ -9,7 +9,6 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from proteinreg.images.datasets import CLASSES
-from proteinreg.networks import winograd
 from proteinreg.networks.stacked import StackedNetwork
 from proteinreg.regularizers.examples import Examples
 
@@ -20,45 +19,43 @@ _FEW_CHANNELS = 16
 
 
 class ImageNetwork(StackedNetwork):
-    """Pixels are standardized inside the network, so that epsilon is in pixel units."""
+    """A network on images. It standardizes the pixels itself, so that epsilon is in pixel units."""
 
-    centre: Tensor
-    spread: Tensor
+    pixel_mean: Tensor
+    pixel_deviation: Tensor
     in_bfloat16 = False
 
     def __init__(self, shapes: Sequence[tuple[int, ...]], sample: Tensor, seed: int, *, biased: bool = True) -> None:
         super().__init__(shapes, [seed], biased=biased)
-        self.register_buffer("centre", sample.mean((0, 2, 3), keepdim=True))
-        self.register_buffer("spread", sample.std((0, 2, 3), keepdim=True).clamp(min=1e-3))
+        self.register_buffer("pixel_mean", sample.mean((0, 2, 3), keepdim=True))
+        self.register_buffer("pixel_deviation", sample.std((0, 2, 3), keepdim=True).clamp(min=1e-3))
 
     def standardize_by(self, means: Sequence[float], deviations: Sequence[float]) -> None:
-        """Use these, one for each channel, in place of the sample's."""
-        self.centre.copy_(torch.tensor(means).view_as(self.centre))
-        self.spread.copy_(torch.tensor(deviations).view_as(self.spread))
+        """Standardize each channel by this mean and deviation, in place of the sample's."""
+        self.pixel_mean.copy_(torch.tensor(means).view_as(self.pixel_mean))
+        self.pixel_deviation.copy_(torch.tensor(deviations).view_as(self.pixel_deviation))
 
     def forward(self, x: Examples) -> Tensor:
-        """Scores of shape (1, images, outputs), from pixels in [0, 1]."""
+        """Map pixels in [0, 1] to scores of shape (1, images, outputs)."""
         layers = zip_longest([weight[0] for weight in self.weights], [bias[0] for bias in self.biases])
-        return self.logits((x.values[0] - self.centre) / self.spread, layers)[None]
+        return self.logits((x.values[0] - self.pixel_mean) / self.pixel_deviation, layers)[None]
 
     def logits(self, h: Tensor, layers: Layers) -> Tensor:
-        """Scores of standardized images `h`. `layers` gives each weight and bias in turn."""
+        """Score the standardized images `h`. `layers` yields each weight and bias in turn."""
         raise NotImplementedError
 
     def convolved(self, h: Tensor, layers: Layers, stride: int = 1) -> Tensor:
-        """By the next layer. The first keeps its precision, or a small perturbation would be rounded away."""
+        """Convolve by the next layer. The first stays in float32, or a small perturbation would be rounded away."""
         weight, bias = next(layers)
         if self.in_bfloat16 and weight.shape != self.weights[0].shape[1:]:
             h, weight, bias = h.bfloat16(), weight.bfloat16(), None if bias is None else bias.bfloat16()
         if weight.shape[2] == 1 and weight.shape[1] < _FEW_CHANNELS:
             h, stride = h[..., ::stride, ::stride], 1
-        if stride == 1 and winograd.pays(h, weight):
-            return winograd.convolve(h, weight, bias)
         return F.conv2d(h.contiguous(memory_format=torch.channels_last), weight, bias, stride, weight.shape[2] // 2)
 
     def averaged(self, h: Tensor) -> Tensor:
-        """Each channel's mean over the image, in full precision."""
-        return h.mean((2, 3), dtype=self.centre.dtype)
+        """Average each channel over the image, in full precision."""
+        return h.mean((2, 3), dtype=self.pixel_mean.dtype)
 
 
 class Vgg(ImageNetwork):
@@ -67,7 +64,7 @@ class Vgg(ImageNetwork):
     Args:
         stages: The channels of each stage's convolutions.
         hidden: The widths of the hidden linear layers.
-        sample: Images to take the pixels' mean and spread from.
+        sample: Images to take the pixels' mean and deviation from.
         seed: Decides the first weights.
         averaging: Pool by the mean and have no biases, as the paper's MNIST network does.
     """
@@ -88,7 +85,6 @@ class Vgg(ImageNetwork):
                 bias.zero_()
 
     def logits(self, h: Tensor, layers: Layers) -> Tensor:
-        """The ten classes' scores."""
         for depth in self._depths:
             for _ in range(depth):
                 h = self.convolved(h, layers).relu_()
@@ -115,7 +111,6 @@ class ResNet18(ImageNetwork):
         super().__init__([*shapes, (CLASSES, width)], sample, seed)
 
     def logits(self, h: Tensor, layers: Layers) -> Tensor:
-        """The ten classes' scores."""
         h = self.convolved(h, layers).relu_()
         for stride in self._STRIDES:
             inner = self.convolved(self.convolved(h, layers, stride).relu_(), layers)
@@ -125,7 +120,7 @@ class ResNet18(ImageNetwork):
 
 
 def image_network(name: str, width: float, sample: Tensor, seed: int) -> ImageNetwork:
-    """`width` scales every layer, and `sample` holds images to take the pixels' mean and spread from."""
+    """Build a classifier by name. `width` scales every layer, and the images in `sample` set the standardization."""
     base = max(1, round(64 * width))
     if name == "resnet18":
         return ResNet18(base, sample, seed)

@@ -1,4 +1,4 @@
-"""What the training loop needs of a network."""
+"""The base class of every network that the training loop trains."""
 
 import math
 from collections.abc import Sequence
@@ -9,13 +9,13 @@ from torch import Tensor, nn
 
 
 class StackedNetwork(nn.Module):
-    """Independent copies of one architecture. Every parameter has a leading run axis.
+    """A stack of independent copies of one architecture, one for each run. Every parameter has a leading run axis.
 
     `forward` takes `Examples` and gives scores of shape (runs, examples, outputs).
     """
 
     def __init__(self, shapes: Sequence[tuple[int, ...]], seeds: Sequence[int], *, biased: bool = True) -> None:
-        """A weight of each shape (outputs, ...) and its bias, drawn from a run's seed as torch's layers would."""
+        """Draw a weight of each shape (outputs, ...) and its bias from each run's seed, as torch's layers would."""
         super().__init__()
         generators = [torch.Generator().manual_seed(seed) for seed in seeds]
 
@@ -28,16 +28,16 @@ class StackedNetwork(nn.Module):
 
     @property
     def weights(self) -> list[Tensor]:
-        """Each layer's weight, of shape (runs, outputs, ...)."""
+        """List each layer's weight, of shape (runs, outputs, ...)."""
         return list(self._weights)
 
     @property
     def biases(self) -> list[Tensor]:
-        """Each layer's bias, of shape (runs, outputs). A network without biases gives none."""
+        """List the bias of each layer that has one, of shape (runs, outputs)."""
         return list(self._biases)
 
     def arrays(self, run: int = 0) -> dict[str, np.ndarray]:
-        """One run's parameters, as weight0, bias0, weight1 and so on."""
+        """Copy one run's parameters, under the names weight0, bias0, weight1 and so on."""
         return {
             f"{kind}{layer}": tensor[run].detach().cpu().numpy().copy()
             for kind, tensors in (("weight", self.weights), ("bias", self.biases))
@@ -46,5 +46,5 @@ class StackedNetwork(nn.Module):
 
 
 def linear(x: Tensor, weight: Tensor, bias: Tensor) -> Tensor:
-    """Each run's own affine map of x, which has shape (runs, rows, inputs)."""
+    """Apply each run's own linear layer to x, which has shape (runs, rows, inputs)."""
     return torch.baddbmm(bias[:, None], x, weight.mT)

@@ -58,16 +58,16 @@ def ascent_path(
 
     def projected(delta: Tensor) -> Tensor:
         if norm == math.inf:
-            delta.clamp_(-x.spread(radius), x.spread(radius))
+            delta.clamp_(-x.broadcast(radius), x.broadcast(radius))
         else:
-            delta.mul_(x.spread(safe_ratio(radius, x.norms(delta)).clamp_(max=1)))
+            delta.mul_(x.broadcast(safe_ratio(radius, x.norms(delta)).clamp_(max=1)))
         if bounds:
             delta.clamp_(bounds[0] - x.values.detach(), bounds[1] - x.values.detach())
         return delta
 
     delta, current = None, start
     if keys is not None:
-        delta = projected(x.restrict((2 * x.uniform(keys) - 1) * x.spread(radius)))
+        delta = projected(x.restrict((2 * x.uniform(keys) - 1) * x.broadcast(radius)))
         current = start.shifted(delta)
     for _ in range(steps):
         gradient = ascent_direction(current, objective)
@@ -75,9 +75,9 @@ def ascent_path(
             # Pushing against a bound would use up the step's length.
             gradient *= torch.where(gradient > 0, current.x.values < bounds[1], current.x.values > bounds[0])
         if norm == math.inf:
-            direction, factor = gradient.sign(), x.spread(length)
+            direction, factor = gradient.sign(), x.broadcast(length)
         else:
-            direction, factor = gradient, x.spread(safe_ratio(length, x.norms(gradient)))
+            direction, factor = gradient, x.broadcast(safe_ratio(length, x.norms(gradient)))
         delta = projected(direction * factor if delta is None else delta.addcmul_(direction, factor))
         current = start.shifted(delta)
         yield current

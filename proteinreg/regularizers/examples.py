@@ -30,7 +30,7 @@ class Examples(ABC):
         """Each example's l1 or l2 norm. Its derivative at zero is zero."""
 
     @abstractmethod
-    def spread(self, numbers: Tensor) -> Tensor:
+    def broadcast(self, numbers: Tensor) -> Tensor:
         """One number for each example, or for each run as (runs, 1), shaped to broadcast against values."""
 
     @abstractmethod
@@ -65,7 +65,7 @@ class DenseExamples(Examples):
         """Each example's l1 or l2 norm, of shape (runs, examples)."""
         return torch.linalg.vector_norm(like_values, order, dim=tuple(range(2, like_values.ndim)))
 
-    def spread(self, numbers: Tensor) -> Tensor:
+    def broadcast(self, numbers: Tensor) -> Tensor:
         """Numbers for each example or run, shaped to broadcast against values."""
         return numbers.reshape(*numbers.shape, *[1] * (self.values.ndim - 2))
 
@@ -78,7 +78,7 @@ class DenseExamples(Examples):
         """Noise in [0, 1) like values, decided by each example's key alone."""
         shape = self.values.shape[2:]
         entries = torch.arange(shape.numel(), device=keys.device).reshape(shape)
-        return hashed_uniform(self.spread(keys), entries)
+        return hashed_uniform(self.broadcast(keys), entries)
 
     def restrict(self, like_values: Tensor) -> Tensor:
         """Zero the entries outside the mask."""

@@ -37,7 +37,7 @@ def virtual_adversarial_penalty(at: ForwardPass, epsilon: Tensor, keys: Tensor) 
     x, reference = at.x, at.scores.detach()
 
     def moved(direction: Tensor, length: Tensor) -> ForwardPass:
-        return at.shifted(direction * x.spread(safe_ratio(length[:, None], x.norms(direction))))
+        return at.shifted(direction * x.broadcast(safe_ratio(length[:, None], x.norms(direction))))
 
     probe = moved(x.restrict(x.uniform(keys) - 0.5), torch.full_like(epsilon, _VAT_PROBE))
     direction = ascent_direction(probe, lambda scores: divergence(reference.double(), scores.double()))

@@ -7,7 +7,7 @@ from support import random_protein
 
 from proteinreg.networks.encoding import as_letters, one_hot
 from proteinreg.networks.packed.examples import PackedExamples
-from proteinreg.networks.protein_cnn import ProteinCNN
+from proteinreg.networks.protein_cnn import PlainProteinCNN, ProteinCNN
 from proteinreg.regularizers.examples import ForwardPass
 from proteinreg.regularizers.robust import loss_gradient_penalty
 
@@ -71,6 +71,14 @@ def test_both_back_ends_equal_the_plain_model_to_second_order(lengths, channels,
     plain = everything(network, encoded(runs, packed=True), perturbed, plain=True)
     dense = everything(network.to(device), encoded(runs, packed=False, device=device), perturbed)
     torch.testing.assert_close([packed, dense], [plain, plain], rtol=1e-8, atol=1e-11)
+
+
+@given(lengths=LENGTHS, seed=st.integers(0, 999))
+def test_the_plain_module_on_padded_sequences_gives_the_packed_scores(lengths, seed):
+    x = encoded(sequences(lengths, seed)[:1], packed=True)
+    padded = torch.nn.utils.rnn.pad_sequence(x.values.split(lengths), batch_first=True).mT
+    expected = ProteinCNN(16, [seed]).double()(x)[0, :, 0]
+    torch.testing.assert_close(PlainProteinCNN(16, seed).double()(F.pad(padded, (0, 3))), expected)
 
 
 def test_single_precision_stays_close_to_the_exact_values():

@@ -125,7 +125,7 @@ def _batches(
 
 @torch.no_grad()
 def _margins(network: ImageNetwork, images: LabelledImages, most: int | None = None) -> np.ndarray:
-    by_batch = [margins(network(x), labels)[0] for x, labels in _batches(images, network.centre.device, most)]
+    by_batch = [margins(network(x), labels)[0] for x, labels in _batches(images, network.pixel_mean.device, most)]
     return torch.cat(by_batch).cpu().numpy()
 
 
@@ -135,7 +135,7 @@ def _attacked(
     attacks = {attack_name("l2", epsilon): (2.0, epsilon) for epsilon in settings.l2_attacks}
     attacks |= {attack_name("linf", epsilon): (math.inf, epsilon) for epsilon in settings.linf_attacks}
     found, blind = {name: np.zeros(len(images.labels)) for name in attacks}, 0
-    batches = [] if diverged else _batches(images, network.centre.device)
+    batches = [] if diverged else _batches(images, network.pixel_mean.device)
     for number, (x, labels) in enumerate(batches):
         at, places = ForwardPass(network, x), number * _BATCH + np.arange(labels.shape[1])
         keys = derive(torch.from_numpy(places)[None].to(labels.device), run.random_key)

@@ -15,7 +15,8 @@ from proteinreg.benchmark.methods.own_code import load, naming_failures, own_set
 from proteinreg.benchmark.runs import Outcome, Run
 from proteinreg.errors import InputError
 from proteinreg.networks.encoding import substituted
-from proteinreg.networks.plain import PlainProteinCNN, StackOfOne
+from proteinreg.networks.protein_cnn import PlainProteinCNN
+from proteinreg.networks.stack_of_one import StackOfOne
 from proteinreg.regularizers.examples import DenseExamples
 from proteinreg.regularizers.probing import probing
 from proteinreg.sequences.alphabet import UNKNOWN, encode

@@ -1,1 +1,1 @@
-"""The protein network on CPU, without padding. `models.protein_cnn.dense_features` says what it computes."""
+"""The protein network's back end for CPUs, without padding. `protein_cnn.PlainProteinCNN` says what it computes."""

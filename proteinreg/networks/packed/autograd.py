@@ -1,6 +1,7 @@
-"""The kernels as torch operations, differentiable as far as the regularizers need.
+"""The compiled kernels as torch operations.
 
-That is: in the weights, in the input, and the input gradient once more, in the weights.
+They have the derivatives that the regularizers need: in the weights, in the input, and of the input gradient in the
+weights.
 """
 
 from collections.abc import Sequence
@@ -19,10 +20,10 @@ _NOT_ONE_HOT = np.empty(0, np.int64)
 
 
 def packed_features(x: PackedExamples, weights: Sequence[Tensor], biases: Sequence[Tensor]) -> Tensor:
-    """The three convolutions and the maximum over positions: (runs, examples, channels)."""
-    record = _Record(x, weights, biases)
+    """Apply the three convolutions and the maximum over positions. The result is (runs, examples, channels)."""
+    taped = _TapedPass(x, weights, biases)
     # A custom function cannot tell which gradients a call asks for. With one for each, autograd skips the other.
-    return _ThroughWeights.apply(record, *weights, *biases) + _ThroughInput.apply(record, x.values)
+    return _ThroughWeights.apply(taped, *weights, *biases) + _ThroughInput.apply(taped, x.values)
 
 
 def _array(tensor: Tensor) -> np.ndarray:
@@ -33,8 +34,8 @@ def _of_run(tensors: Sequence[Tensor], run: int) -> tuple[np.ndarray, ...]:
     return tuple(_array(tensor)[run] for tensor in tensors)
 
 
-class _Record:
-    """A forward pass, and the derivatives that can be had from its tapes."""
+class _TapedPass:
+    """A forward pass of every run, which keeps its tapes and computes derivatives from them."""
 
     def __init__(self, x: PackedExamples, weights: Sequence[Tensor], biases: Sequence[Tensor]) -> None:
         self.weights, self.values = weights, _array(x.values)
@@ -47,65 +48,65 @@ class _Record:
             self.tapes.append(tape)
         self.features = np.stack(features)
 
-    def input_gradient(self, slopes: Tensor) -> Tensor:
+    def input_gradient(self, upstream: Tensor) -> Tensor:
         gradient = np.empty_like(self.values)
-        for run, tape, run_slopes in zip(self.runs, self.tapes, _array(slopes), strict=True):
-            kernels.input_gradient(run_slopes, *run, tape, gradient)
+        for run, tape, run_upstream in zip(self.runs, self.tapes, _array(upstream), strict=True):
+            kernels.input_gradient(run_upstream, *run, tape, gradient)
         return torch.from_numpy(gradient)
 
     def weight_gradients(
-        self, slopes: Tensor, values: np.ndarray, letters: np.ndarray, inputs: Sequence[kernels.Tape]
+        self, upstream: Tensor, values: np.ndarray, letters: np.ndarray, inputs: Sequence[kernels.Tape]
     ) -> tuple[list[Tensor], list[Tensor]]:
         weights = [weight.new_empty(weight.shape) for weight in self.weights]
         biases = [weight.new_empty(weight.shape[:2]) for weight in self.weights]
-        for i, run_slopes in enumerate(_array(slopes)):
+        for i, run_upstream in enumerate(_array(upstream)):
             out = _of_run(weights, i), _of_run(biases, i)
-            kernels.weight_gradients(run_slopes, values, letters, *self.runs[i], self.tapes[i], inputs[i], *out)
+            kernels.weight_gradients(run_upstream, values, letters, *self.runs[i], self.tapes[i], inputs[i], *out)
         return weights, biases
 
 
 class _ThroughWeights(Function):
     @staticmethod
-    def forward(ctx: Any, record: _Record, *parameters: Tensor) -> Tensor:
-        ctx.record = record
-        return torch.from_numpy(record.features)
+    def forward(ctx: Any, taped: _TapedPass, *parameters: Tensor) -> Tensor:
+        ctx.taped = taped
+        return torch.from_numpy(taped.features)
 
     @staticmethod
     @once_differentiable
-    def backward(ctx: Any, slopes: Tensor) -> tuple[Tensor | None, ...]:
-        record = ctx.record
-        weights, biases = record.weight_gradients(slopes, record.values, record.letters, record.tapes)
+    def backward(ctx: Any, upstream: Tensor) -> tuple[Tensor | None, ...]:
+        taped = ctx.taped
+        weights, biases = taped.weight_gradients(upstream, taped.values, taped.letters, taped.tapes)
         return None, *weights, *biases
 
 
 class _ThroughInput(Function):
     @staticmethod
-    def forward(ctx: Any, record: _Record, values: Tensor) -> Tensor:
-        ctx.record = record
-        return values.new_zeros(record.features.shape)
+    def forward(ctx: Any, taped: _TapedPass, values: Tensor) -> Tensor:
+        ctx.taped = taped
+        return values.new_zeros(taped.features.shape)
 
     @staticmethod
-    def backward(ctx: Any, slopes: Tensor) -> tuple[None, Tensor]:
-        return None, _InputGradient.apply(ctx.record, slopes, *ctx.record.weights)
+    def backward(ctx: Any, upstream: Tensor) -> tuple[None, Tensor]:
+        return None, _InputGradient.apply(ctx.taped, upstream, *ctx.taped.weights)
 
 
 class _InputGradient(Function):
-    """The network is piecewise linear, so <input gradient, u> = <slopes, frozen network applied to u>."""
+    """The network is piecewise linear, so <input gradient, u> = <upstream, frozen network applied to u>."""
 
     @staticmethod
-    def forward(ctx: Any, record: _Record, slopes: Tensor, *weights: Tensor) -> Tensor:
-        ctx.record = record
-        ctx.save_for_backward(slopes)
-        return record.input_gradient(slopes)
+    def forward(ctx: Any, taped: _TapedPass, upstream: Tensor, *weights: Tensor) -> Tensor:
+        ctx.taped = taped
+        ctx.save_for_backward(upstream)
+        return taped.input_gradient(upstream)
 
     @staticmethod
     @once_differentiable
     def backward(ctx: Any, direction: Tensor) -> tuple[Tensor | None, ...]:
-        record, values = ctx.record, _array(direction)
+        taped, values = ctx.taped, _array(direction)
         features, tangents = [], []
-        for (starts, run_weights), tape in zip(record.runs, record.tapes, strict=True):
+        for (starts, run_weights), tape in zip(taped.runs, taped.tapes, strict=True):
             run_features, tangent = kernels.frozen_forward(values, starts, run_weights, tape)
             features.append(run_features)
             tangents.append(tangent)
-        weights, _ = record.weight_gradients(*ctx.saved_tensors, values, _NOT_ONE_HOT, tangents)
+        weights, _ = taped.weight_gradients(*ctx.saved_tensors, values, _NOT_ONE_HOT, tangents)
         return None, torch.from_numpy(np.stack(features)), *weights

@@ -15,7 +15,7 @@ from proteinreg.runtime.randomness import hashed_uniform
 
 
 class Packing:
-    """Which rows belong to which sequence, for `lengths` of shape (runs, examples)."""
+    """Says which rows belong to which sequence, for `lengths` of shape (runs, examples)."""
 
     def __init__(self, lengths: np.ndarray) -> None:
         self.lengths = lengths
@@ -23,49 +23,44 @@ class Packing:
 
     @cached_property
     def owners(self) -> Tensor:
-        """Each row's sequence, numbered through all runs."""
+        """Give the sequence that each row belongs to, numbered through all runs."""
         return torch.from_numpy(np.repeat(np.arange(self.lengths.size), self.lengths.ravel()))
 
     @cached_property
     def positions(self) -> Tensor:
-        """Each row's place in its sequence."""
+        """Give each row's position in its sequence."""
         return torch.arange(self.starts[-1]) - torch.from_numpy(self.starts)[self.owners]
 
     def starts_of_run(self, run: int) -> np.ndarray:
-        """The first row of each of the run's sequences, and the row after its last."""
+        """Return the first row of each of the run's sequences, and the row after its last."""
         count = self.lengths.shape[1]
         return self.starts[run * count : (run + 1) * count + 1]
 
 
 @dataclass(frozen=True)
 class PackedExamples(Examples):
-    """Values of shape (residues, channels). While they are one-hot, `letters` holds them as indices too."""
+    """Examples as values of shape (residues, channels). While they are one-hot, `letters` holds their indices too."""
 
     values: Tensor
     packing: Packing
     letters: Tensor | None = None
 
     def with_values(self, values: Tensor) -> Self:
-        """Other values in the same layout."""
         return type(self)(values, self.packing)
 
     def tracked(self) -> Self:
-        """The same examples as a leaf for gradients, still with their `letters`."""
         return replace(self, values=self.values.detach().requires_grad_())
 
     def norms(self, like_values: Tensor, order: int = 2) -> Tensor:
-        """Each example's l1 or l2 norm, of shape (runs, examples)."""
         if order == 2:
             return _EuclideanNorms.apply(like_values, self)
         totals = like_values.new_zeros(self.packing.lengths.size)
         return totals.index_add(0, self.packing.owners, like_values.abs().sum(1)).view(self.packing.lengths.shape)
 
-    def spread(self, numbers: Tensor) -> Tensor:
-        """Numbers for each example or run, shaped to broadcast against values."""
+    def broadcast(self, numbers: Tensor) -> Tensor:
         return numbers.expand(self.packing.lengths.shape).flatten().index_select(0, self.packing.owners)[:, None]
 
     def take(self, indices: Tensor) -> Self:
-        """For each run, the examples at its row of `indices`."""
         runs, count = self.packing.lengths.shape
         chosen = indices.numpy() + count * np.arange(runs)[:, None]
         packing = Packing(self.packing.lengths.ravel()[chosen])
@@ -75,14 +70,13 @@ class PackedExamples(Examples):
         )
 
     def uniform(self, keys: Tensor) -> Tensor:
-        """Noise in [0, 1) like values, decided by each example's key alone."""
         channels = self.values.shape[1]
         entries = self.packing.positions[:, None] * channels + torch.arange(channels)
-        return hashed_uniform(self.spread(keys), entries)
+        return hashed_uniform(self.broadcast(keys), entries)
 
 
 class _EuclideanNorms(torch.autograd.Function):
-    """One pass over each sequence, where torch's reductions would pay for every short row."""
+    """Takes each norm in one pass over its sequence, where torch's reductions would be slow on such short rows."""
 
     @staticmethod
     def forward(ctx: Any, values: Tensor, examples: PackedExamples) -> Tensor:
@@ -93,6 +87,6 @@ class _EuclideanNorms(torch.autograd.Function):
         return norms
 
     @staticmethod
-    def backward(ctx: Any, slopes: Tensor) -> tuple[Tensor, None]:
+    def backward(ctx: Any, upstream: Tensor) -> tuple[Tensor, None]:
         values, norms = ctx.saved_tensors
-        return values * ctx.examples.spread(safe_ratio(slopes, norms)), None
+        return values * ctx.examples.broadcast(safe_ratio(upstream, norms)), None

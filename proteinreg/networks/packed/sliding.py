@@ -1,10 +1,10 @@
-"""The trained network over windows of one protein. The convolutions run once, and each window takes its own maxima."""
+"""Scoring windows of one protein. The convolutions run once, and each window takes its own maxima."""
 
 import numpy as np
 
-from proteinreg.networks.packed import gates, layers, toom_cook
-from proteinreg.networks.packed.kernels import LETTERS, Layers
-from proteinreg.networks.packed.layers import PAD, SLACK, Array, aligned_zeros
+from proteinreg.networks.packed import activations, layers, toom_cook
+from proteinreg.networks.packed.kernels import Layers
+from proteinreg.networks.packed.layers import LETTERS, PAD, SLACK, Array, aligned_zeros
 from proteinreg.runtime import vectors as v
 from proteinreg.runtime.compiled import kernel
 from proteinreg.runtime.vectors import LANES
@@ -12,7 +12,7 @@ from proteinreg.runtime.vectors import LANES
 
 @kernel
 def prepare(weights: Layers, biases: Layers, read_out: Array) -> tuple[Array, Array, Array, Array]:
-    """The filters in the kernels' layouts, and the three biases and the read-out as rows of whole vectors."""
+    """Lay a trained network out for `logits`: three filters, then the biases and the last weights as four rows."""
     channels = layers.whole_vectors(len(read_out))
     rows = np.zeros((4, channels), read_out.dtype)
     for channel in range(len(read_out)):
@@ -25,15 +25,15 @@ def prepare(weights: Layers, biases: Layers, read_out: Array) -> tuple[Array, Ar
 
 @kernel
 def logits(letters: Array, spans: Array, w1: Array, w2: Array, w3: Array, rows: Array) -> Array:
-    """Each span's logit, less the last bias."""
+    """Return the logit of each (start, end) row of `spans`, without the last layer's bias."""
     length, channels, pairs = len(letters), rows.shape[1], (len(letters) + 1) // 2
-    text = np.full(length + SLACK, LETTERS)
+    padded_letters = np.full(length + SLACK, LETTERS)
     for i in range(length):
-        text[PAD + i] = letters[i]
+        padded_letters[PAD + i] = letters[i]
     first, second = aligned_zeros((length + SLACK) * channels, w1), aligned_zeros((length + SLACK) * channels, w1)
-    layers.look_up(text, length, LETTERS + 1, w1, rows[0], first)
+    layers.look_up(padded_letters, length, LETTERS + 1, w1, rows[0], first)
     toom_cook.convolve(first, length, channels, w2, rows[1], 0.0, second)
-    gates.pool(second, pairs, channels, first, aligned_zeros((pairs + SLACK) * channels, w1))
+    activations.pool(second, pairs, channels, first, aligned_zeros((pairs + SLACK) * channels, w1))
     toom_cook.convolve(first, pairs, channels, w3, rows[2], 0.0, second)
     out, maxima, zero = np.zeros(len(spans), w1.dtype), aligned_zeros(channels, w1), v.zeros(w1, LANES)
     for i in range(len(spans)):

@@ -33,7 +33,7 @@ _FILTER_TRANSFORM = np.vstack([_LAGRANGE_SCALES[:, None] * np.vander(_FINITE_POI
 
 @njit
 def filters(weight: Array, inputs: int, outputs: int) -> Array:
-    """A torch weight at the eight points, as (outputs / LANES, points, inputs, LANES)."""
+    """Evaluate a torch weight at the eight points, laid out as (outputs / LANES, points, inputs, LANES)."""
     panels, size = as_panels(weight, inputs, outputs), inputs * LANES
     out, zero = aligned_empty(outputs * _POINTS * inputs, panels), v.zeros(panels, LANES)
     for panel, point, channel in np.ndindex(outputs // LANES, _POINTS, inputs):
@@ -47,7 +47,7 @@ def filters(weight: Array, inputs: int, outputs: int) -> Array:
 
 @njit
 def convolve(x: Array, length: int, inputs: int, transformed: Array, bias: Array, floor: float, out: Array) -> None:
-    """out = max(floor, convolution), with zero rows around it."""
+    """Write max(floor, convolution of x) into `out`, with zero rows around it. A floor of 0 is a ReLU."""
     zero, outputs, stride = v.zeros(x, LANES), len(bias), whole_vectors(inputs)
     evaluated, products = aligned_zeros(_POINTS * _BLOCK * stride, x), aligned_empty(_POINTS * _BLOCK * LANES, x)
     for row in range(0, length, _BLOCK * TILE):

@@ -1,4 +1,4 @@
-"""Each run's sequences in one row with blank gaps. No operation reads a length back from the device."""
+"""Each run's sequences laid in one row, with blank gaps between them. Nothing here reads back from the device."""
 
 from dataclasses import dataclass
 from typing import Self
@@ -9,12 +9,15 @@ from torch import Tensor
 from proteinreg.regularizers.examples import Examples
 from proteinreg.runtime.randomness import hashed_uniform
 
-# Blank places before each sequence and after the last: what the network's three convolutions use up.
+# The three convolutions use up this many blank places before each sequence, and after the last.
 _GAP, _TRAIL = 8, 56
 
 
 class Rows:
-    """Where sequences of `lengths` (runs, examples) lie. `residues` and `longest` are bounds that the host knows."""
+    """Says where in its run's row each sequence lies, for `lengths` of shape (runs, examples).
+
+    `residues` bounds a run's total length and `longest` a sequence's, so that shapes are known without a read-back.
+    """
 
     def __init__(self, lengths: Tensor, residues: int, longest: int) -> None:
         self.lengths, self.longest = lengths, longest
@@ -28,43 +31,37 @@ class Rows:
         self.inside = ((self.positions >= 0) & (self.positions < lengths.gather(1, self.owners)))[..., None]
         within = torch.arange(longest, device=lengths.device)
         self.present = within < lengths[..., None]
-        # Each residue's place, as (runs, examples, longest). Past a sequence's end, its last place is repeated.
+        # This holds each residue's place, as (runs, examples, longest). A sequence's last place repeats.
         self.places = self.starts[..., None] + within.minimum(lengths[..., None] - 1)
 
 
 @dataclass(frozen=True)
 class RowExamples(Examples):
-    """Values of shape (runs, places, channels), which are blank outside the sequences."""
+    """Examples as values of shape (runs, places, channels), which are blank outside the sequences."""
 
     values: Tensor
     rows: Rows
 
     def with_values(self, values: Tensor) -> Self:
-        """Other values in the same layout."""
         return type(self)(values, self.rows)
 
     def norms(self, like_values: Tensor, order: int = 2) -> Tensor:
-        """Each example's l1 or l2 norm, of shape (runs, examples)."""
         by_residue = torch.linalg.vector_norm(like_values, order, dim=2).gather(1, self.rows.places.flatten(1))
         return torch.linalg.vector_norm(by_residue.view_as(self.rows.places) * self.rows.present, order, dim=2)
 
-    def spread(self, numbers: Tensor) -> Tensor:
-        """Numbers for each example or run, shaped to broadcast against values."""
+    def broadcast(self, numbers: Tensor) -> Tensor:
         return numbers.expand_as(self.rows.lengths).gather(1, self.rows.owners)[..., None]
 
     def take(self, indices: Tensor) -> Self:
-        """For each run, the examples at its row of `indices`."""
         rows = Rows(self.rows.lengths.gather(1, indices), indices.shape[1] * self.rows.longest, self.rows.longest)
         sources = self.rows.starts.gather(1, indices).gather(1, rows.owners) + rows.positions
         # Place 0 is always blank.
         return type(self)(self.values.take_along_dim(sources[..., None] * rows.inside, 1), rows)
 
     def uniform(self, keys: Tensor) -> Tensor:
-        """Noise in [0, 1) like values, decided by each example's key alone."""
         channels = self.values.shape[2]
         entries = self.rows.positions[..., None] * channels + torch.arange(channels, device=keys.device)
-        return hashed_uniform(self.spread(keys), entries)
+        return hashed_uniform(self.broadcast(keys), entries)
 
     def restrict(self, like_values: Tensor) -> Tensor:
-        """Zero the gaps between sequences."""
         return like_values * self.rows.inside

@@ -1,4 +1,4 @@
-"""The protein network's convolutions in torch's own operations: the masked dense back end, for GPUs.
+"""The protein network's convolutions as matrix products.
 
 A run's sequences lie in one long row with blank gaps, so that a layer is one batched matrix product for the whole
 stack. A grouped convolution would do the same, but its second derivative loops over the runs.
@@ -10,14 +10,14 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
+from proteinreg.networks.dense.examples import RowExamples
 from proteinreg.networks.packed.layers import PAD, TAPS
-from proteinreg.networks.rows import RowExamples
 
 _TILE = 8
 
 
 def dense_features(x: RowExamples, weights: Sequence[Tensor], biases: Sequence[Tensor]) -> Tensor:
-    """The three convolutions and the maximum over positions: (runs, examples, channels).
+    """Apply the three convolutions and the maximum over positions. The result is (runs, examples, channels).
 
     Activations outside a sequence are zero at every layer, so neither gaps nor neighbours change a score.
     A convolution pads nothing, so each moves the row PAD places to the left.
@@ -30,18 +30,18 @@ def dense_features(x: RowExamples, weights: Sequence[Tensor], biases: Sequence[T
     h = _convolved(h, weights[2], biases[2], floor[:, 4 * PAD :: 2])
     with torch.no_grad():
         places = rows.places[..., ::2] // 2 - 2 * PAD
-        peaks = h.take_along_dim(places.flatten(1)[..., None], 1).unflatten(1, places.shape[1:]).argmax(2)
-    return h.gather(1, places.gather(2, peaks)).relu()
+        argmax = h.take_along_dim(places.flatten(1)[..., None], 1).unflatten(1, places.shape[1:]).argmax(2)
+    return h.gather(1, places.gather(2, argmax)).relu()
 
 
 def _pooled(h: Tensor) -> Tensor:
-    """The larger of each pair of rows. Seen as a channels-last image one pixel high, `h` is pooled without a copy."""
+    """Keep the larger of each pair of rows. Seen as a channels-last image one pixel high, `h` needs no copy."""
     image = h[:, None].permute(0, 3, 1, 2)
     return F.max_pool2d(image, (1, 2)).permute(0, 2, 3, 1)[:, 0]
 
 
 def _convolved(h: Tensor, weight: Tensor, bias: Tensor, floor: Tensor) -> Tensor:
-    """A convolution without padding, plus `floor`, _TILE output rows at a time."""
+    """Convolve without padding, _TILE output rows at a time, and add `floor`, which is -inf in the gaps."""
     runs, outputs, inputs, _ = weight.shape
     tiles = h.flatten(1).unfold(1, (_TILE + TAPS - 1) * inputs, _TILE * inputs)
     # Row r of a tile sees the filter moved r places along.

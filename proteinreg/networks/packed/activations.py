@@ -1,7 +1,7 @@
-"""The network's non-linear steps over one sequence, in the layout of `layers`.
+"""The network's ReLUs and maxima over one sequence, in the layout that `layers` describes.
 
-Each forward step records its choice. With the choices frozen the network is linear, which gives both the backward
-pass and the second derivative.
+The forward pass records each choice: which ReLUs were active, and which row won each maximum. With those choices frozen
+the network is linear, which gives both the backward pass and the second derivative.
 """
 
 from numba import njit
@@ -12,7 +12,7 @@ from proteinreg.runtime.vectors import LANES
 
 
 @njit
-def gate(values: Array, length: int, channels: int, active: Array) -> None:
+def frozen_relu(values: Array, length: int, channels: int, active: Array) -> None:
     """Zero `values` wherever the recorded ReLU output `active` is zero."""
     zero = v.zeros(values, LANES)
     for at in range(PAD * channels, (PAD + length) * channels, LANES):
@@ -21,9 +21,10 @@ def gate(values: Array, length: int, channels: int, active: Array) -> None:
 
 @njit
 def pool(values: Array, pairs: int, channels: int, out: Array, routes: Array) -> None:
-    """The larger of each pair of rows. A route is positive for the first, negative for the second, zero if both are.
+    """Keep the larger of each pair of rows, and record in `routes` which it was.
 
-    Values are not negative, so an odd last row wins against the zero row after it.
+    A route is positive for the first row, negative for the second, and zero if both values are zero. No value is
+    negative, so an odd last row wins against the zero row after it.
     """
     zero = v.zeros(values, LANES)
     for pair in range(pairs):
@@ -36,7 +37,7 @@ def pool(values: Array, pairs: int, channels: int, out: Array, routes: Array) ->
 
 
 @njit
-def pool_along(values: Array, pairs: int, channels: int, routes: Array, out: Array) -> None:
+def frozen_pool(values: Array, pairs: int, channels: int, routes: Array, out: Array) -> None:
     """Pool `values` by the routes that `pool` recorded."""
     zero = v.zeros(values, LANES)
     for pair in range(pairs):
@@ -49,20 +50,20 @@ def pool_along(values: Array, pairs: int, channels: int, routes: Array, out: Arr
 
 
 @njit
-def unpool(slopes: Array, pairs: int, channels: int, routes: Array, out: Array) -> None:
-    """The gradient of `pool`: send each slope back along its route."""
-    zero = v.zeros(slopes, LANES)
+def pool_backward(upstream: Array, pairs: int, channels: int, routes: Array, out: Array) -> None:
+    """Send each gradient back to the row that won in `pool`."""
+    zero = v.zeros(upstream, LANES)
     for pair in range(pairs):
         for first in range(0, channels, LANES):
             to, at = (2 * pair + PAD) * channels + first, (pair + PAD) * channels + first
-            route, slope = v.load(zero, routes, at), v.load(zero, slopes, at)
-            v.store(out, to, v.if_greater(route, zero, slope, zero))
-            v.store(out, to + channels, v.if_greater(zero, route, slope, zero))
+            route, gradient = v.load(zero, routes, at), v.load(zero, upstream, at)
+            v.store(out, to, v.if_greater(route, zero, gradient, zero))
+            v.store(out, to + channels, v.if_greater(zero, route, gradient, zero))
 
 
 @njit
-def peak(values: Array, length: int, out: Array, peaks: Array) -> None:
-    """Each channel's maximum after a ReLU, and the first row that reaches it, or -1 if none is positive."""
+def global_max(values: Array, length: int, out: Array, argmax: Array) -> None:
+    """Write each channel's maximum after a ReLU, and the first row that reaches it, or -1 if none is positive."""
     zero, channels = v.zeros(values, LANES), len(out)
     for first in range(0, channels, LANES):
         best, where = zero, v.splat(zero, -1.0)
@@ -71,14 +72,14 @@ def peak(values: Array, length: int, out: Array, peaks: Array) -> None:
             where = v.if_greater(value, best, v.splat(zero, float(row)), where)
             best = v.if_greater(value, best, value, best)
         v.store(out, first, best)
-        v.store(peaks, first, where)
+        v.store(argmax, first, where)
 
 
 @njit
-def unpeak(slopes: Array, length: int, peaks: Array, out: Array) -> None:
-    """The gradient of `peak`: put each channel's slope at the row of its maximum."""
-    channels = len(peaks)
+def global_max_backward(upstream: Array, length: int, argmax: Array, out: Array) -> None:
+    """Send each channel's gradient back to the row that won in `global_max`."""
+    channels = len(argmax)
     clear(out, 0, (length + PAD) * channels)
-    for channel in range(len(slopes)):
-        if peaks[channel] >= 0:
-            out[(int(peaks[channel]) + PAD) * channels + channel] = slopes[channel]
+    for channel in range(len(upstream)):
+        if argmax[channel] >= 0:
+            out[(int(argmax[channel]) + PAD) * channels + channel] = upstream[channel]
