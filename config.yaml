@@ -1,7 +1,7 @@
 # The paper's Table 3, on data that anyone can download and with settings that are already tuned.
-# A key that you delete takes the value shown here, unless its comment says otherwise. See docs/workflow.md.
+# Every value here is its key's default. See docs/workflow.md.
 
-benchmark: scop167            # results go to results/<benchmark>/
+benchmark: scop167            # results go to results/<benchmark>/; give other data, or a narrower run, another name
 seed: 0                       # decides the splits, the training sets and the first run of each method
 device: auto                  # auto (CUDA where there is one), cpu, cuda or cuda:N
 threads: 1                    # cores for each job; raise it if you have more cores than methods
@@ -11,7 +11,7 @@ cache: cache                  # finished runs, searches and embeddings; benchmar
 # mirrors: {"https://ftp.uniprot.org": "https://ftp.ebi.ac.uk"}   # other beginnings for download addresses
 
 data:
-  # scop167-rebuilt is a close relative of the paper's data. Without this key it is astral-1.67, the official file.
+  # scop167-rebuilt is a close relative of the paper's data, and astral-1.67 is the official file.
   # It can also be scop167-superfamily, scop167-fold, or the path or URL of an ASTRAL file or a pre-split archive.
   source: scop167-rebuilt
   # labels: labels.tsv        # makes tasks of your own sequences: see docs/own-methods.md
@@ -26,7 +26,7 @@ data:
 
 extension:                    # fills short sets of positives with database homologs
   engine: psiblast            # or jackhmmer (needs no system program) or none (repeats the positives)
-  database: swissprot         # or the path or URL of a FASTA file; without this key, uniref50 (over 10 GB)
+  database: swissprot         # or uniref50 (12 GB), or the path or URL of a FASTA file
   rounds: 2
   evalue: 0.001
   keep_close_copies: false    # hits with 40% identity or more to one of the task's test sequences
@@ -68,44 +68,10 @@ tuning:
   strategy: staged            # or full: every point of each grid on every tuning task
   first_rung: 13              # staged tuning drops the weaker half after this many tasks, then twice as many, ...
 
-# Replace a default grid, or tune any training setting. A combination takes its parts' grids.
-# A grid counts only for a method that is not under `settings`.
-# grids:
+# Each method has stored settings, which apply while the data, training and tuning above stay as they are.
+# Otherwise it is tuned, and the run says why.
+# stored_settings: true       # use them all the same; or false, to tune afresh
+# grids:                      # tune over this grid, of any setting; a combination takes its parts' grids
 #   sn_proj: {tau: [0.5, 1, 2], channels: [32, 64]}
-
-# These were chosen on the first 51 tasks, for the training above. Delete a method's lines, and it is tuned afresh.
-# A run's settings.yaml has this form.
-settings:
-  none:
-    plain: {}
-    augmented: {}
-  weight_decay:
-    plain: {weight_decay: 0.0001}
-    augmented: {weight_decay: 0.001}
-  sn_proj:
-    plain: {tau: 1.0, weight_decay: 0.001}
-    augmented: {tau: 1.0, weight_decay: 0.001}
-  pgd_l2:
-    plain: {pgd_l2_epsilon: 0.03, weight_decay: 0.001}
-    augmented: {pgd_l2_epsilon: 0.1, weight_decay: 0.001}
-  grad_l2:
-    plain: {grad_l2_lambda: 0.1, weight_decay: 0.001}
-    augmented: {grad_l2_lambda: 0.1, weight_decay: 0.001}
-  adv_penalty:
-    plain: {adv_epsilon: 0.6, weight_decay: 0.0001}
-    augmented: {adv_epsilon: 0.3, weight_decay: 0.0001}
-  grad_penalty:
-    plain: {grad_lambda: 0.1, weight_decay: 0.001}
-    augmented: {grad_lambda: 0.1, weight_decay: 0.001}
-  pgd_l2+sn_proj:
-    plain: {pgd_l2_epsilon: 0.1, tau: 1.0, weight_decay: 0.001}
-    augmented: {pgd_l2_epsilon: 0.03, tau: 1.0, weight_decay: 0.001}
-  grad_l2+sn_proj:
-    plain: {grad_l2_lambda: 1.0, tau: 1.0, weight_decay: 0.001}
-    augmented: {grad_l2_lambda: 0.1, tau: 1.0, weight_decay: 0.001}
-  adv_penalty+sn_proj:
-    plain: {adv_epsilon: 0.6, tau: 1.0, weight_decay: 0.001}
-    augmented: {adv_epsilon: 0.3, tau: 1.0, weight_decay: 0.001}
-  grad_penalty+sn_proj:
-    plain: {grad_lambda: 0.03, tau: 1.0, weight_decay: 0.001}
-    augmented: {grad_lambda: 0.03, tau: 1.0, weight_decay: 0.001}
+# settings:                   # or fix a method's settings; a run's settings.yaml has this form
+#   weight_decay: {plain: {weight_decay: 0.001}, augmented: {weight_decay: 0.001}}

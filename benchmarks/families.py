@@ -79,7 +79,7 @@ def detectors(case, tasks, folder, threads, methods):
 
 
 def searches(tasks):
-    config, rows = load_config({"preset": "scop167-tuned"}), []
+    config, rows = load_config({"preset": "scop167-rebuilt"}), []
     for database, task in tasks.items():
         for method in SEARCHES:
             plan = config.plan(method)

@@ -1,18 +1,137 @@
 import pytest
+import yaml
 from support import CHECKOUT
 
-from proteinreg.benchmark.config.loading import PRESETS, load_config, read_yaml, workflow_config
+from proteinreg.benchmark.config import loading
+from proteinreg.benchmark.config.benchmark import Benchmark
+from proteinreg.benchmark.config.loading import load_config, preset_names, read_yaml, workflow_config
 from proteinreg.benchmark.config.sources import source
 from proteinreg.errors import InputError
 
 
-def test_config_yaml_is_the_defaults_with_other_data_and_the_tuned_settings():
-    shipped, defaults = load_config(read_yaml(CHECKOUT / "config.yaml")), load_config({})
-    tuned = {method: load_config({"preset": "scop167-tuned"}).settings[method] for method in defaults.methods}
-    changes = {"data": {"source": "scop167-rebuilt"}, "extension": {"database": "swissprot"}, "settings": tuned}
-    assert shipped.described() == load_config(changes).described()
-    assert (defaults.data.source, defaults.extension.database, defaults.tunes) == ("astral-1.67", "uniref50", True)
-    assert not shipped.tunes
+def plans(config):
+    return {method: (config.plan(method), config.seeds_of(method)) for method in config.methods}
+
+
+def tuned(config):
+    return [method for method in config.methods if config.plan(method).needs_tuning]
+
+
+def test_an_empty_config_and_the_shipped_one_plan_the_same_run():
+    shipped, empty = load_config(read_yaml(CHECKOUT / "config.yaml")), load_config({})
+    assert (shipped.model_dump(), plans(shipped), shipped.sources()) == (
+        empty.model_dump(),
+        plans(empty),
+        empty.sources(),
+    )
+    assert (empty.data.source, empty.extension.database, empty.tunes) == ("scop167-rebuilt", "swissprot", False)
+
+
+def test_the_stored_settings_are_those_of_the_published_table():
+    config = load_config({"preset": "scop167-rebuilt"})
+    published = read_yaml(CHECKOUT / "docs/results/scop167/settings.yaml")["settings"]
+    assert {method: config.plan(method).fixed for method in config.methods} == published
+
+
+NETWORKS, RIVAL, HEAD = ["weight_decay", "sn_proj", "pgd_l2+sn_proj"], "svm_sw", "esm2:sn_proj"
+METHODS = [*NETWORKS, RIVAL, HEAD]
+
+
+@pytest.mark.parametrize(
+    ("changes", "methods", "key"),
+    [
+        ({"seed": 3, "seeds": 2, "data": {"only": "c.47.1.10", "tuning_tasks": 51}}, [], None),
+        ({"extension": {"database": "data/uniprot_sprot.fasta.gz"}}, [], None),
+        ({"training": {"epochs": 30}, "data": {"per_class": 9}, "stored_settings": True}, [], None),
+        ({"training": {"epochs": 30}}, NETWORKS, "training.epochs"),
+        ({"esm2": {"layer": 9}}, [HEAD], "esm2.layer"),
+        ({"data": {"source": "astral-1.67"}}, METHODS, "data.source"),
+        ({"data": {"negatives": "ratio"}}, METHODS, "data.negatives"),
+        ({"data": {"tasks": "fold_tasks_86"}}, METHODS, "data.tasks"),
+        ({"data": {"tuning_tasks": 10}}, METHODS, "data.tuning_tasks"),
+        ({"extension": {"database": "uniref50"}}, METHODS, "extension.database"),
+        ({"tuning": {"strategy": "full"}}, METHODS, "tuning.strategy"),
+        ({"grids": {"sn_proj": {"tau": [2, 4]}}}, ["sn_proj", "pgd_l2+sn_proj"], "grids"),
+        ({"stored_settings": False}, METHODS, "stored_settings"),
+    ],
+)
+@pytest.mark.parametrize("preset", [None, "scop167-rebuilt"])
+def test_stored_settings_apply_only_to_what_they_were_chosen_for(preset, changes, methods, key):
+    config = load_config({"preset": preset, "methods": METHODS} | changes)
+    assert tuned(config) == methods
+    assert config.tuned_because == dict.fromkeys(methods, key)
+
+
+@pytest.fixture
+def preset(tmp_path, monkeypatch):
+    """Bundles a preset named `base`."""
+    monkeypatch.setattr(loading, "PRESETS", tmp_path)
+    return lambda keys: (tmp_path / "base.yaml").write_text(yaml.safe_dump(keys))
+
+
+def test_a_preset_vouches_for_stored_settings_only_under_its_own_training(preset):
+    preset({"methods": ["sn_proj"], "extension": {"engine": "none"}, "stored_settings": True})
+    assert not load_config({"preset": "base"}).tunes
+    assert load_config({"preset": "base", "training": {"epochs": 2}}).tuned_because == {"sn_proj": "training.epochs"}
+    assert not load_config({"preset": "base", "training": {"epochs": 2}, "stored_settings": True}).tunes
+
+
+def test_a_presets_own_settings_hold_for_its_images_and_training(preset):
+    settings = {"sn_proj": {"plain": {"tau": 1}}}
+    preset({"images": {"subsets": 3}, "methods": ["sn_proj"], "augment": False, "settings": settings})
+    assert not load_config({"preset": "base", "images": {"subsets": 5}, "training": {"bounded_images": 5}}).tunes
+    assert load_config({"preset": "base", "images": {"train_size": 50}}).tuned_because == {
+        "sn_proj": "images.train_size"
+    }
+
+
+def test_a_users_key_beats_the_narrower_keys_that_it_inherits(preset):
+    preset(
+        {
+            "images": {"subsets": 3},
+            "methods": ["sn_proj", "grad_l2+sn_proj"],
+            "seeds_by_method": {"sn_proj": 1},
+            "augment_by_method": {"sn_proj": True},
+            "training": {"learning_rates": [0.1, 1]},
+            "grids": {"sn_proj": {"epochs": [1, 2]}, "grad_l2+sn_proj": {"tau": [1]}},
+        }
+    )
+    own = {"seeds": 4, "augment": False, "training": {"learning_rate": 0.3, "epochs": 7}}
+    config = load_config({"preset": "base", "grids": {"sn_proj": {"tau": [2, 4]}}} | own)
+    for plan, seeds in plans(config).values():
+        assert (len(seeds), plan.variants, plan.grid["tau"]) == (4, ["plain"], [2, 4])
+        assert (plan.values_of("learning_rate"), plan.values_of("epochs")) == ([0.3], [7])
+
+
+def test_seeds_reach_every_method_of_the_whole_comparison():
+    config = load_config({"preset": "scop167-rebuilt", "seeds": 4})
+    assert {len(seeds) for _, seeds in plans(config).values()} == {4}
+
+
+def test_a_named_layer_of_esm2_is_not_tuned_away():
+    assert load_config({"methods": "esm2_probe", "esm2": {"layer": 9}}).plan("esm2_probe").layers == [9]
+
+
+def test_a_grid_and_settings_conflict_in_one_file_but_the_command_line_beats_the_file():
+    file = {"methods": ["sn_proj"], "augment": False, "settings": {"sn_proj": {"plain": {"tau": 3}}}}
+    grids = {"grids": {"sn_proj": {"tau": [2, 4]}}}
+    with pytest.raises(InputError, match=r"grids\.sn_proj asks to tune sn_proj, but settings\.sn_proj fixes it"):
+        load_config(file | grids)
+    assert tuned(load_config(file, grids)) == ["sn_proj"]
+    assert load_config(grids, file).plan("sn_proj").fixed == {"plain": {"tau": 3}}
+    assert tuned(load_config(file | grids | {"augment": [False, True]})) == ["sn_proj"]
+
+
+def test_the_preset_paper_has_the_papers_negatives_and_tunes_everything():
+    config = load_config({"preset": "paper"})
+    assert (config.data.negatives, config.benchmark, tuned(config)) == ("ratio", "paper", config.methods)
+
+
+def test_presets_on_different_data_have_different_results_folders():
+    configs = [load_config({"preset": name}) for name in [None, *preset_names()]]
+    data = {}
+    for config in (config for config in configs if isinstance(config, Benchmark)):
+        assert data.setdefault(config.benchmark, config.data_conditions()) == config.data_conditions()
 
 
 @pytest.mark.parametrize(
@@ -34,7 +153,7 @@ def test_only_the_papers_tasks_and_schedule_are_comparable_to_it(config, compara
     assert load_config(config).comparable_to_paper == comparable
 
 
-@pytest.mark.parametrize("name", sorted(path.stem for path in PRESETS.glob("*.yaml")))
+@pytest.mark.parametrize("name", preset_names())
 def test_presets_are_valid(name):
     assert load_config({"preset": name}).preset == name
 
@@ -64,14 +183,13 @@ def test_one_method_can_have_its_own_augmentation():
         ({"grids": {"sn_proj": {"taus": [1]}}}, "grids.sn_proj: unknown setting 'taus'. Did you mean 'tau'?"),
         ({"grids": {"sn_proj": {"tau": [1, -1]}}}, "grids.sn_proj.tau: Input should be greater than 0, not -1"),
         ({"grids": {"svm_rbf": {"k": [9]}}}, "grids.svm_rbf.k"),
-        ({"settings": {"sn_proj": {"plain": {}}}}, "needs a value for tau"),
+        ({"settings": {"vat": {"plain": {}}}}, "needs a value for vat_epsilon"),
         ({"settings": {"sn_proj": {"tau": 1}}}, "'plain' or 'augmented'"),
         ({"data": {"negatives": "families"}}, "data.negatives: should be 'family' or 'ratio'"),
         ({"methods": "deform_penalty"}, "deform_penalty is for images"),
         ({"tuning": {"strategy": "sweep"}}, "sweep is for images"),
         ({"images": {"subsets": 1}, "methods": "phmmer"}, "phmmer is for proteins"),
         ({"images": {"validation_size": 0}}, "cannot be tuned"),
-        ({"images": {"dataset": "digits"}, "training": {"standardization": "fixed"}}, "only for mnist and cifar10"),
         (
             {"images": {"validation_size": 0}, "tuning": {"strategy": "sweep"}, "training": {"validate_every": 5}},
             "validate_every needs validation images",
@@ -82,6 +200,9 @@ def test_one_method_can_have_its_own_augmentation():
         ({"data": {"only": []}}, "data.only"),
         ({"device": "gpu"}, "device: should be auto, cpu, cuda"),
         ({"benchmark": "../up"}, "benchmark: names a folder"),
+        ({"augment_by_method": {"svm_sw": True}}, "svm_sw cannot be augmented"),
+        ({"data": {"labels": "labels.tsv", "negatives": "ratio"}}, "ratio is for an ASTRAL file"),
+        ({"grids": 3, "settings": [1]}, "grids: should hold keys and values"),
         ({"preset": "dmeo"}, "Did you mean 'demo'?"),
     ],
 )
@@ -100,8 +221,8 @@ def test_values_may_come_as_text_from_the_command_line():
 
 def test_a_config_lies_over_its_preset():
     config = load_config({"preset": "demo", "training": {"epochs": 2}, "data": None})
-    assert (config.benchmark, config.training.epochs, config.training.channels) == ("demo", 2, 16)
-    assert config.data.source == "starter"
+    assert (config.benchmark, config.training.epochs) == ("demo", 2)
+    assert config.data == load_config({"preset": "demo"}).data != load_config({}).data
 
 
 def test_the_folders_config_lies_under_changes_but_not_under_another_kind(tmp_path, monkeypatch):

@@ -1,24 +1,34 @@
-"""How much work a benchmark is, and what its jobs should ask of a scheduler."""
+"""How much work a benchmark is, and what its jobs should ask of a scheduler.
+
+Times are core-seconds on the processor of docs/performance.md.
+"""
 
 import math
 from collections.abc import Iterable
 from pathlib import Path
+from typing import get_args
 
 from proteinreg.benchmark.config.benchmark import Benchmark
+from proteinreg.benchmark.config.images import ImageBenchmark, OnImages
+from proteinreg.benchmark.config.methods import KINDS, RIVALS
 from proteinreg.benchmark.config.plan import Plan
 from proteinreg.benchmark.config.proteins import ProteinBenchmark
 from proteinreg.benchmark.config.sources import Source
-from proteinreg.benchmark.kinds import KINDS
 from proteinreg.embedding.costs import encoding_seconds, scan_seconds, sweep_seconds
 from proteinreg.scop.tasks import Role
 
-_MARGIN = 2
+# A node may be several times slower than the processor that was timed.
+_MARGIN = 4
 _GPU_IN_CORES = 30
+_MOST_CPU_SECONDS = 100 * 3600
 # Longer than many queues allow. A job that runs out of time keeps its finished runs and its checkpoints.
 _MOST_MINUTES = 24 * 60
 # CUDA's libraries take several gigabytes of the host's memory.
 _MEGABYTES_BESIDE_A_GPU = 6000
 _SECONDS_TO_START, _SECONDS_A_PAGE = 5, 1
+# The cost of training on an image, where the MNIST network's is 1, and that of scoring one beside it.
+_NETWORK_COSTS, _SCORING_COST = {"mnist_cnn": 1, "vgg11": 2.7, "resnet18": 14}, 1 / 3
+_BFLOAT16_COST = 0.65
 # These seek a maximizer in the batch. Their costs are for a search among that many examples.
 _SEARCHING_PARTS, _SEARCHED_EXAMPLES = ("adv_penalty", "grad_penalty", "deform_penalty", "tangent_penalty"), 128
 _QUERIES_A_TASK = 3
@@ -30,26 +40,39 @@ _UNKNOWN_DATABASE_MEGABYTES = 500
 _RESIDUES_A_TASK, _RESIDUES_IN_ALL = 130_000, 800_000
 
 
-def run_seconds(plan: Plan) -> float:
-    """Core-seconds for one run of a method, on a task of the standard size."""
-    kind = KINDS[plan.family]
+def run_seconds(config: Benchmark, plan: Plan, role: Role) -> float:
+    """Estimate the core-seconds of one run of a method on a task of that role."""
+    unit = RIVALS[plan.method].seconds if plan.method in RIVALS else KINDS[plan.kind].seconds
+    width = max(plan.values_of("channels"), default=32) / 32 * max(plan.values_of("width"), default=1)
     epochs = max(plan.values_of("epochs"), default=1)
-    width = max(plan.values_of("channels"), default=32) / 32
-    steps = max(1, sum(_steps_worth(part, plan) for part in plan.parts))
-    return kind.seconds * epochs * width**1.5 * steps
+    steps = epochs * (1 + sum(_extra_steps(part, plan) for part in plan.parts))
+    if isinstance(config, ImageBenchmark):
+        return float(unit * width**1.5 * _image_passes(config, steps, epochs, role))
+    assert isinstance(config, OnImages | ProteinBenchmark)
+    size = config.train_size if isinstance(config, OnImages) else config.data.per_class / 50
+    return float(unit * width**1.5 * steps * size)
 
 
-def _steps_worth(part: str, plan: Plan) -> float:
-    """How many plain steps a step with that part costs."""
-    cost = KINDS[plan.family].part_costs.get(part, 0.2)
-    if part not in _SEARCHING_PARTS:
-        return cost
+def _extra_steps(part: str, plan: Plan) -> float:
     searched: int = max(plan.values_of("searched_examples"), default=_SEARCHED_EXAMPLES)
-    return 1 + (cost - 1) * min(1, searched / _SEARCHED_EXAMPLES)
+    share = min(1, searched / _SEARCHED_EXAMPLES) if part in _SEARCHING_PARTS else 1
+    return KINDS[plan.kind].extra_steps.get(part, 0) * share
+
+
+def _image_passes(config: ImageBenchmark, steps: float, epochs: int, role: Role) -> float:
+    """Count a run's work in training passes of one image through the MNIST network, with its scoring and attacks."""
+    training, images = config.training, config.images
+    validations = epochs / training.validate_every if training.validate_every else bool(training.learning_rates)
+    rates = max(1, len(training.learning_rates)) if role == "test" else 1
+    fitting = rates * (steps * config.train_size + _SCORING_COST * validations * images.validation_size)
+    attacks = len(training.l2_attacks + training.linf_attacks) * training.attack_steps * (1 + training.attack_restarts)
+    scored = images.test_size if role == "test" else images.validation_size
+    passes = fitting + scored * _SCORING_COST * (1 + 3 * attacks)
+    return passes * _NETWORK_COSTS[training.network] * (_BFLOAT16_COST if training.precision == "bfloat16" else 1)
 
 
 def runs_a_task(config: Benchmark, plan: Plan, role: Role) -> float:
-    """How many runs a method makes on each task of a role."""
+    """Estimate how many runs a method makes on each task of a role."""
     sizes = [len(values) for values in plan.grid.values()]
     unfixed = sum(variant not in plan.fixed for variant in plan.variants)
     if role == "test":
@@ -59,17 +82,29 @@ def runs_a_task(config: Benchmark, plan: Plan, role: Role) -> float:
         return 0
     if plan.tuning.strategy == "full":
         return unfixed * math.prod(sizes)
-    # Staged tuning varies one setting at a time, and drops about half of its candidates early.
-    return unfixed * max(1, sum(sizes) / 2)
+    # Staged tuning varies one setting at a time. With enough tasks, it drops about half of its candidates early.
+    candidates = 1 + sum(sizes) - len(sizes)
+    return unfixed * (max(1, sum(sizes) / 2) if config.task_count(role) > plan.tuning.first_rung else candidates)
 
 
 def method_seconds(config: Benchmark, plan: Plan, role: Role) -> float:
-    """Core-seconds for a method on all tasks of a role."""
-    return config.task_count(role) * config.task_size(role) * runs_a_task(config, plan, role) * run_seconds(plan)
+    """Estimate the core-seconds of a method on all tasks of a role."""
+    return config.task_count(role) * runs_a_task(config, plan, role) * run_seconds(config, plan, role)
+
+
+def run_count(config: Benchmark) -> float:
+    """Estimate how many runs a whole benchmark makes."""
+    plans = map(config.plan, config.methods)
+    return sum(config.task_count(role) * runs_a_task(config, plan, role) for plan in plans for role in get_args(Role))
+
+
+def needs_gpu(config: Benchmark) -> bool:
+    """Say whether a benchmark on images is too much for CPUs. Protein networks are small enough for a CPU cluster."""
+    return isinstance(config, OnImages) and benchmark_seconds(config) > _MOST_CPU_SECONDS
 
 
 def database_megabytes(database: Source) -> float:
-    """The size of a sequence database as plain text."""
+    """Estimate the size of a sequence database as plain text."""
     path = Path(database.path)
     size = path.stat().st_size / 1e6 if path.is_file() else database.megabytes
     if size is None:
@@ -78,29 +113,29 @@ def database_megabytes(database: Source) -> float:
 
 
 def search_seconds(database: Source, tasks: int) -> float:
-    """Core-seconds to extend that many tasks."""
+    """Estimate the core-seconds that it takes to extend a number of tasks from a database."""
     return tasks * _QUERIES_A_TASK * _SEARCH_SECONDS_A_MEGABYTE * database_megabytes(database)
 
 
 def residues_in(file: Source) -> float:
-    """Roughly, in a sequence file or an index."""
+    """Estimate the number of residues in a sequence file or an index."""
     if (indexed := Path(file.path) / "residues.bin").is_file():
         return indexed.stat().st_size
     return _RESIDUES_A_MEGABYTE * database_megabytes(file)
 
 
 def round_seconds(queries: Source, target_residues: float, iterations: int) -> float:
-    """Core-seconds for a round of a search. After the first, each query has members to sweep as well."""
+    """Estimate the core-seconds of a round of a search. Later rounds search with each query's members too."""
     return sweep_seconds(residues_in(queries), target_residues) * (_MEMBERS_A_QUERY if iterations > 1 else 1)
 
 
 def indexing_seconds(files: Iterable[Source]) -> float:
-    """Core-seconds to embed those that are not indexes."""
+    """Estimate the core-seconds that it takes to embed the files that are not indexes yet."""
     return sum(encoding_seconds(residues_in(file), on_gpu=False) for file in files if not Path(file.path).is_dir())
 
 
 def benchmark_seconds(config: Benchmark) -> float:
-    """Core-seconds for a whole benchmark on CPUs, with nothing cached."""
+    """Estimate the core-seconds of a whole benchmark on CPUs, with nothing cached."""
     plans = [config.plan(method) for method in config.methods]
     tasks = config.task_count("tune") + config.task_count("test")
     seconds = tasks * _SECONDS_A_PAGE + sum(_SECONDS_TO_START * (1 + plan.needs_tuning) for plan in plans)
@@ -114,18 +149,19 @@ def benchmark_seconds(config: Benchmark) -> float:
 
 
 def job_minutes(core_seconds: float, threads: int, gpus: int = 0) -> int:
-    """The time to ask for, with room to spare."""
+    """Give the time that a job asks for, with room to spare."""
     cores = _GPU_IN_CORES if gpus else threads
     return min(_MOST_MINUTES, math.ceil(10 + _MARGIN * core_seconds / 60 / cores))
 
 
 def job_megabytes(plan: Plan, threads: int, gpus: int) -> int:
-    """The memory to ask for. Each core has a process of its own."""
-    return _MEGABYTES_BESIDE_A_GPU if gpus else KINDS[plan.family].megabytes * threads
+    """Give the memory that a job asks for. Each core has a process of its own."""
+    return _MEGABYTES_BESIDE_A_GPU if gpus else KINDS[plan.kind].megabytes * threads
 
 
 def scan_minutes(proteome: Path, models: int, features: str, threads: int, gpus: int) -> int:
-    """A compressed file has about two residues a byte. One that is still to be downloaded counts as a human's."""
+    """Give the time that a scan asks for."""
+    # A compressed file has about two residues a byte. One that is still to be downloaded counts as a human's.
     residues = 2 * proteome.stat().st_size if proteome.is_file() else 12e6
     unembedded = residues if features == "esm2" else 0
     seconds = scan_seconds(residues, unembedded, [features] * models, bool(gpus))

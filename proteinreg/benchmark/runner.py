@@ -11,13 +11,13 @@ from types import ModuleType
 
 from joblib import Parallel, delayed
 
-from proteinreg import __version__
-from proteinreg.benchmark.kinds import KINDS
+from proteinreg.benchmark.config.methods import KINDS
+from proteinreg.benchmark.provenance import run_provenance
 from proteinreg.benchmark.revision import RESULTS_REVISION
 from proteinreg.benchmark.runs import Outcome, Run
 from proteinreg.io.cache import ArrayCache
 from proteinreg.io.files import digest
-from proteinreg.runtime.devices import resolve_device
+from proteinreg.runtime.devices import gpu_flags, resolve_device
 from proteinreg.runtime.process import prepare_process
 from proteinreg.training.registry import STRENGTHS
 
@@ -36,7 +36,7 @@ class Runner:
         self._cache = ArrayCache(cache / "runs")
 
     def outcomes(self, runs: Sequence[Run]) -> list[Outcome]:
-        """Each run is stored as it finishes, so that a killed job loses only the runs in progress."""
+        """Give each run's outcome. Each is cached as it finishes, so a killed job loses only the runs in progress."""
         known = {run.cache_key: Outcome.from_arrays(entry) for run in runs if (entry := self._cache.get(run.cache_key))}
         pending = list({run.cache_key: run for run in runs if run.cache_key not in known}.values())
         start = shown = time.monotonic()
@@ -55,7 +55,7 @@ class Runner:
             self._cache.discard(run.cache_key)
 
     def _execute(self, runs: list[Run]) -> Iterable[Finished]:
-        kind = KINDS[runs[0].family]
+        kind = KINDS[runs[0].kind]
         if kind.uses_gpu and (device := resolve_device(self._device)).type == "cuda":
             if kind.stacks:
                 return self._in_stacks(runs, str(device))
@@ -89,7 +89,7 @@ class Runner:
 
 
 def _backend(run: Run) -> ModuleType:
-    return import_module(KINDS[run.family].module)
+    return import_module(f"proteinreg.benchmark.methods.{KINDS[run.kind].runner}")
 
 
 def _bytes(run: Run) -> int:
@@ -117,9 +117,11 @@ def _one_by_one(runs: list[Run], cache: Path) -> Finished:
 def _finish(runs: list[Run], cache: Path, device: str) -> Finished:
     backend = _backend(runs[0])
     start = time.perf_counter()
-    outcomes = backend.execute(runs, cache, device)
+    with gpu_flags(device):
+        outcomes = backend.execute(runs, cache, device)
     seconds = (time.perf_counter() - start) / len(runs)
     for run, outcome in zip(runs, outcomes, strict=True):
-        outcome.details.update(seconds=seconds, device=device, version=__version__, revision=RESULTS_REVISION)
+        outcome.details.update(seconds=seconds, device=device, revision=RESULTS_REVISION)
+        outcome.details.update(run_provenance(run.method, device))
         ArrayCache(cache / "runs").put(run.cache_key, outcome.to_arrays())
     return [(run.cache_key, outcome) for run, outcome in zip(runs, outcomes, strict=True)]

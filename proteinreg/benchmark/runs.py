@@ -8,7 +8,6 @@ from typing import Any, Generic, Self, TypeVar
 
 import numpy as np
 
-from proteinreg.benchmark.config.methods import Family
 from proteinreg.benchmark.config.plan import Variant
 from proteinreg.benchmark.revision import RESULTS_REVISION
 from proteinreg.benchmark.tasks import AnyTask
@@ -25,7 +24,7 @@ class Run(Generic[KindOfTask]):
 
     task: KindOfTask
     method: str
-    family: Family
+    kind: str
     augment: bool
     seed: int
     settings: Settings  # all of them, defaults included
@@ -37,12 +36,12 @@ class Run(Generic[KindOfTask]):
 
     @property
     def random_key(self) -> int:
-        """The same for every method and setting, so that paired runs share their starting weights and mutations."""
+        """The key of the run's random stream. Paired runs share it, and so their starting weights and mutations."""
         return seed_from("run", self.task.name, self.seed)
 
     @cached_property
     def cache_key(self) -> str:
-        """Changes with anything that decides the outcome."""
+        """The run's name in the cache, which changes with anything that decides the outcome."""
         settings = dict(self.settings)
         if "model" in settings:
             settings["model"] = model_revision(settings["model"])
@@ -70,14 +69,14 @@ class Outcome:
             self.scores = np.zeros_like(self.scores)
 
     def to_arrays(self) -> dict[str, np.ndarray]:
-        """The form that the cache stores. A dot marks the names of parameters."""
+        """Convert to the form that the cache stores. A dot marks the names of parameters."""
         about = np.bytes_(json.dumps({"diverged": self.diverged, "details": self.details}).encode())
         parameters = {f".{name}": array for name, array in self.parameters.items()}
         return {"scores": self.scores, "about": np.asarray(about), **self.curves, **parameters}
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, np.ndarray]) -> Self:
-        """The inverse of `to_arrays`."""
+        """Read what `to_arrays` gave."""
         curves = {name: array for name, array in arrays.items() if name not in ("scores", "about") and name[0] != "."}
         parameters = {name[1:]: array for name, array in arrays.items() if name[0] == "."}
         return cls(arrays["scores"], curves=curves, parameters=parameters, **json.loads(arrays["about"].item()))

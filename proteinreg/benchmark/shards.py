@@ -9,8 +9,8 @@ import re
 from collections.abc import Sequence
 from typing import Protocol, TypeVar
 
+from proteinreg.benchmark.config.methods import KINDS
 from proteinreg.benchmark.config.plan import Plan
-from proteinreg.benchmark.kinds import KINDS
 from proteinreg.errors import InputError, suggestion
 from proteinreg.training.registry import STRENGTHS
 
@@ -29,28 +29,28 @@ Named = TypeVar("Named", bound=_Named)
 
 
 def numbered_shards(count: int) -> list[str]:
-    """The folders of that many shards."""
+    """Name the folders of `count` shards."""
     return [f"shards/{number}of{count}/" for number in range(1, count + 1)]
 
 
 def task_shard(task: str) -> str:
-    """The folder of the shard that holds that task alone."""
+    """Name the folder of the shard that holds one task alone."""
     return f"shards/{task}/"
 
 
 def is_one_task(shard: str) -> bool:
-    """Whether a shard is named after a task."""
+    """Say whether a shard is named after a task."""
     return bool(shard) and not _NUMBERED.fullmatch(shard)
 
 
 def shard_count(tasks: int, tasks_per_job: int) -> int:
-    """The fewest shards that hold no more than `tasks_per_job` each."""
+    """Count the fewest shards that hold no more than `tasks_per_job` tasks each."""
     return max(1, math.ceil(tasks / tasks_per_job))
 
 
 def gpu_shard_count(tasks: int, tasks_per_job: int, plan: Plan, seeds: int, *, tuning: bool) -> int:
-    """As `shard_count`, but few enough that each job has the runs to fill a card."""
-    if not KINDS[plan.family].stacks:
+    """Count shards as `shard_count` does, but few enough that each job has the runs to fill a GPU."""
+    if not KINDS[plan.kind].stacks:
         return shard_count(tasks, tasks_per_job)
     # Runs share a stack if they differ only in task, seed and strengths.
     strengths = math.prod(len(values) for name, values in plan.grid.items() if name in STRENGTHS)
@@ -59,14 +59,14 @@ def gpu_shard_count(tasks: int, tasks_per_job: int, plan: Plan, seeds: int, *, t
 
 
 def fraction(shard: str, tasks: int) -> float:
-    """About how much of that many tasks a shard holds."""
+    """Estimate the share of all tasks that a shard holds."""
     if match := _NUMBERED.fullmatch(shard):
         return 1 / int(match[2])
     return 1 / max(1, tasks) if shard else 1
 
 
 def share_of(items: Sequence[Item], shard: str) -> list[Item]:
-    """A numbered shard's stretch of `items`. Any other shard has them all."""
+    """Give a numbered shard's stretch of `items`. Any other shard has them all."""
     if not (match := _NUMBERED.fullmatch(shard)):
         return list(items)
     number, count = int(match[1]), int(match[2])
@@ -74,14 +74,14 @@ def share_of(items: Sequence[Item], shard: str) -> list[Item]:
 
 
 def tasks_in(tasks: Sequence[Named], shard: str) -> list[Named]:
-    """The tasks that a shard holds. Neighbours stay together, since they share their searches."""
+    """Give the tasks that a shard holds. Neighbours stay together, since they share their searches."""
     if not is_one_task(shard):
         return share_of(tasks, shard)
     return [task_named(tasks, shard.split("/")[1])]
 
 
 def task_named(tasks: Sequence[Named], name: str) -> Named:
-    """Raises InputError if there is none."""
+    """Find the task of that name. Raises InputError if there is none."""
     for task in tasks:
         if task.name == name:
             return task

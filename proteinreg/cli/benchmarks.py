@@ -1,4 +1,4 @@
-"""`proteinreg init`, `run`, `evaluate` and `compare`."""
+"""The commands `init`, `presets`, `run`, `evaluate` and `compare`."""
 
 import sys
 from pathlib import Path
@@ -10,6 +10,7 @@ import typer
 def register(app: typer.Typer) -> None:
     """Add these commands to `app`."""
     app.command()(init)
+    app.command()(presets)
     app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})(run)
     app.command()(evaluate)
     app.command()(compare)
@@ -25,9 +26,18 @@ def init(
     write_template(preset, path)
 
 
+def presets() -> None:
+    """List the bundled configs for `run` and `init`, with the purpose, downloads and cost of each."""
+    from proteinreg.benchmark.report.console import presets_text
+
+    print(presets_text())
+
+
 def run(
     context: typer.Context,
-    preset: Annotated[str | None, typer.Option(metavar="NAME", help="A bundled config, such as demo.")] = None,
+    preset: Annotated[
+        str | None, typer.Option(metavar="NAME", help="A bundled config: see `proteinreg presets`.")
+    ] = None,
 ) -> None:
     """Run the workflow in this folder, on a preset or on ./config.yaml.
 
@@ -60,7 +70,12 @@ def evaluate(
 
 def compare(
     folder: Annotated[Path, typer.Argument(metavar="RESULTS", help="A folder such as results/mine.")],
-    baseline: Annotated[Path, typer.Argument(metavar="BASELINE", help="Another, with the same splits.")],
+    baseline: Annotated[
+        Path,
+        typer.Argument(
+            metavar="BASELINE", help="Another with the same splits, or a published table such as docs/results/scop167."
+        ),
+    ],
     every_pair: Annotated[bool, typer.Option("--all", help="Test every method against every other.")] = False,
 ) -> None:
     """Print paired tests between two results folders, as a table. Differences are RESULTS less BASELINE.

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from support import motif_task, needs
 
 from proteinreg.benchmark.config.loading import load_config
-from proteinreg.benchmark.config.methods import RIVALS
+from proteinreg.benchmark.config.methods import KINDS
 from proteinreg.benchmark.methods import codes, kernels, profile_search, svm
 from proteinreg.benchmark.runs import Run
 from proteinreg.sequences.alignment import score_matrix
@@ -17,12 +17,12 @@ from proteinreg.sequences.alphabet import AMINO_ACIDS
 
 TASK = motif_task(per_class=12)
 SEQUENCES = st.lists(st.text("ACDX", min_size=1, max_size=14), min_size=2, max_size=5)
-SVMS = [name for name, rival in RIVALS.items() if rival.family == "svm"]
+SVMS = list(KINDS["svm"].rivals)
 
 
 def run_of(method, **settings):
     plan = load_config({}).plan(method)
-    return Run(TASK, method, plan.family, False, 0, plan.defaults | settings)
+    return Run(TASK, method, plan.kind, False, 0, plan.defaults | settings)
 
 
 def brute_force(sequences, k, mismatches):
@@ -92,6 +92,6 @@ def test_sequences_without_a_hit_tie_at_the_bottom():
 
 def test_the_codes_need_no_tuning_and_find_a_motif(tmp_path):
     plan, task = load_config({"methods": ["esm2_codes"]}).plan("esm2_codes"), motif_task()
-    (outcome,) = codes.execute([Run(task, plan.method, plan.family, False, 0, plan.defaults)], tmp_path, "cpu")
+    (outcome,) = codes.execute([Run(task, plan.method, plan.kind, False, 0, plan.defaults)], tmp_path, "cpu")
     assert not plan.needs_tuning
     assert task.metrics(outcome.scores)["auroc"] > 0.9

@@ -81,7 +81,7 @@ def test_copies_never_overlap(domains, matches):
 
 @pytest.mark.parametrize("features", ["esm2", "onehot"])
 def test_train_has_the_settings_that_the_benchmark_chose(features):
-    benchmark = load_config({"preset": "scop167-tuned"})
+    benchmark = load_config({"preset": "scop167-rebuilt"})
     for method in [*TABLE_3, "vat", "sn_penalty_pi+pgd_linf"]:
         recipe = Recipe.of(features, method, seed=0)
         plan = benchmark.plan(recipe.method)

@@ -100,5 +100,5 @@ def test_feature_alignment_is_smith_waterman(lengths):
 @pytest.mark.parametrize("method", ["esm2_probe", "esm2:none", "esm2:adv_penalty+sn_proj"])
 def test_methods_on_features_learn_a_motif(method, tiny_esm2, tmp_path, device):
     plan, task = load_config({"esm2": {"model": tiny_esm2}}).plan(method), motif_task(per_class=16)
-    run = Run(task, method, plan.family, False, 0, plan.defaults | {"tau": 1.0, "adv_epsilon": 1.0})
+    run = Run(task, method, plan.kind, False, 0, plan.defaults | {"tau": 1.0, "adv_epsilon": 1.0})
     assert task.metrics(Runner(tmp_path, str(device), 1).outcomes([run])[0].scores)["auroc"] > 0.85

@@ -12,7 +12,8 @@ import pytest
 import yaml
 from support import CHECKOUT, assert_clear_error, needs, proteinreg
 
-from proteinreg.benchmark.config.loading import load_config, merged, read_yaml
+from proteinreg.benchmark.config.inheritance import merged
+from proteinreg.benchmark.config.loading import load_config, read_yaml
 from proteinreg.io.files import read_table
 
 pytestmark = needs("blastp")

@@ -1,5 +1,5 @@
-# The paper's protocol: ASTRAL's official file, UniRef50, and every point of each grid. It needs a cluster.
+# The paper's protocol for Table 3: ASTRAL's official file, its negatives, UniRef50 and every point of each grid.
 benchmark: paper
-data: {source: astral-1.67}
+data: {source: astral-1.67, negatives: ratio}
 extension: {database: uniref50}
 tuning: {strategy: full}

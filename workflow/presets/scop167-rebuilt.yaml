@@ -1,9 +1,4 @@
-# The whole comparison of docs/results.md, on data that anyone can download, with its settings fixed.
-preset: scop167-tuned
-data: {source: scop167-rebuilt}
-extension: {database: swissprot}
-# One seed, so that the rows of Table 3 are those of the shipped config.yaml.
-seeds_by_method: {weight_decay: 1, sn_proj: 1, "esm2:none": 1, "esm2:sn_proj": 1}
+# The paper's Table 3 with every rival and the methods on ESM-2, on a close relative of its data.
 methods:
   - none
   - weight_decay

@@ -11,7 +11,9 @@ if (ROOT / "proteinreg").is_dir():
     os.environ.update(PYTHONPATH=os.pathsep.join(filter(None, [str(ROOT), os.environ.get("PYTHONPATH")])))
 
 from proteinreg.benchmark import costs, shards
-from proteinreg.benchmark.kinds import KINDS
+from proteinreg.benchmark.config.benchmark import Benchmark
+from proteinreg.benchmark.config.methods import KINDS, RIVALS
+from proteinreg.benchmark.results_folder import require_replaceable
 from proteinreg.benchmark.revision import RESULTS_REVISION
 from proteinreg.benchmark.config.loading import workflow_config
 from proteinreg.errors import exit_on_error
@@ -33,7 +35,8 @@ with exit_on_error():
     SOURCES = CONFIG.sources()
     OWN_FILES = CONFIG.local_files() + ([CONFIG.families.table] if CONFIG.kind == "families" else [])
     require_outside([Path(file) for file in OWN_FILES], Path("results", CONFIG.benchmark))
-    FORECAST = forecast_text(CONFIG)
+    if workflow.is_main_process:
+        require_replaceable(CONFIG, Path("results", CONFIG.benchmark))
 
 RESULTS = f"results/{CONFIG.benchmark}"
 LOGS = f"{RESULTS}/logs"
@@ -56,7 +59,8 @@ config.update(device=CONFIG.device, cache=CONFIG.cache, mirrors=CONFIG.mirrors, 
 
 PROGRESS = ProgressBar()
 if workflow.is_main_process:
-    print(FORECAST, end="", file=sys.stderr)
+    with exit_on_error():
+        print(forecast_text(CONFIG, WANTS_GPU), end="", file=sys.stderr)
     if CONFIG.progress and not workflow.output_settings.dryrun:
         PROGRESS.replace_messages_of(logger)
 

@@ -13,14 +13,14 @@ wildcard_constraints:
 
 
 def gpus(wildcards):
-    return int(WANTS_GPU and KINDS[PLANS[wildcards.method].family].uses_gpu)
+    return int(WANTS_GPU and KINDS[PLANS[wildcards.method].kind].uses_gpu)
 
 
 def environment(wildcards):
     """Snakemake takes a function's answer as a path from the working folder."""
-    if wildcards.method == "psiblast":
-        return str(ENVIRONMENTS / "blast.yaml")
-    return str(ENVIRONMENTS / ("cuda.yaml" if gpus(wildcards) else "cpu.yaml"))
+    if wildcards.method in RIVALS:
+        return str(ENVIRONMENTS / f"{RIVALS[wildcards.method].environment}.yaml")
+    return GPU_ENVIRONMENT if gpus(wildcards) else ENVIRONMENT
 
 
 def shards_of(role):

@@ -42,8 +42,8 @@ rule split:
         f"{LOGS}/split.log",
     params:
         data=CONFIG.data.model_dump(),
-        # It decides the roles only of the tasks in `data.only`.
-        tunes=CONFIG.tunes if CONFIG.data.only else True,
+        # It matters only where a tuning task may be scored as a test task, and should rerun nothing elsewhere.
+        tunes=CONFIG.tunes if CONFIG.data.only or CONFIG.stored_settings else True,
         keep_close_copies=CONFIG.extension.keep_close_copies,
         seed=CONFIG.seed,
         revision=RESULTS_REVISION,
@@ -195,4 +195,4 @@ rule keep:
 
 
 if CONFIG.keep_models:
-    TARGETS += expand(rules.keep.output, method=[name for name, plan in PLANS.items() if KINDS[plan.family].features])
+    TARGETS += expand(rules.keep.output, method=[name for name, plan in PLANS.items() if KINDS[plan.kind].keeps_models])

@@ -8,13 +8,14 @@ from pydantic import (
     AfterValidator,
     BeforeValidator,
     Field,
+    PrivateAttr,
     TypeAdapter,
     ValidationError,
     ValidationInfo,
     model_validator,
 )
 
-from proteinreg.benchmark.config.methods import TABLE_3, Family, Grid, parts_of, single_parts, strength_grid
+from proteinreg.benchmark.config.methods import KINDS, RIVALS, TABLE_3, Grid, parts_of, single_parts, strength_grid
 from proteinreg.benchmark.config.own_methods import OWN, OwnMethod, OwnName, built_in_part, check_combination
 from proteinreg.benchmark.config.plan import Plan, Tuning, Variant
 from proteinreg.benchmark.config.sources import Source
@@ -24,6 +25,13 @@ from proteinreg.runtime.devices import DEVICE_NAMES
 
 _USUAL_TASKS = 51
 _WEIGHT_DECAY_BESIDE_OTHERS = [0.0, 1e-4, 1e-3, 1e-2]
+# These settings say how a trained network is measured, and have no bearing on its training.
+_ONLY_MEASURED = {"bounded_images", "l2_attacks", "linf_attacks", "attack_steps", "attack_restarts"}
+
+
+def dotted(section: str, values: dict[str, Any]) -> dict[str, Any]:
+    """Name a section's keys in full, as in training.epochs."""
+    return {f"{section}.{name}": value for name, value in values.items()}
 
 
 def _built_in(method: str) -> str:
@@ -84,23 +92,25 @@ class Workflow(Section):
     @property
     @abstractmethod
     def kind(self) -> str:
-        """The name of its file of rules."""
+        """The name of this workflow's file in workflow/rules/."""
 
     @abstractmethod
     def sources(self) -> dict[str, Source]:
-        """The input files, by what they are for."""
+        """Give the input files, keyed by what each is for."""
 
     def local_files(self) -> list[str]:
-        """The user's files that the workflow reads."""
+        """List the user's files that the workflow reads."""
         return [source.path for source in self.sources().values() if not source.url]
 
     def language_models(self) -> dict[str, list[int]]:
-        """Each ESM-2 model that some job needs, with the layers that it can ask for."""
+        """Give each ESM-2 model that some job needs, with the layers that jobs can ask for."""
         return {}
 
     def described(self) -> dict[str, Any]:
-        """The keys that decide the results."""
-        return self.model_dump(mode="json", exclude={*Workflow.model_fields, "tasks_per_job", "redo"})
+        """Give the keys that decide the results, as JSON values."""
+        return self.model_dump(
+            mode="json", exclude={*Workflow.model_fields, "tasks_per_job", "redo", "stored_settings"}
+        )
 
 
 class Benchmark(Workflow):
@@ -118,8 +128,15 @@ class Benchmark(Workflow):
     tuning: Tuning = Tuning()
     grids: dict[AnyMethod, dict[str, Annotated[list[Any], *LISTED]]] = {}
     settings: dict[AnyMethod, dict[Variant, dict[str, Any]]] = {}
+    stored_settings: bool | None = None
     tasks_per_job: Count | None = None
     redo: Annotated[list[str], BeforeValidator(_listed)] = []
+    _tuned_because: dict[str, str] = PrivateAttr(default_factory=dict)
+
+    @property
+    def tuned_because(self) -> dict[str, str]:
+        """For each method that is tuned although there are stored settings, the key that rules those out."""
+        return self._tuned_because
 
     @property
     @abstractmethod
@@ -127,20 +144,28 @@ class Benchmark(Workflow):
         """Which of the paper's experiments to show beside this one."""
 
     @abstractmethod
-    def family(self, method: str) -> Family:
-        """The kind of a method."""
-
-    @abstractmethod
-    def defaults(self, method: str) -> Section:
-        """A method's settings, where nothing tunes or fixes them."""
+    def kind_of(self, method: str) -> str:
+        """Name a method's row in the table of kinds."""
 
     @abstractmethod
     def task_names(self, role: str) -> list[str] | None:
-        """The tasks of a role, or None if only the data can tell."""
+        """List the tasks of a role, or give None if only the data can tell."""
 
     @abstractmethod
-    def task_size(self, role: str) -> float:
-        """The cost of a run on one task of a role, where a task of the standard size costs 1."""
+    def data_conditions(self) -> dict[str, Any]:
+        """Give the keys about the data that tuned settings depend on."""
+
+    def tuning_conditions(self, method: str) -> dict[str, Any]:
+        """Give every key that a method's tuned settings depend on, by its dotted name."""
+        # The only settings that a rival takes from the config are those in `esm2`.
+        section = KINDS[self.kind_of(method)].section or "esm2"
+        training = self.defaults(method).model_dump(exclude=_ONLY_MEASURED)
+        return self.data_conditions() | dotted(section, training) | dotted("tuning", self.tuning.model_dump())
+
+    def defaults(self, method: str) -> Section:
+        """Give the settings that a method has where nothing tunes or fixes them."""
+        section = KINDS[self.kind_of(method)].section
+        return getattr(self, section) if section else Section()
 
     @property
     def comparable_to_paper(self) -> bool:
@@ -153,40 +178,42 @@ class Benchmark(Workflow):
         return any(self.plan(method).needs_tuning for method in self.methods)
 
     def task_count(self, role: str) -> int:
-        """How many tasks have that role. It is a guess where only the data can tell."""
+        """Count the tasks of a role, or guess where only the data can tell."""
         names = self.task_names(role)
         return _USUAL_TASKS if names is None else len(names)
 
     def redone_tasks(self, method: str) -> list[str]:
-        """The tasks on which `redo` asks for a method's runs to be made again. An empty name stands for all."""
+        """List the tasks on which `redo` asks for a method's runs to be made again. An empty name stands for all."""
         return [task for name, _, task in (entry.partition("/") for entry in self.redo) if name == method]
 
     def own_parts(self, method: str) -> dict[str, OwnMethod]:
-        """The user's own methods that a method is made of."""
+        """Give the user's own methods that a method is made of."""
         return {name: self.own_methods[name] for name in method.split("+") if name in self.own_methods}
 
     def built_in(self, method: str) -> str:
-        """The method without those."""
+        """Name the method that is left without the user's own parts."""
         return built_in_part(method, self.own_methods)
 
     def local_files(self) -> list[str]:
-        """The user's data, and the files of their own methods."""
+        """List the user's data and the files of their own methods."""
         return super().local_files() + [str(path) for own in self.own_methods.values() for path in own.paths()]
 
     def default_grid(self, method: str) -> Grid:
-        """Each part's strength and then, as in the paper, weight decay."""
-        grid = self._own_grid(method) | strength_grid(self.built_in(method))
-        if self.family(method) == "own_scorer":
-            return grid
-        return grid if not grid or "weight_decay" in grid else grid | {"weight_decay": _WEIGHT_DECAY_BESIDE_OTHERS}
+        """Give a rival's own grid, or each part's strength and then, as in the paper, weight decay."""
+        if method in RIVALS:
+            return dict(RIVALS[method].grid)
+        kind, grid = KINDS[self.kind_of(method)], self._own_grid(method) | strength_grid(self.built_in(method))
+        if grid and kind.section:
+            grid.setdefault("weight_decay", _WEIGHT_DECAY_BESIDE_OTHERS)
+        return {name: kind.grids.get(name, values) for name, values in grid.items()}
 
     def variants(self, method: str) -> list[Variant]:
-        """Whether a method runs plain, augmented or both."""
-        wanted = self.augment_by_method.get(method, self.augment)
+        """Say whether a method runs plain, augmented or both."""
+        wanted = self.augment_by_method.get(method, self.augment) if KINDS[self.kind_of(method)].augments else [False]
         return ["augmented" if augment else "plain" for augment in sorted(wanted)]
 
     def plan(self, method: str) -> Plan:
-        """All that a job needs to know of a method."""
+        """Gather all that a job needs to know of a method."""
         grid = self.default_grid(method)
         for source in (*single_parts(method), method):
             for name, values in self.grids.get(source, {}).items():
@@ -198,11 +225,11 @@ class Benchmark(Workflow):
         variants, defaults = self.variants(method), self.defaults(method).model_dump()
         if own := self.own_parts(method):
             defaults[OWN] = {name: part.described() for name, part in own.items()}
-        if self.family(method) in ("own_scorer", "codes") and not grid:
+        if not grid and not KINDS[self.kind_of(method)].section:
             fixed = {"plain": {}}
         return Plan(
             method=method,
-            family=self.family(method),
+            kind=self.kind_of(method),
             variants=variants,
             defaults=defaults,
             grid=grid,
@@ -211,11 +238,11 @@ class Benchmark(Workflow):
         )
 
     def seeds_of(self, method: str) -> list[int]:
-        """The seeds of a method's runs on each test task."""
+        """List the seeds of a method's runs on each test task."""
         return list(range(self.seed, self.seed + self.seeds_by_method.get(method, self.seeds)))
 
     def tuned_before(self, method: str) -> list[str]:
-        """The methods whose best settings a combination starts from."""
+        """List the methods whose best settings a combination starts from."""
         staged = self.tuning.strategy == "staged" and self.plan(method).needs_tuning
         return [part for part in single_parts(method) if staged and part in self.methods]
 
@@ -223,6 +250,9 @@ class Benchmark(Workflow):
     def _plans_hold(self) -> Self:
         for method in (*self.methods, *self.grids, *self.settings):
             self.plan(method)
+        for method, wanted in self.augment_by_method.items():
+            if True in wanted and not KINDS[self.kind_of(method)].augments:
+                raise ValueError(f"augment_by_method: {method} cannot be augmented")
         for entry in self.redo:
             if (method := entry.partition("/")[0]) not in self.methods:
                 raise ValueError(f"redo: {method!r} is not among the methods. {suggestion(method, self.methods)}")
@@ -246,7 +276,7 @@ class Benchmark(Workflow):
         if name in own_settings:
             return value
         strengths = list(strength_grid(self.built_in(method)))
-        if (strengths or self.family(method) == "own_network") and "weight_decay" not in strengths:
+        if (strengths or self.kind_of(method) == "own_network") and "weight_decay" not in strengths:
             strengths.append("weight_decay")
         if name not in (known := [*own_settings, *strengths, *type(defaults).model_fields]):
             raise ValueError(f"{where}: unknown setting {name!r}. {suggestion(name, known)}")

@@ -4,10 +4,9 @@ from typing import Any, Literal, Self
 
 from pydantic import field_validator, model_validator
 
-from proteinreg.benchmark.config.benchmark import Benchmark, FolderName
+from proteinreg.benchmark.config.benchmark import Benchmark, FolderName, dotted
 from proteinreg.benchmark.config.image_sources import image_sources
-from proteinreg.benchmark.config.methods import Family, Grid, family_of, strength_grid
-from proteinreg.benchmark.config.plan import Variant
+from proteinreg.benchmark.config.methods import Grid, kind_of, strength_grid
 from proteinreg.benchmark.config.sources import Source
 from proteinreg.images.settings import FIXED_MOMENTS, Dataset
 from proteinreg.io.schema import Count, Natural, Section
@@ -32,10 +31,6 @@ _PHOTOGRAPH_GRIDS: Grid = {
     "pgd_l2_epsilon": [0.01, 0.03, 0.1, 0.3, 1.0],
 }
 _POOL = {"mnist": 60_000, "cifar10": 50_000, "digits": 1_297}
-# The cost of an image, where the MNIST network's is 1.
-_COSTS = {"mnist_cnn": 1, "vgg11": 3, "resnet18": 14}
-# That of scoring an image, where training on it costs 1.
-_SCORING_COST = 1 / 3
 
 
 class Images(Section):
@@ -49,7 +44,9 @@ class Images(Section):
     subsets: Count = 10
 
 
-class _OnImages(Benchmark):
+class OnImages(Benchmark):
+    """What the benchmarks of classifiers and of GANs share."""
+
     benchmark: FolderName = "images"
     images: Images = Images()
 
@@ -58,7 +55,8 @@ class _OnImages(Benchmark):
         return "images"
 
     @property
-    def _train_size(self) -> int:
+    def train_size(self) -> int:
+        """The number of images in a training set."""
         return _POOL[self.images.dataset] if self.images.train_size == "all" else self.images.train_size
 
     def sources(self) -> dict[str, Source]:
@@ -70,8 +68,8 @@ class _OnImages(Benchmark):
             return [f"subset{number + 1}" for number in range(self.images.subsets)]
         return ["subset0"] if self.images.validation_size else []
 
-    def task_size(self, role: str) -> float:
-        return self._train_size
+    def data_conditions(self) -> dict[str, Any]:
+        return dotted("images", self.images.model_dump(include={"dataset", "train_size", "validation_size"}))
 
     @field_validator("own_methods", mode="before")
     @classmethod
@@ -83,14 +81,14 @@ class _OnImages(Benchmark):
     @model_validator(mode="after")
     def _fits_images(self) -> Self:
         for method in self.methods:
-            if family_of(method) != "cnn":
+            if kind_of(method) != "cnn":
                 raise ValueError(f"methods: {method} is for proteins")
             if not self.images.validation_size and self.plan(method).needs_tuning:
                 raise ValueError(f"images.validation_size is 0, so {method} cannot be tuned")
         return self
 
 
-class ImageBenchmark(_OnImages):
+class ImageBenchmark(OnImages):
     """Classifiers of images."""
 
     training: ImageSettings = ImageSettings()
@@ -98,18 +96,14 @@ class ImageBenchmark(_OnImages):
     @property
     def experiment(self) -> str:
         """The paper's table for this dataset, size and network, if it has one."""
-        size = {1000: "1k", 5000: "5k"}.get(self._train_size, self._train_size)
+        size = {1000: "1k", 5000: "5k"}.get(self.train_size, self.train_size)
         if self.images.dataset == "cifar10":
             return f"cifar{size}_{self.training.network}"
         return f"{self.images.dataset}{size}" if self.training.network == "mnist_cnn" else ""
 
-    def family(self, method: str) -> Family:
+    def kind_of(self, method: str) -> str:
         """Every method trains the same kind of network."""
         return "image"
-
-    def defaults(self, method: str) -> Section:
-        """Every method has the same schedule."""
-        return self.training
 
     def default_grid(self, method: str) -> Grid:
         """Each part's strength and then the learning rate. Weight decay is a part like any other."""
@@ -117,14 +111,6 @@ class ImageBenchmark(_OnImages):
         grid = {name: own.get(name, values) for name, values in strength_grid(method).items()}
         rates = self.training.learning_rates
         return grid | ({"learning_rate": list(rates)} if rates and self.tuning.strategy != "sweep" else {})
-
-    def task_size(self, role: str) -> float:
-        """It grows with the network, with validation, and with the learning rates that a test subset tries."""
-        training, images = self.training, super().task_size(role)
-        if training.validate_every:
-            images += _SCORING_COST * self.images.validation_size / training.validate_every
-        repeats = max(1, len(training.learning_rates)) if role == "test" else 1
-        return images * repeats * _COSTS[training.network] * training.width**2
 
     @model_validator(mode="after")
     def _can_choose_a_rate(self) -> Self:
@@ -142,7 +128,7 @@ class ImageBenchmark(_OnImages):
         return self
 
 
-class GanBenchmark(_OnImages):
+class GanBenchmark(OnImages):
     """GANs, whose critics the methods regularize."""
 
     gan: GanSettings = GanSettings()
@@ -152,17 +138,9 @@ class GanBenchmark(_OnImages):
         """The paper has no table of GANs."""
         return ""
 
-    def family(self, method: str) -> Family:
+    def kind_of(self, method: str) -> str:
         """Every method trains the same kind of network."""
         return "gan"
-
-    def defaults(self, method: str) -> Section:
-        """Every method has the same schedule."""
-        return self.gan
-
-    def variants(self, method: str) -> list[Variant]:
-        """A GAN is never augmented."""
-        return ["plain"]
 
     def default_grid(self, method: str) -> Grid:
         """Each part's strength."""

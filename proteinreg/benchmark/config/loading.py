@@ -1,8 +1,8 @@
-"""From YAML and presets to a checked config, with messages that name what is wrong."""
+"""Reading a config from YAML files and presets, and checking it with messages that name what is wrong."""
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import yaml
 from pydantic import BaseModel, ValidationError
@@ -11,6 +11,7 @@ from pydantic_core import ErrorDetails
 from proteinreg.benchmark.config.benchmark import Workflow
 from proteinreg.benchmark.config.families import FamilyWorkflow
 from proteinreg.benchmark.config.images import GanBenchmark, ImageBenchmark
+from proteinreg.benchmark.config.inheritance import Layer, combined, resolved
 from proteinreg.benchmark.config.own_methods import OWN, OwnMethod
 from proteinreg.benchmark.config.proteins import ProteinBenchmark
 from proteinreg.benchmark.config.searches import SearchWorkflow, SensitivityWorkflow
@@ -20,19 +21,29 @@ from proteinreg.io.files import write_text
 from proteinreg.io.text import read_lines
 
 PRESETS = WORKFLOW / "presets"
-# The section that makes a config one of each kind.
-_KINDS: dict[str, type[Workflow]] = {
-    "families": FamilyWorkflow,
-    "search": SearchWorkflow,
-    "sensitivity": SensitivityWorkflow,
-    "gan": GanBenchmark,
-    "images": ImageBenchmark,
+TUNED_SETTINGS = WORKFLOW / "tuned_settings.yaml"
+
+
+class WorkflowKind(NamedTuple):
+    """A kind of workflow: the class of its config, and the paths in its results folder to name when it ends."""
+
+    schema: type[Workflow]
+    outputs: Mapping[str, str] = {}
+
+
+# A config is of the first kind whose section it has, and otherwise is a protein benchmark.
+WORKFLOWS = {
+    "families": WorkflowKind(FamilyWorkflow, {"Models": "models", "Hits and their reports": "hits"}),
+    "search": WorkflowKind(SearchWorkflow, {"Hits": "hits.{config.search.format}", "Page": "hits.html"}),
+    "sensitivity": WorkflowKind(SensitivityWorkflow, {"Table": "summary.tsv"}),
+    "gan": WorkflowKind(GanBenchmark),
+    "images": WorkflowKind(ImageBenchmark),
 }
 
 
 class _Loader(yaml.SafeLoader):
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
-        """YAML would keep the last of a repeated key, in silence."""
+        """Refuse a repeated key, of which YAML would silently keep the last."""
         seen = set()
         for key, _ in node.value:
             if isinstance(key, yaml.ScalarNode):
@@ -43,7 +54,7 @@ class _Loader(yaml.SafeLoader):
 
 
 def read_yaml(path: Path) -> dict[str, Any]:
-    """A config file's keys. Raises InputError, with the line, if it is not YAML or repeats a key."""
+    """Read a config file's keys. Raises InputError, with the line, if it is not YAML or repeats a key."""
     try:
         content = yaml.load("".join(read_lines(path)).replace("\N{NO-BREAK SPACE}", " "), _Loader)
     except yaml.YAMLError as error:
@@ -56,11 +67,15 @@ def read_yaml(path: Path) -> dict[str, Any]:
     return content or {}
 
 
+def preset_names() -> list[str]:
+    """List the bundled configs."""
+    return sorted(path.stem for path in PRESETS.glob("*.yaml"))
+
+
 def preset_path(name: str) -> Path:
-    """The file of a bundled config. Raises InputError if there is none of that name."""
-    names = sorted(path.stem for path in PRESETS.glob("*.yaml"))
-    if name not in names:
-        raise InputError(f"unknown preset {name!r}. {suggestion(name, names)}")
+    """Find the file of a bundled config. Raises InputError if there is none of that name."""
+    if name not in preset_names():
+        raise InputError(f"unknown preset {name!r}. {suggestion(name, preset_names())}")
     return PRESETS / f"{name}.yaml"
 
 
@@ -72,30 +87,29 @@ def write_template(preset: str | None, path: Path) -> None:
     write_text(path, text)
 
 
-def merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
-    """`base` with `changes` applied. Sections are merged key by key, and lists are replaced."""
-    result = dict(base)
-    for key, value in changes.items():
-        nested = isinstance(value, Mapping) and isinstance(result.get(key), Mapping)
-        result[key] = merged(result[key], value) if nested else value
-    return result
-
-
 def workflow_config(given: Mapping[str, Any], *, own_folder: bool) -> Workflow:
-    """What Snakemake was given, over ./config.yaml unless it names a preset or the folder is another workflow's."""
+    """Lay what Snakemake was given over ./config.yaml, unless it names a preset or the folder is another workflow's."""
     file = Path("config.yaml")
     base = read_yaml(file) if own_folder and "preset" not in given and file.exists() else {}
     # A checkout's config.yaml is for proteins, and must not leak into a config file of another kind.
     of_proteins = _schema(base) is ProteinBenchmark and "preset" not in base
-    return load_config(given if of_proteins and _schema(given) is not ProteinBenchmark else merged(base, given))
+    return load_config(given) if of_proteins and _schema(given) is not ProteinBenchmark else load_config(base, given)
 
 
-def load_config(given: Mapping[str, Any]) -> Workflow:
-    """Check a config. It lies over its `preset`, which may lie over another."""
-    config, layer = _without_blanks(given), given
+def load_config(*given: Mapping[str, Any]) -> Workflow:
+    """Check the user's layers of a config. They lie over their `preset`, which may lie over another."""
+    own = [_without_blanks(layer) for layer in given]
+    presets: list[Layer] = []
+    layer = combined(own)
     while (name := layer.get("preset")) is not None:
-        layer = read_yaml(preset_path(str(name)))
-        config = merged(_without_blanks(layer), config)
+        layer = _without_blanks(read_yaml(preset_path(str(name))))
+        presets.insert(0, layer)
+    if _schema(combined([*presets, *own])) is ProteinBenchmark:
+        presets.insert(0, read_yaml(TUNED_SETTINGS))
+    return resolved(presets, own, _validated)
+
+
+def _validated(config: Layer) -> Workflow:
     schema = _schema(config)
     try:
         return schema.model_validate(config)
@@ -105,7 +119,7 @@ def load_config(given: Mapping[str, Any]) -> Workflow:
 
 
 def _schema(config: Mapping[str, Any]) -> type[Workflow]:
-    return next((schema for section, schema in _KINDS.items() if section in config), ProteinBenchmark)
+    return next((kind.schema for section, kind in WORKFLOWS.items() if section in config), ProteinBenchmark)
 
 
 def _without_blanks(config: Mapping[str, Any]) -> dict[str, Any]:

@@ -2,7 +2,7 @@
 
 from typing import Any, Literal
 
-from proteinreg.benchmark.config.methods import Family, Grid, parts_of
+from proteinreg.benchmark.config.methods import Grid, parts_of
 from proteinreg.benchmark.config.own_methods import OWN, built_in_part
 from proteinreg.io.schema import Count, Section
 
@@ -10,7 +10,7 @@ Variant = Literal["plain", "augmented"]
 
 
 class Tuning(Section):
-    """A sweep chooses nothing: every point of the grid goes on to the test tasks."""
+    """How settings are chosen. A sweep chooses nothing, and every point of the grid goes on to the test tasks."""
 
     strategy: Literal["staged", "full", "sweep"] = "staged"
     first_rung: Count = 13
@@ -20,7 +20,7 @@ class Plan(Section):
     """One method's settings: its defaults, the grid to tune over, and what the config has fixed."""
 
     method: str
-    family: Family
+    kind: str
     variants: list[Variant]
     defaults: dict[str, Any]
     grid: Grid
@@ -29,7 +29,7 @@ class Plan(Section):
 
     @property
     def needs_tuning(self) -> bool:
-        """Whether it must run on the tuning tasks."""
+        """Whether the method must run on the tuning tasks."""
         return self.uses_grid and self.tuning.strategy != "sweep"
 
     @property
@@ -39,7 +39,7 @@ class Plan(Section):
 
     @property
     def parts(self) -> list[str]:
-        """Its built-in regularizers."""
+        """The method's built-in regularizers."""
         return parts_of(built_in_part(self.method, self.defaults.get(OWN, {})))
 
     @property
@@ -48,7 +48,7 @@ class Plan(Section):
         return self.values_of("layer")
 
     def values_of(self, setting: str) -> list[Any]:
-        """Every value that a run of this method can have for a setting."""
+        """List every value that a run of this method can have for a setting."""
         if setting not in self.defaults:
             return []
         given = [chosen.get(setting, self.defaults[setting]) for chosen in self.fixed.values()]

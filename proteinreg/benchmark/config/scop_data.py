@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from proteinreg.benchmark.config.benchmark import Names
-from proteinreg.benchmark.config.sources import TASK_RULES, source
+from proteinreg.benchmark.config.sources import REBUILT, TASK_LISTS, TASK_RULES, source
 from proteinreg.errors import InputError, suggestion
 from proteinreg.io.schema import Count, Positive, Section
 from proteinreg.scop.astral import read_task_list
@@ -19,10 +19,16 @@ _PUBLISHED_TASKS = "superfamily_tasks_102"
 _ARCHIVES = ("scop167-superfamily", "scop167-fold", ".tar", ".tgz", ".tar.gz", ".tar.bz2", ".tar.xz", ".zip")
 
 
+def published_list_holding(tasks: Sequence[str]) -> list[str] | None:
+    """Find the bundled list of tasks that has all of `tasks`, if there is one."""
+    lists = (read_task_list(path) for path in TASK_LISTS.values())
+    return next((listed for listed in lists if set(tasks) <= set(listed)), None)
+
+
 class Data(Section):
     """Where the domains come from, and how tasks are drawn from them."""
 
-    source: str = "astral-1.67"
+    source: str = REBUILT
     sha256: Sha256 | None = None
     labels: str | None = None
     tasks: str = _PUBLISHED_TASKS
@@ -49,14 +55,14 @@ class Data(Section):
         return bool(self.labels) or self.is_presplit
 
     def listed_tasks(self) -> list[str] | None:
-        """The list of tasks, or None if it follows from the domains or is to be downloaded."""
+        """Read the list of tasks, or give None if it follows from the domains or is to be downloaded."""
         if not self.has_task_list:
             return None
         task_list = source(self.tasks, "data.tasks")
         return None if task_list.url else read_task_list(Path(task_list.path), any_names=self.has_own_names)
 
     def tuning_count(self, listed: Sequence[str]) -> int:
-        """How many of the first tasks are for tuning."""
+        """Count the tasks at the head of the list that are for tuning."""
         count = self.tuning_tasks or len(listed) // 2
         if not 0 < count < len(listed):
             raise InputError(
@@ -67,7 +73,7 @@ class Data(Section):
         return count
 
     def roles(self, listed: Sequence[str], tunes: bool) -> dict[str, Role]:
-        """The tasks to run, in the list's order. `tunes` says whether any method has settings to choose."""
+        """Give each task to run its role, in the list's order. `tunes` says whether any method is tuned."""
         count = self.tuning_count(listed)
         roles: dict[str, Role] = {name: "tune" if index < count else "test" for index, name in enumerate(listed)}
         if self.only is None:
@@ -90,7 +96,7 @@ class Extension(Section):
     """How short sets of positives are filled."""
 
     engine: Literal["psiblast", "jackhmmer", "none"] = "psiblast"
-    database: str = "uniref50"
+    database: str = "swissprot"
     sha256: Sha256 | None = None
     rounds: Count = 2
     evalue: Positive = 1e-3

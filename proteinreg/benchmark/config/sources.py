@@ -28,7 +28,9 @@ class Source(NamedTuple):
     second_address: Address | None = None
 
 
-class _Download(NamedTuple):
+class Download(NamedTuple):
+    """A file at an address. Its fields are those of `Source`."""
+
     url: str
     megabytes: float | None = None
     checksum: str | None = None
@@ -43,30 +45,32 @@ _REMOTE_HOMOLOGY = f"{GITHUB}/jcilwz/RemoteHomology/dd8dfce86f777f05dba380932f1b
 _TRY_REBUILT = "Or set data.source to scop167-rebuilt, a close relative of these data whose files have checksums."
 
 _DOWNLOADS = {
-    "astral-1.67": _Download(
+    "astral-1.67": Download(
         "https://scop.berkeley.edu/downloads/scopseq-1.67/astral-scopdom-seqres-gd-sel-gs-bib-95-1.67.fa",
         megabytes=3,
         advice="That site may turn programs away, so use a browser. Or set data.source to scop167-superfamily, "
         f"which has the same tasks, split already. {_TRY_REBUILT}",
     ),
-    "scop167-superfamily": _Download(
+    "scop167-superfamily": Download(
         f"{_ARCHIVES}/SCOP167-superfamily.tar.bz2",
         advice=_TRY_REBUILT,
         second_address=Address(
             f"{_REMOTE_HOMOLOGY}/SCOP167-superfamily.tar.bz2", "c30eb188c62320eed56e47a534378655d7f60730"
         ),
     ),
-    "scop167-fold": _Download(f"{_ARCHIVES}/SCOP167-fold.tar.bz2"),
-    "uniref50": _Download(f"{_UNIPROT}/uniref/uniref50/uniref50.fasta.gz", megabytes=12_000),
-    "swissprot": _Download(f"{_UNIPROT}/current_release/knowledgebase/complete/uniprot_sprot.fasta.gz", megabytes=90),
+    "scop167-fold": Download(f"{_ARCHIVES}/SCOP167-fold.tar.bz2"),
+    "uniref50": Download(f"{_UNIPROT}/uniref/uniref50/uniref50.fasta.gz", megabytes=12_000),
+    "swissprot": Download(f"{_UNIPROT}/current_release/knowledgebase/complete/uniprot_sprot.fasta.gz", megabytes=90),
 }
-_BUNDLED = {
+TASK_LISTS = {name: DATA / "tasks" / f"{name}.txt" for name in ("superfamily_tasks_102", "fold_tasks_86")}
+_BUNDLED = TASK_LISTS | {
+    "demo": DATA / "demo" / "domains.fa",
+    "demo-names": DATA / "demo" / "names.txt",
+    "demo-database": DATA / "demo" / "database.fa",
     "starter": DATA / "starter" / "domains.fa",
     "starter-tasks": DATA / "starter" / "tasks.txt",
     "starter-names": DATA / "starter" / "names.txt",
     "starter-database": DATA / "starter" / "database.fa",
-    "superfamily_tasks_102": DATA / "tasks" / "superfamily_tasks_102.txt",
-    "fold_tasks_86": DATA / "tasks" / "fold_tasks_86.txt",
 }
 # The depth in SCOP's hierarchy of what each rule holds out.
 TASK_RULES = {"families": 4, "superfamilies": 3}
@@ -79,23 +83,23 @@ REBUILT_NOTE = (
 )
 # SCOP 1.67's own files, and then the releases of ASTRAL in the order in which a domain is sought in them.
 _REBUILT_FROM = [
-    _Download(
+    Download(
         f"{GITHUB}/baojie/indus/43b7b68e83134901b3c3845e207fa43fed400af4/data/scop.zip",
         megabytes=2.7,
         checksum="dcdc6d5dcdc1ab2fa9807e799f18500c8d6bfdd5139c2c53021b1ad77bcaebcd",
     ),
-    _Download(
+    Download(
         f"{_REMOTE_HOMOLOGY}/7329seqs.fasta",
         megabytes=1.9,
         checksum="50774efcfee539b9e46fd3d10ac709c45eae8fab948519ff5e6efb4125af9a4a",
     ),
-    _Download(
+    Download(
         f"{GITHUB}/ddofer/ProFET/0b7a7a12510713b2810c8e2e2af384f5217f7939"
         "/ProFET/feat_extract/test_seq/BenchM/scop/Astral_SCOPe_2.04_Orig_0.3ID.fasta",
         megabytes=2.7,
         checksum="93069cc0505b20bdc2337ca19a16a4ef571448dfd5d119090faaa3efd13a53a0",
     ),
-    _Download(
+    Download(
         f"{GITHUB}/gbouras13/distill_prostt5/a8657844f2e87a1dde93ddb3dd7962f545050429/scope40/all_scope40.fasta",
         megabytes=2.1,
         checksum="be1c0fc9c5fb5ecdded06776a44ecd03b3b428712d68017d97f765f172c13a5f",
@@ -104,29 +108,29 @@ _REBUILT_FROM = [
 # The search's benchmark: SCOPe40 2.01, its labels, those of SCOP40c, the test set, an annotated proteome and SCOP.
 _SENSITIVITY = [
     _REBUILT_FROM[-1],
-    _Download(
+    Download(
         f"{GITHUB}/steineggerlab/foldseek-analysis/1737c718bfafd9f6ac300fb6a0ddde6330166202"
         "/scopbenchmark/data/scop_lookup.fix.tsv",
         megabytes=0.2,
         checksum="35a09c180af6c224287330e474b02469da58d03cf3efb771f49327f250aa6453",
     ),
-    _Download(
+    Download(
         f"{GITHUB}/rcedgar/scop40c/2e1f5e4cb91c3b24031f7cb5b32a1c6ad59730fd/final_analysis/scop40c.lookup",
         megabytes=0.2,
         checksum="fa4fe6f52a5ea9b7efe21b89c4e240bcc7abd262c1555f03e365a44a26498514",
     ),
-    _Download(
+    Download(
         f"{GITHUB}/yourh/CLAlign/fef55ccaa9c0dd6e20f0b3ed5d9c2ecfca5ea7d9/data/scope40-test.fasta",
         megabytes=0.6,
         checksum="d8c563ba5fcdab5f9a467e908a18df66d06febedd156c69e875d3694089b6d39",
     ),
-    _Download(
+    Download(
         f"{GITHUB}/nlm-irp-jianglab/ProkFunFind/9685bd6f46d2de6953c9dfeb0bad0bbdd8517c3e"
         "/data/test-genome/GTDB18040.faa",
         megabytes=0.9,
         checksum="62854d821460c4d1d73f0bbbe2366e3b6c00fbb61e2bd8869785bb3195ddd53c",
     ),
-    _Download(
+    Download(
         f"{GITHUB}/nlm-irp-jianglab/ProkFunFind/9685bd6f46d2de6953c9dfeb0bad0bbdd8517c3e"
         "/data/test-genome/GTDB18040.InterProScan.tsv",
         megabytes=3.1,
@@ -137,14 +141,14 @@ _SENSITIVITY = [
 
 
 def source(given: str, key: str, checksum: str | None = None, folder: Path = Path()) -> Source:
-    """The file that the config's `key` names as `given`. A relative path starts at `folder`."""
+    """Find the file that the config's `key` names as `given`. A relative path starts at `folder`."""
     if given in _BUNDLED:
         return Source(str(_BUNDLED[given]), checksum=checksum)
     if given in _DOWNLOADS:
-        return _as_source(_DOWNLOADS[given]._replace(checksum=checksum))
+        return downloaded(_DOWNLOADS[given]._replace(checksum=checksum))
     parts = urlsplit(given)
     if parts.scheme in ("http", "https"):
-        return _as_source(_Download(given, checksum=checksum))
+        return downloaded(Download(given, checksum=checksum))
     if parts.scheme != "file" and "://" in given:
         raise InputError(f"{key}: cannot fetch {given}: only http, https and file addresses work.")
     local = folder / Path(unquote(parts.path) if parts.scheme == "file" else given).expanduser()
@@ -154,25 +158,25 @@ def source(given: str, key: str, checksum: str | None = None, folder: Path = Pat
 
 
 def rebuilt_from() -> list[Source]:
-    """The files that scop167-rebuilt is made of: SCOP's archive, and then three of sequences."""
-    return [_as_source(download) for download in _REBUILT_FROM]
+    """List the files that scop167-rebuilt is made of: SCOP's archive, and then three of sequences."""
+    return [downloaded(download) for download in _REBUILT_FROM]
 
 
 def sensitivity_sources() -> list[Source]:
-    """The files of the search's benchmark."""
-    return [_as_source(download) for download in _SENSITIVITY]
+    """List the files of the search's benchmark."""
+    return [downloaded(download) for download in _SENSITIVITY]
 
 
 def mirrored(url: str, mirrors: Mapping[str, str]) -> str:
-    """`url`, with the longest of the mirrors' keys that it begins with replaced."""
+    """Replace the beginning of `url` by its mirror. If several keys of `mirrors` match, the longest counts."""
     for prefix in sorted(mirrors, key=len, reverse=True):
         if url.startswith(prefix):
             return f"{mirrors[prefix].rstrip('/')}/{url.removeprefix(prefix).lstrip('/')}"
     return url
 
 
-def _as_source(download: _Download) -> Source:
-    """Each URL has a folder of its own, so that two files of one name are never confused."""
+def downloaded(download: Download) -> Source:
+    """Give a download its path. Each URL has a folder of its own, so that two files of one name are never confused."""
     name = unquote(Path(urlsplit(download.url).path).name)
     safe_name = "".join(letter if letter.isalnum() or letter in "._-" else "_" for letter in name) or "download"
     folder = digest(download.url, download.checksum)[:8]

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from proteinreg.benchmark.config.methods import HEAD_PREFIX, family_of
+from proteinreg.benchmark.config.methods import HEAD_PREFIX, kind_of
 from proteinreg.benchmark.evaluation.paired import PairedTest, holm, paired_test
 from proteinreg.benchmark.evaluation.paper import paper_scores, paper_tests
 
@@ -54,12 +54,12 @@ def compare(
     table = by_task(scores, "test")
     published = paper_tests(experiment)
     wanted: list[tuple[Any, ...]] = [("paper", *pair) for pair in published[_PAIR].itertuples(index=False)]
-    searches = [column for column in table.columns if family_of(column[0]) == "search"]
+    searches = [column for column in table.columns if kind_of(column[0]) == "search"]
     best_search: list[Any] = [max(searches, key=lambda column: table[column].mean())] if searches else []
     for method, augment in map(tuple, table.columns):
         same = ("weight_decay", augment)
         wanted.append(("weight_decay", method, augment, *(same if same in table else ("weight_decay", not augment))))
-        if family_of(method) in ("head", "codes"):
+        if kind_of(method) in ("head", "codes"):
             rivals = [("esm2_probe", False), (f"{HEAD_PREFIX}none", False), *best_search]
             wanted += [("heads", method, augment, *rival) for rival in rivals]
     task_groups = [groups[task] for task in table.index]

@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from proteinreg.benchmark.config.methods import family_of
+from proteinreg.benchmark.config.methods import kind_of
 from proteinreg.benchmark.evaluation.paired import paired_test
 from proteinreg.metrics import LOWER_IS_BETTER
 
@@ -66,7 +66,7 @@ def _against_weight_decay(summary: pd.DataFrame, tests: pd.DataFrame) -> list[di
 
 
 def _is_rival(method: str, own_rivals: Container[str]) -> bool:
-    return family_of(method) != "cnn" or any(name in own_rivals for name in method.split("+"))
+    return kind_of(method) != "cnn" or any(name in own_rivals for name in method.split("+"))
 
 
 def _regularizers(summary: pd.DataFrame, tests: pd.DataFrame, own_rivals: Container[str]) -> str:

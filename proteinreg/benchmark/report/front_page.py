@@ -12,7 +12,7 @@ from typing import Any
 import pandas as pd
 import yaml
 
-from proteinreg.benchmark.config.methods import family_of
+from proteinreg.benchmark.config.methods import kind_of
 from proteinreg.benchmark.evaluation import tables
 from proteinreg.benchmark.records import Record, by_task, read_record
 from proteinreg.benchmark.report import figures
@@ -93,7 +93,7 @@ def _shared(config: dict[str, Any], provenance: dict[str, Any], records: Sequenc
 
 
 def _is_one_hot_network(record: Record, own_rivals: Sequence[str]) -> bool:
-    return family_of(record.method) == "cnn" and set(own_rivals).isdisjoint(record.method.split("+"))
+    return kind_of(record.method) == "cnn" and set(own_rivals).isdisjoint(record.method.split("+"))
 
 
 def _negatives(tasks: Sequence[AnyTask]) -> dict[str, int] | None:

@@ -1,4 +1,4 @@
-"""From tasks with their own domains to balanced, audited ones."""
+"""Filling each task's short set of positives with homologs from a database."""
 
 import logging
 from collections.abc import Mapping, Sequence
@@ -7,6 +7,7 @@ from pathlib import Path
 
 from proteinreg.benchmark.config.scop_data import Extension
 from proteinreg.benchmark.config.sources import Source
+from proteinreg.benchmark.provenance import blast_version
 from proteinreg.benchmark.shards import tasks_in
 from proteinreg.benchmark.stages.fetching import fetch
 from proteinreg.io.cache import ArrayCache
@@ -51,11 +52,13 @@ def extend(
 ) -> None:
     """Balance a shard's tasks, with homologs from `database` where there is one."""
     tasks, provenance = tasks_in(read_tasks(task_file), shard), read_provenance(task_file)
-    provenance["extension"] = settings.model_dump(exclude={"database"})
+    provenance["extension"] = settings.model_dump()
     search = None
     if database and (database / "about.json").exists():
         search = HomologSearch(database, ArrayCache(cache / "searches"), rounds=settings.rounds, evalue=settings.evalue)
         provenance["extension"] |= search.about
+        if settings.engine == "psiblast":
+            provenance["extension"]["blast"] = blast_version()
         log.info("%d of %d tasks are short of positives.", sum(task.shortfall > 0 for task in tasks), len(tasks))
 
     def extended(task: Task) -> Task:

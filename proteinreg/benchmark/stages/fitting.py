@@ -23,7 +23,7 @@ log = logging.getLogger(__name__)
 
 
 def tune(tasks: Path, parts: Sequence[Path], plan: Plan, seed: int, runner: Runner, output: Path) -> None:
-    """`tasks` holds the tuning tasks alone, and `parts` the records of the methods that this one combines."""
+    """Choose a method's settings on the tuning tasks. `parts` are the records of the methods that it combines."""
     # Published lists are sorted by class, so their first few tasks are no fair sample.
     order = sorted(read_tasks(tasks), key=lambda task: seed_from("order", task.name, seed))
     assert all(task.role == "tune" for task in order)
@@ -95,7 +95,7 @@ def train(
 def final_runs(
     tasks: Sequence[AnyTask], chosen: dict[Variant, Settings], plan: Plan, seeds: Sequence[int]
 ) -> list[Run]:
-    """A method's runs on test tasks. A variant with no chosen settings is swept over the grid."""
+    """List a method's runs on test tasks. A variant with no chosen settings is swept over the grid."""
     return [
         _run(plan, task, variant, seed, settings)
         for task in tasks
@@ -106,4 +106,4 @@ def final_runs(
 
 
 def _run(plan: Plan, task: AnyTask, variant: Variant, seed: int, settings: Settings) -> Run:
-    return Run(task, plan.method, plan.family, variant == "augmented", seed, plan.defaults | settings)
+    return Run(task, plan.method, plan.kind, variant == "augmented", seed, plan.defaults | settings)

@@ -1,4 +1,4 @@
-"""From a dataset's files to random subsets."""
+"""Decoding a dataset of images, and drawing its random subsets."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -23,7 +23,7 @@ def decode(dataset: Dataset, files: Sequence[Path], outputs: Sequence[Path]) -> 
 def split(
     decoded: Sequence[Path], images: Images, goal: Literal["classify", "generate"], seed: int, outputs: Sequence[Path]
 ) -> None:
-    """Subset 0 is for tuning and the others for testing. Each has validation images of its own, apart from it."""
+    """Draw subset 0 for tuning and the others for testing. Each has validation images that it does not train on."""
     available, testable = (len(LabelledImages.load(path).labels) for path in decoded)
     size = available - images.validation_size if images.train_size == "all" else images.train_size
     if not 0 < size <= available - images.validation_size:
@@ -47,6 +47,7 @@ def split(
         "validation": images.validation_size,
         "test": len(tested),
         "sha256": pool[1],
+        "seed": seed,
     }
     write_tasks(outputs[0], [subset(0)] if images.validation_size else [], about)
     write_tasks(outputs[1], [subset(number + 1) for number in range(images.subsets)], about)

@@ -62,7 +62,7 @@ def keep(
 
 
 def _scorer(run: Run, outcome: Outcome, window: int, stored: Path) -> Scorer:
-    if run.family == "cnn":
+    if run.kind == "cnn":
         return OneHotScorer(outcome.parameters, window)
     settings = HeadSettings.from_settings(run.settings)
     whitening, rows = training_rows(run.task, settings, stored)

@@ -1,4 +1,4 @@
-"""From four public files to the source scop167-rebuilt."""
+"""Building the source scop167-rebuilt from four public files."""
 
 import logging
 from collections.abc import Sequence

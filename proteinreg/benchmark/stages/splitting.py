@@ -1,13 +1,12 @@
-"""From SCOP's files to tasks with their own domains."""
+"""Splitting SCOP's domains, or the user's, into tasks."""
 
 import logging
-import statistics
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from proteinreg.benchmark.config.scop_data import Data
+from proteinreg.benchmark.config.scop_data import Data, published_list_holding
 from proteinreg.benchmark.config.sources import REBUILT, REBUILT_NOTE, TASK_RULES
 from proteinreg.benchmark.stages.fetching import second_address_used
 from proteinreg.errors import InputError, some_of
@@ -19,9 +18,6 @@ from proteinreg.scop.splits import Split, draw_task, find_tasks, split_domains
 from proteinreg.scop.tasks import Domain, Task, write_tasks
 
 log = logging.getLogger(__name__)
-
-# A list that covers less of the superfamilies that could have a task has markedly fewer negatives.
-_SHORT_LIST = 0.75
 
 
 def split(
@@ -38,9 +34,8 @@ def split(
     test_file: Path,
 ) -> None:
     """Write the tuning tasks and the test tasks to a file each. `tunes` says whether any method is tuned."""
-    about = _about(source, data)
+    about = _about(source, data) | {"seed": seed}
     listed = astral.read_task_list(task_list, any_names=data.has_own_names) if task_list else None
-    domains: list[Domain] = []
     if labels:
         splits, about["negatives"] = _labelled_splits(source, labels, data.max_length, seed)
         about["labels"] = labels.name
@@ -54,9 +49,11 @@ def split(
     else:
         domains = astral.read_astral(source)
         if listed is None:
-            listed = find_tasks(domains, TASK_RULES.get(data.tasks, TASK_RULES["families"]))
+            listed = whole = find_tasks(domains, TASK_RULES.get(data.tasks, TASK_RULES["families"]))
+        else:
+            whole = _whole_list(listed, domains)
         roles = data.roles(listed, tunes)
-        splits = split_domains(domains, listed, data.negatives, seed, only=list(roles))
+        splits = split_domains(domains, whole, data.negatives, seed, only=list(roles))
     titles = astral.read_names(names) if names else {}
     tasks = []
     for name, role in roles.items():
@@ -65,7 +62,7 @@ def split(
         if splits[name].homologs:
             task = add_supplied(task, splits[name].homologs, keep_close_copies=keep_close_copies, **drawing)
         tasks.append(replace(task, family_names=titles))
-    warnings = _warnings(tasks, listed, domains, data)
+    warnings = _warnings(tasks, listed, data, tunes)
     for warning in warnings:
         log.warning("warning: %s", warning)
     notes = [REBUILT_NOTE, *warnings] if data.source == REBUILT else warnings
@@ -77,14 +74,14 @@ def split(
 
 def _about(source: Path, data: Data) -> dict[str, Any]:
     sha256 = require_checksum(source, data.sha256) if source.is_file() else None
-    about = {"file": source.name, "sha256": sha256, "negatives": data.negatives}
+    about = {"file": source.name, "sha256": sha256} | data.model_dump(exclude={"sha256", "labels", "only", "names"})
     if address := second_address_used(source):
         about["copy from"] = address
     return about
 
 
 def _labelled_splits(sequences: Path, labels: Path, max_length: int, seed: int) -> tuple[dict[str, Split], str]:
-    """Also says where the test negatives come from."""
+    """Split labelled sequences into tasks, and say in words where their test negatives come from."""
     domains, groups = labelled.read_labelled(sequences, labels, max_length)
     clusters = labelled.similarity_clusters(domains)
     log.info("%d sequences lie in %d clusters of similar ones.", len(domains), len(clusters))
@@ -109,21 +106,15 @@ def _present(listed: list[str], splits: dict[str, Split], source: Path) -> list[
     return listed
 
 
-def _warnings(tasks: Sequence[Task], listed: Sequence[str], domains: Sequence[Domain], data: Data) -> list[str]:
-    """What would make the scores look better than they are."""
-    warnings = []
-    covered = {astral.lineage(name, 3) for name in listed}
-    possible = {astral.lineage(name, 3) for name in find_tasks(domains, TASK_RULES["families"])}
-    if data.negatives == "family" and len(covered) < _SHORT_LIST * len(possible):
-        negatives = statistics.median_low(len(task.test_negatives) for task in tasks)
-        warnings.append(
-            f"Negatives come only from the superfamilies in data.tasks, which lists {len(covered)} where the data "
-            f"have {len(possible)}. So a task has about {negatives} test negatives, and its auROC50 is higher than "
-            "with the whole list. To run a few tasks as they are in the full run, name them in data.only instead."
-        )
-    tuning_tasks = listed[: data.tuning_count(listed)]
-    if seen := [task.name for task in tasks if task.role == "test" and task.name in tuning_tasks]:
-        warnings.append(
-            f"These are tuning tasks in the full run, so settings chosen there favour them: {', '.join(seen)}."
-        )
-    return warnings
+def _whole_list(listed: list[str], domains: Sequence[Domain]) -> list[str]:
+    """List the tasks whose superfamilies give negatives. Fewer negatives would make a short list's tasks easier."""
+    depths = {name.count(".") + 1 for name in listed}
+    return published_list_holding(listed) or [*listed, *(name for at in depths for name in find_tasks(domains, at))]
+
+
+def _warnings(tasks: Sequence[Task], listed: Sequence[str], data: Data, tunes: bool) -> list[str]:
+    """Warn of test tasks on which fixed settings may have been chosen."""
+    published = None if tunes else published_list_holding(listed)
+    tuning_tasks = published[: len(published) // 2] if published else listed[: data.tuning_count(listed)]
+    seen = ", ".join(task.name for task in tasks if task.role == "test" and task.name in tuning_tasks)
+    return [f"These are tuning tasks in the full run, so settings chosen there favour them: {seen}."] if seen else []
