@@ -1,4 +1,6 @@
-# The sensitivity and the E-values of `proteinreg search`, beside other tools: about a core-hour. See docs/search.md.
+# The sensitivity and the E-values of `proteinreg search`, beside other tools. See docs/search.md.
+# Downloads: ESM-2, about 130 MB, and about 10 MB of data
+# Cost: about a core-hour
 sensitivity:
   # Settings were chosen on `development`, a third of the folds outside SCOPe40-test, which may be listed too.
   problems: [scope40-test, proteins, scop40c, scop40c-test, reversed, shuffled]
