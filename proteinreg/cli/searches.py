@@ -25,6 +25,12 @@ def search(
     iterations: Annotated[int, Option(metavar="N", help="After each round, the best hits join their query.")] = 1,
     inclusion: Annotated[float, Option(metavar="E", help="The E-value up to which a hit may join.")] = 1.0,
     database_size: options.DatabaseSize = None,
+    no_self_hits: Annotated[
+        bool, Option("--no-self-hits", help="Leave out targets with the query's id and sequence.")
+    ] = False,
+    query_ids: Annotated[
+        list[str] | None, Option("--query-id", metavar="ID", help="Search only with this query. Repeat it for several.")
+    ] = None,
     form: options.HitFormat = "tsv",
     html: options.Html = None,
     esm2: options.Esm2 = None,
@@ -46,6 +52,8 @@ def search(
         iterations=iterations,
         inclusion=inclusion,
         database_size=database_size,
+        self_hits=not no_self_hits,
+        query_ids=query_ids or None,
         esm2=esm2,
         device=device,
         threads=threads,

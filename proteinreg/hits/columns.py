@@ -43,6 +43,7 @@ SEARCH_COLUMNS = [
     Column("bias", ".1f"),
     Column("biased"),
     Column("description"),
+    Column("query_description"),
 ]
 
 SCAN_COLUMNS = [

@@ -1,5 +1,6 @@
 """Searching indexes with single sequences, in memory that grows with neither the queries nor the targets."""
 
+import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -14,12 +15,13 @@ from proteinreg.hits.hit import Hit
 from proteinreg.hits.results import Hits, Results
 from proteinreg.runtime.workers import progress_bar, workers
 from proteinreg.search.indexing import File, Indexer, as_paths
+from proteinreg.search.picking import picked_queries
 from proteinreg.search.scoring import Batch, Copy, Member
 from proteinreg.search.spool import Spool, spooling
 from proteinreg.search.statistics.bias import Bias
 from proteinreg.search.statistics.evalues import cutoff_for, evalue_of, require_positive, score_of
 from proteinreg.search.statistics.null import stickiness
-from proteinreg.sequences.fasta import Record
+from proteinreg.sequences.fasta import Record, batches
 
 # Aligning two proteins takes memory in proportion to the product of their lengths. Titin has 35,000 residues.
 LONGEST_QUERY = 40_000
@@ -37,6 +39,8 @@ def search(
     iterations: int = 1,
     inclusion: float = DEFAULT_INCLUSION,
     database_size: float | None = None,
+    self_hits: bool = True,
+    query_ids: str | Sequence[str] | None = None,
     esm2: str | None = None,
     device: str = "auto",
     threads: int | None = None,
@@ -53,6 +57,8 @@ def search(
         iterations: Rounds of searching. After each, the best hits join their query.
         inclusion: The E-value up to which a hit may join.
         database_size: Give E-values as if for this many targets.
+        self_hits: If false, leave out the targets that have both the query's id and its sequence.
+        query_ids: Search only with the queries that have these ids.
         esm2: A copy of ESM-2 35M, which only sequence files need: a Hugging Face name or a folder.
         device: Where ESM-2 runs: auto, cpu, cuda or cuda:N.
         threads: By default, all cores.
@@ -71,9 +77,10 @@ def search(
         >>> for hit in search("data/example/ferritin.fa", "proteins.index", evalue=0.01):
         ...     print(hit.target, hit.evalue, hit.identity)
     """
-    settings = Settings(evalue, iterations, inclusion, database_size)
+    settings = Settings(evalue, iterations, inclusion, database_size, self_hits)
     indexer = Indexer(esm2, device, threads, skip_invalid, assume_protein, progress)
-    return Hits(_searched(Path(queries), as_paths(targets), settings, indexer))
+    ids = [query_ids] if isinstance(query_ids, str) else query_ids
+    return Hits(_searched(Path(queries), ids, as_paths(targets), settings, indexer))
 
 
 @dataclass(frozen=True)
@@ -84,6 +91,7 @@ class Settings:
     iterations: int = 1
     inclusion: float = DEFAULT_INCLUSION
     database_size: float | None = None
+    self_hits: bool = True
 
     def __post_init__(self) -> None:
         require_positive("the E-value threshold", self.evalue)
@@ -94,11 +102,15 @@ class Settings:
 
 
 @contextmanager
-def _searched(queries: Path, targets: Sequence[Path], settings: Settings, indexer: Indexer) -> Iterator[Results[Hit]]:
-    with indexer.opened([queries, *targets], longest_in_first=LONGEST_QUERY) as indexes, spooling() as last:
+def _searched(
+    queries: Path, ids: Sequence[str] | None, targets: Sequence[Path], settings: Settings, indexer: Indexer
+) -> Iterator[Results[Hit]]:
+    picked = None if ids is None else picked_queries(queries, ids, indexer, LONGEST_QUERY)
+    opened = indexer.opened(targets, sys.maxsize) if picked else indexer.opened([queries, *targets], LONGEST_QUERY)
+    with opened as indexes, spooling() as last:
         parts = [indexes[path] for path in targets]
         size = settings.database_size or sum(part.proteins for part in parts)
-        rounds = Rounds(indexes[queries], settings, size, indexer.threads, indexer.progress)
+        rounds = Rounds(picked or indexes[queries], settings, size, indexer.threads, indexer.progress)
         rounds.run_up_to(settings.iterations, parts, last)
         names = ", ".join(path.name for path in targets)
         yield Results("query", rounds.queries, last.hits, names, size, settings.evalue)
@@ -108,7 +120,7 @@ def _searched(queries: Path, targets: Sequence[Path], settings: Settings, indexe
 class Rounds:
     """The rounds of a search among `size` targets in all, which may be searched part by part."""
 
-    queries: Index
+    queries: Index | Sequence[Protein]
     settings: Settings
     size: float
     threads: int | None
@@ -130,6 +142,8 @@ class Rounds:
             found: list[tuple[int, Record | Protein, list[Hit]]] = []
             for query_number, query, members in work.queries:
                 for target, copies in work.batch.matches(query, members, cutoff):
+                    if not self.settings.self_hits and (target.id, target.sequence) == (query.id, query.sequence):
+                        continue
                     hits = _hits(query, target, copies, self.size)
                     if is_last:  # No later round needs the target's codes.
                         found.append((query_number, Record(*target[:3], 0), hits))
@@ -145,12 +159,14 @@ class Rounds:
                 bar.update(done)
 
     def _work(self, earlier: Spool, targets: Sequence[Index]) -> Iterator["_Work"]:
+        total = sum(len(query.sequence) for query in self.queries)
         for part in targets:
             for chunk in part.chunks(_BATCH_RESIDUES):
                 batch, first = Batch(list(chunk)), 0
-                for queries in self.queries.chunks(_QUERY_RESIDUES):
+                for queries in batches(self.queries, _QUERY_RESIDUES):
                     listed = [(n, query, _best_members(earlier, n)) for n, query in enumerate(queries, first)]
-                    yield _Work(batch, listed, len(chunk.residues) * len(queries.residues) // self.queries.residues)
+                    residues = sum(len(query.sequence) for query in queries)
+                    yield _Work(batch, listed, len(chunk.residues) * residues // total)
                     first += len(queries)
 
 

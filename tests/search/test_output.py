@@ -102,3 +102,27 @@ def test_no_output_replaces_an_input(folder):
     for output in (folder / "targets" / "codes.bin", folder / "query"):
         with pytest.raises(InputError, match="Choose another name"):
             written(folder, "-o", output)
+
+
+def test_the_querys_description_is_a_column(folder):
+    table = pd.read_csv(io.StringIO(invoked("search", folder / "targets", "--targets", folder / "query")), sep="\t")
+    assert set(table.query_description[table["query"] == "twice"]) == {"é"}
+
+
+def test_self_hits_can_be_left_out_but_a_namesake_and_a_twin_stay(folder, tmp_path):
+    others = write_fasta(tmp_path / "others.fa", [("#2 namesake", GLOBINS[4]), ("twin", TARGETS[1][1])])
+    arguments = ["search", folder / "targets", "--query-id", "#2", "--targets", folder / "targets", "--targets", others]
+    every, kept = (invoked(*arguments, *flag).splitlines() for flag in ([], ["--no-self-hits"]))
+    (left_out,) = set(every) - set(kept)
+    assert left_out.startswith('"#2"\t"#2"\t') and "namesake" not in left_out
+    assert kept == [line for line in every if line != left_out]
+    assert all(any(word in line for line in kept) for word in ("namesake", "twin"))
+
+
+@pytest.mark.parametrize("source", ["targets", "targets.fa"])
+def test_queries_are_picked_by_id(folder, source):
+    every = list(search(folder / "targets", folder / "targets"))
+    picked = search(folder / source, folder / "targets", query_ids=["twice", "#2"])
+    assert [(hit.query, hit.target) for hit in picked] == [(h.query, h.target) for h in every if h.query[0] != "s"]
+    with pytest.raises(InputError, match="no protein with the id P1"):
+        list(search(folder / source, folder / "targets", query_ids=["twice", "P1"]))

@@ -1,0 +1,33 @@
+"""Picking a search's queries by their ids."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from proteinreg.embedding.index import Protein
+from proteinreg.errors import InputError, some_of
+from proteinreg.runtime.devices import resolve_device
+from proteinreg.search.indexing import Indexer, finished_index, require_lengths, with_codes
+from proteinreg.sequences.fasta import batches
+
+
+def picked_queries(path: Path, ids: Sequence[str], indexer: Indexer, longest: int) -> list[Protein]:
+    """Return the proteins of an index or a sequence file that have those ids, in its order. Only these are embedded.
+
+    Raises:
+        InputError: There are no ids, one of them is not there, or its protein is longer than `longest`.
+    """
+    if not (wanted := set(ids)):
+        raise InputError("give the id of one query or more.")
+    proteins = finished_index(path) if path.is_dir() else indexer.read(path, quiet=False)
+    picked = [protein for protein in proteins if protein.id in wanted]
+    if missing := sorted(wanted - {protein.id for protein in picked}):
+        raise InputError(f"{path} has no protein with the id {some_of(missing)}. An id is a header's whole first word.")
+    require_lengths(picked, path, longest)
+    if path.is_dir():
+        return [protein for protein in picked if isinstance(protein, Protein)]
+    from proteinreg.embedding.encoder import BATCH_RESIDUES
+    from proteinreg.embedding.store import Embeddings
+
+    store = Embeddings(resolve_device(indexer.device))
+    parts = batches(picked, BATCH_RESIDUES[store.device.type])
+    return [protein for part in parts for protein in with_codes(part, store, indexer.esm2)]
