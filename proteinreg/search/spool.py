@@ -11,6 +11,9 @@ from proteinreg.errors import ProteinregError
 from proteinreg.hits.hit import Hit, Target
 from proteinreg.io.files import digest, replacing
 
+_ADD_TARGET = "INSERT OR IGNORE INTO targets VALUES (?, ?)"
+_ADD_HIT = "INSERT INTO hits VALUES (?, ?, ?, ?, ?, ?)"
+
 
 @contextmanager
 def temporary_database() -> Iterator[sqlite3.Connection]:
@@ -42,9 +45,9 @@ class Spool:
     def add(self, query: int, target: Target, hits: Sequence[Hit]) -> None:
         """Keep a query's hits in one target, which are in their order along it. The target itself is kept once."""
         key = digest(*target[:3])
-        self._database.execute("INSERT OR IGNORE INTO targets VALUES (?, ?)", (key, pickle.dumps(target)))
+        self._database.execute(_ADD_TARGET, (key, pickle.dumps(target)))
         self._database.executemany(
-            "INSERT INTO hits VALUES (?, ?, ?, ?, ?, ?)",
+            _ADD_HIT,
             [(query, hit.score, hit.protein_score, target.id, key, pickle.dumps(hit)) for hit in hits],
         )
 
@@ -73,16 +76,19 @@ class Spool:
 
     def save(self, path: Path) -> None:
         """Write the spool to a file, for another job of the same run to `absorb`."""
-        with replacing(path) as scratch, closing(sqlite3.connect(scratch)) as copy:
+        with replacing(path) as scratch, _without_locks(scratch, "rwc") as copy:
             self._database.backup(copy)
 
     def absorb(self, path: Path) -> None:
         """Add the hits that `save` wrote."""
-        self._database.execute("ATTACH ? AS other", (str(path),))
-        self._database.executescript(
-            "INSERT OR IGNORE INTO targets SELECT * FROM other.targets;"
-            "INSERT INTO hits SELECT * FROM other.hits; DETACH other;"
-        )
+        with _without_locks(path, "ro") as saved:
+            self._database.executemany(_ADD_TARGET, saved.execute("SELECT * FROM targets"))
+            self._database.executemany(_ADD_HIT, saved.execute("SELECT * FROM hits ORDER BY rowid"))
+
+
+def _without_locks(path: Path, mode: str) -> closing[sqlite3.Connection]:
+    """Clusters often mount Lustre without locks. A saved spool needs none, since it is read only once it is whole."""
+    return closing(sqlite3.connect(f"{path.absolute().as_uri()}?mode={mode}&nolock=1", uri=True))
 
 
 @contextmanager

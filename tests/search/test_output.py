@@ -2,6 +2,8 @@
 
 import html
 import io
+import sqlite3
+from contextlib import closing
 from urllib.parse import unquote
 
 import pandas as pd
@@ -13,7 +15,8 @@ from support import EXAMPLE, FIXTURES, invoked, write_fasta
 
 from proteinreg.errors import InputError
 from proteinreg.search import index, search
-from proteinreg.sequences.fasta import read_fasta
+from proteinreg.search.spool import spooling
+from proteinreg.sequences.fasta import Record, read_fasta
 
 GLOBINS = [record.sequence for record in read_fasta(EXAMPLE / "globins.fa")]
 TARGETS = [
@@ -126,3 +129,15 @@ def test_queries_are_picked_by_id(folder, source):
     assert [(hit.query, hit.target) for hit in picked] == [(h.query, h.target) for h in every if h.query[0] != "s"]
     with pytest.raises(InputError, match="no protein with the id P1"):
         list(search(folder / source, folder / "targets", query_ids=["twice", "P1"]))
+
+
+def test_a_saved_spool_is_read_without_asking_for_a_lock(hits, tmp_path):
+    """A lock that another holds is refused, as every lock is on some clusters."""
+    path = tmp_path / "odd ?name#%20.hits"
+    with spooling() as spool:
+        spool.add(0, Record("target", "", "MKV", 0), hits)
+        spool.save(path)
+    with closing(sqlite3.connect(path)) as other:
+        other.execute("BEGIN EXCLUSIVE")
+        with spooling([path]) as spool:
+            assert list(spool.hits(0)) == hits
