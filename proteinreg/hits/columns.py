@@ -6,6 +6,9 @@ from typing import NamedTuple
 
 from proteinreg.io.delimited import tsv_line
 
+# A column of this format is written by `share_text`.
+SHARE = "share"
+
 
 class Column(NamedTuple):
     """A column's heading, the format of its numbers, and the attribute that it shows if that has another name."""
@@ -21,6 +24,8 @@ class Column(NamedTuple):
             return "NA"
         if isinstance(value, bool):
             return str(value).lower()
+        if self.format == SHARE:
+            return share_text(value)
         return one_line(format(value, self.format))
 
 
@@ -35,9 +40,9 @@ SEARCH_COLUMNS = [
     Column("query_start"),
     Column("query_end"),
     Column("query_length"),
-    Column("identity", ".3f"),
-    Column("query_coverage", ".3f"),
-    Column("target_coverage", ".3f"),
+    Column("identity", SHARE),
+    Column("query_coverage", SHARE),
+    Column("target_coverage", SHARE),
     Column("copy"),
     Column("copies"),
     Column("bias", ".1f"),
@@ -67,7 +72,7 @@ SCAN_COLUMNS = [
     Column("bias", ".1f"),
     Column("biased"),
     Column("member", attribute="member.query"),
-    Column("identity", ".3f", attribute="member.identity"),
+    Column("identity", SHARE, attribute="member.identity"),
     Column("member_start", attribute="member.query_start"),
     Column("member_end", attribute="member.query_end"),
     Column("aligned_start", attribute="member.start"),
@@ -82,6 +87,11 @@ def table_lines(columns: Sequence[Column], rows: Iterable[object]) -> Iterator[s
     yield tsv_line(column.name for column in columns)
     for row in rows:
         yield tsv_line(column.cell(row) for column in columns)
+
+
+def share_text(share: float, whole: int = 1) -> str:
+    """Write a share of `whole` with three decimals. Only an exact share of 1 is written as the whole."""
+    return f"{whole if share == 1 else min(whole * share, whole - 0.001):.3f}"
 
 
 def one_line(text: str) -> str:

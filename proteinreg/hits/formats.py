@@ -6,13 +6,14 @@ from itertools import groupby
 from typing import NamedTuple
 from urllib.parse import quote
 
-from proteinreg.hits.columns import one_line
+from proteinreg.hits.columns import one_line, share_text
 from proteinreg.hits.hit import Hit, Query
 
 # HMMER counts a domain as included up to this E-value.
 _INCLUDED = 0.01
-_GFF_ID_CHARACTERS = ".:^*$@!+_?-|"
-_GFF_VALUE_CHARACTERS = _GFF_ID_CHARACTERS + " ()[]{}/#'<>"
+# GFF3 leaves these as they are in an id and in an attribute's value, and writes all other punctuation as %XX.
+GFF_ID_CHARACTERS = ".:^*$@!+_?-|"
+GFF_VALUE_CHARACTERS = GFF_ID_CHARACTERS + " ()[]{}/#'<>"
 
 
 class Format(NamedTuple):
@@ -31,8 +32,7 @@ def _word(name: str) -> str:
 def _blast(query: Query, hits: Iterable[Hit]) -> Iterator[str]:
     for hit in hits:
         columns, gaps = len(hit.query_alignment), re.findall("-+", f"{hit.query_alignment} {hit.target_alignment}")
-        mismatches = columns - hit.identical - sum(map(len, gaps))
-        cells = [_word(query.id), _word(hit.target), f"{100 * hit.identity:.3f}", columns, mismatches, len(gaps)]
+        cells = [_word(query.id), _word(hit.target), share_text(hit.identity, 100), columns, hit.mismatches, len(gaps)]
         cells += [hit.query_start, hit.query_end, hit.start, hit.end, f"{hit.evalue:.3g}", f"{hit.score:.1f}"]
         yield "\t".join(map(str, cells)) + "\n"
 
@@ -64,13 +64,13 @@ def _domtblout(query: Query, hits: Iterable[Hit]) -> Iterator[str]:
 
 
 def _gff3(query: Query, hits: Iterable[Hit]) -> Iterator[str]:
-    name = quote(query.id, _GFF_ID_CHARACTERS)
+    name = quote(query.id, GFF_ID_CHARACTERS)
     for number, hit in enumerate(hits, 1):
         attributes = [f"Name={name}", f"Target={name} {hit.query_start} {hit.query_end}", f"rank={number}"]
-        attributes += [f"bits={hit.score:.1f}", f"identity={hit.identity:.3f}"]
+        attributes += [f"bits={hit.score:.1f}", f"identity={share_text(hit.identity)}"]
         if description := one_line(hit.description):
-            attributes.append(f"Note={quote(description, _GFF_VALUE_CHARACTERS)}")
-        cells = [quote(hit.target, _GFF_ID_CHARACTERS), "proteinreg", "protein_match", hit.start, hit.end]
+            attributes.append(f"Note={quote(description, GFF_VALUE_CHARACTERS)}")
+        cells = [quote(hit.target, GFF_ID_CHARACTERS), "proteinreg", "protein_match", hit.start, hit.end]
         yield "\t".join(map(str, [*cells, f"{hit.evalue:.3g}", ".", ".", ";".join(attributes)])) + "\n"
 
 

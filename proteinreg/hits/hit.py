@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
-from operator import eq
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -111,13 +110,18 @@ class Hit:
 
     @cached_property
     def identical(self) -> int:
-        """The number of columns of the alignment that hold the same residue twice."""
-        return sum(map(eq, self.query_alignment, self.target_alignment))
+        """The number of columns of the alignment that hold the same known residue twice."""
+        return sum(ours == theirs for ours, theirs in self._known_columns())
+
+    @property
+    def mismatches(self) -> int:
+        """The number of columns that hold two different known residues."""
+        return sum(ours != theirs and "-" not in (ours, theirs) for ours, theirs in self._known_columns())
 
     @property
     def identity(self) -> float:
-        """The share of the alignment's columns that are identical. Gaps count against it, as in BLAST."""
-        return self.identical / len(self.query_alignment)
+        """The share of columns that are identical. Gaps count against it, and an X neither for nor against."""
+        return self.identical / max(1, len(self._known_columns()))
 
     @property
     def query_coverage(self) -> float:
@@ -128,6 +132,9 @@ class Hit:
     def target_coverage(self) -> float:
         """The share of the target that lies between the alignment's ends."""
         return (self.end - self.start + 1) / self.length
+
+    def _known_columns(self) -> list[tuple[str, str]]:
+        return [pair for pair in zip(self.query_alignment, self.target_alignment, strict=True) if "X" not in pair]
 
 
 def _gapped(query: str, target: str, pairs: np.ndarray) -> tuple[str, str]:

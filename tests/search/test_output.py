@@ -4,6 +4,7 @@ import html
 import io
 import sqlite3
 from contextlib import closing
+from dataclasses import replace
 from urllib.parse import unquote
 
 import pandas as pd
@@ -14,6 +15,9 @@ from pyhmmer import easel
 from support import EXAMPLE, FIXTURES, invoked, write_fasta
 
 from proteinreg.errors import InputError
+from proteinreg.hits.columns import SEARCH_COLUMNS
+from proteinreg.hits.formats import FORMATS
+from proteinreg.hits.hit import Query
 from proteinreg.search import index, search
 from proteinreg.search.spool import spooling
 from proteinreg.sequences.fasta import Record, read_fasta
@@ -141,3 +145,21 @@ def test_a_saved_spool_is_read_without_asking_for_a_lock(hits, tmp_path):
         other.execute("BEGIN EXCLUSIVE")
         with spooling([path]) as spool:
             assert list(spool.hits(0)) == hits
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs", "in_table", "in_blast", "mismatches"),
+    [
+        ("MKXXXXXXXXVL", "MRXXXXXXXXIL", "0.500", "50.000", 2),
+        ("MKXVL", "MKAVX", "1.000", "100.000", 0),
+        ("MK-VL", "MKAVL", "0.800", "80.000", 0),
+        ("XX", "XX", "0.000", "0.000", 0),
+        pytest.param("A" * 2100, "A" * 2099 + "C", "0.999", "99.952", 1, id="one in 2100"),
+        pytest.param("A" * 300_000, "A" * 299_999 + "C", "0.999", "99.999", 1, id="one in 300000"),
+    ],
+)
+def test_identity_ignores_x_and_is_whole_only_if_exact(hits, ours, theirs, in_table, in_blast, mismatches):
+    query, hit = Query("query", "", ""), replace(hits[0], query_alignment=ours, target_alignment=theirs)
+    assert {column.name: column.cell(hit) for column in SEARCH_COLUMNS}["identity"] == in_table
+    assert f"identity={in_table}" in next(FORMATS["gff3"].lines(query, [hit]))
+    assert next(FORMATS["blast"].lines(query, [hit])).split()[2:5] == [in_blast, str(len(ours)), str(mismatches)]
