@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from itertools import groupby
+from operator import attrgetter
 from typing import NamedTuple
 from urllib.parse import quote
 
@@ -97,7 +97,16 @@ def _fasta(query: Query, hits: Iterable[Hit]) -> Iterator[str]:
 
 
 def _of_each_protein(hits: Iterable[Hit]) -> Iterator[list[Hit]]:
-    return (list(copies) for _, copies in groupby(hits, lambda hit: (hit.target, hit.length, hit.description)))
+    """Group the copies of each record. Records may share an id, or even be the same, but each counts its own copies."""
+    record = attrgetter("target", "description", "length", "protein_score", "copies")
+    copies: list[Hit] = []
+    for hit in hits:
+        if copies and (record(hit) != record(copies[-1]) or hit.copy <= copies[-1].copy):
+            yield copies
+            copies = []
+        copies.append(hit)
+    if copies:
+        yield copies
 
 
 FORMATS = {

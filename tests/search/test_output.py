@@ -163,3 +163,13 @@ def test_identity_ignores_x_and_is_whole_only_if_exact(hits, ours, theirs, in_ta
     assert {column.name: column.cell(hit) for column in SEARCH_COLUMNS}["identity"] == in_table
     assert f"identity={in_table}" in next(FORMATS["gff3"].lines(query, [hit]))
     assert next(FORMATS["blast"].lines(query, [hit])).split()[2:5] == [in_blast, str(len(ours)), str(mismatches)]
+
+
+def test_hmmers_tables_keep_twins_and_namesakes_apart(folder, tmp_path):
+    others = write_fasta(tmp_path / "others.fa", [TARGETS[2], ("twice é", GLOBINS[3] + GLOBINS[2])])
+    proteins, domains = (
+        [line.split() for line in written(folder, "--targets", others, "--format", form).splitlines()]
+        for form in ("tblout", "domtblout")
+    )
+    assert [row[16] for row in proteins if row[0] == "twice"] == ["2"] * 3
+    assert [row[9] for row in domains if row[0] == "twice"] == ["1", "2"] * 3
