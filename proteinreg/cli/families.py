@@ -7,7 +7,7 @@ from typer import Argument, Option, Typer
 
 from proteinreg.cli import options
 from proteinreg.errors import InputError
-from proteinreg.io.files import require_distinct, writing
+from proteinreg.io.files import output_file, output_folder, require_distinct, writing
 
 
 def register(app: Typer) -> None:
@@ -22,7 +22,7 @@ def train(
         Argument(metavar="FAMILY", help="Sequences, an alignment or a HMMER profile; or a file or folder of many."),
     ],
     output: Annotated[
-        Path, Option("--output", "-o", metavar="FAMILY.model", help="The file to write; for many families, a folder.")
+        str, Option("--output", "-o", metavar="FAMILY.model", help="The file to write; for many families, a folder.")
     ],
     negatives: Annotated[Path | None, Option(metavar="NEG.fa", help="Train against these proteins.")] = None,
     database: Annotated[Path | None, Option(metavar="DB.fa", help="Search this for more members.")] = None,
@@ -30,7 +30,9 @@ def train(
     method: Annotated[str | None, Option(metavar="M", help="Train with this regularizer, such as sn_proj.")] = None,
     seed: Annotated[int, Option(metavar="N")] = 0,
     esm2: options.Esm2 = None,
-    cache: Annotated[Path | None, Option(metavar="FOLDER", help="For embeddings; ~/.cache/proteinreg.")] = None,
+    cache: Annotated[
+        Path | None, Option(parser=output_folder, metavar="FOLDER", help="For embeddings; ~/.cache/proteinreg.")
+    ] = None,
     device: options.Device = "auto",
     threads: options.Threads = None,
     skip_invalid: options.SkipInvalid = False,
@@ -38,7 +40,7 @@ def train(
 ) -> None:
     """Make a detector of a family, or one of each family in a set."""
     inputs = [family, negatives, database, Path(esm2) if esm2 else None]
-    require_distinct([output], inputs)
+    require_distinct([Path(output)], inputs)
     from proteinreg.detector import train_each
     from proteinreg.detector.scanning import SUFFIX
 
@@ -57,10 +59,11 @@ def train(
         assume_protein=assume_protein,
         progress=True,
     )
-    if models.is_set and (output == Path("-") or (output.exists() and not output.is_dir())):
-        raise InputError(f"{family} holds several families, so --output must be a folder, which {output} is not.")
+    path, to_folder = Path(output), models.is_set or output.endswith("/")
+    if to_folder and (output == "-" or (path.exists() and not path.is_dir())):
+        raise InputError(f"--output must be a folder for the models of {family}, which {output} is not.")
     for model in models:
-        with writing(output / f"{model.name}{SUFFIX}" if models.is_set else output) as stream:
+        with writing(path / f"{model.name}{SUFFIX}" if to_folder else path) as stream:
             stream.buffer.write(model.to_bytes())
 
 
@@ -70,16 +73,20 @@ def scan(
         list[Path],
         Option(metavar="PROTEINS", help="An index or a sequence file; - is standard input. Repeat it to scan several."),
     ],
-    output: options.Output = None,
+    output: options.HitsOutput = "-",
     evalue: options.Evalue = None,
     every: options.Every = False,
     database_size: options.DatabaseSize = None,
     form: options.HitFormat = "tsv",
-    fasta: Annotated[Path | None, Option(metavar="HITS.fa", help="Also write the hits' sequences.")] = None,
+    fasta: Annotated[
+        Path | None, Option(parser=output_file, metavar="HITS.fa", help="Also write the hits' sequences.")
+    ] = None,
     html: options.Html = None,
     fast: Annotated[bool, Option("--fast", help="Run ESM-2 only on likely proteins. Misses some hits.")] = False,
     network_only: Annotated[bool, Option("--network-only", help="Leave out the HMMER profiles.")] = False,
-    cache: Annotated[Path | None, Option(metavar="FOLDER", help="Keep embeddings here for the next scan.")] = None,
+    cache: Annotated[
+        Path | None, Option(parser=output_folder, metavar="FOLDER", help="Keep embeddings here for the next scan.")
+    ] = None,
     esm2: options.Esm2 = None,
     device: options.Device = "auto",
     threads: options.Threads = None,
@@ -88,7 +95,7 @@ def scan(
 ) -> None:
     """Find each model's family among proteins."""
     threshold = options.threshold(evalue, every)
-    require_distinct([output, fasta, html], [*targets, *models, Path(esm2) if esm2 else None])
+    require_distinct([Path(output), fasta, html], [*targets, *models, Path(esm2) if esm2 else None])
     from proteinreg.detector import scan
     from proteinreg.hits.writing import write_hits
 

@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 from typer import Option
 
 from proteinreg.errors import InputError
+from proteinreg.io.files import output_file
 
 Esm2 = Annotated[str | None, Option(metavar="NAME|FOLDER", help="The ESM-2 model, by Hugging Face name or folder.")]
 Device = Annotated[str, Option(metavar="NAME", help="Where ESM-2 runs: auto, cpu, cuda or cuda:N.")]
@@ -13,7 +14,10 @@ Threads = Annotated[int | None, Option(metavar="N", help="By default, all cores.
 SkipInvalid = Annotated[bool, Option("--skip-invalid", help="Leave out records with stray characters.")]
 AssumeProtein = Annotated[bool, Option("--assume-protein", help="Read sequences that look like nucleotides.")]
 
-Output = Annotated[Path | None, Option("--output", "-o", metavar="HITS.tsv", help="Else standard output.")]
+# This one stays a string, since a final slash makes it a folder.
+HitsOutput = Annotated[
+    str, Option("--output", "-o", metavar="HITS.tsv", help="- is standard output. For a3m, it may be a folder/.")
+]
 Evalue = Annotated[
     float | None, Option("--evalue", "-E", metavar="E", help="Report hits up to this E-value; 1 by default.")
 ]
@@ -22,11 +26,13 @@ DatabaseSize = Annotated[float | None, Option("-Z", metavar="N", help="E-values 
 HitFormat = Annotated[
     Literal["tsv", "blast", "tblout", "domtblout", "gff3", "a3m"], Option("--format", help="The format of the hits.")
 ]
-Html = Annotated[Path | None, Option(metavar="HITS.html", help="Also write a page of the best hits' alignments.")]
+Html = Annotated[
+    Path | None, Option(parser=output_file, metavar="HITS.html", help="Also write a page of the best hits' alignments.")
+]
 
 
 def threshold(evalue: float | None, every: bool) -> float | None:
-    """The `evalue` of the Python functions, from the two options."""
+    """Turn --evalue and --all into the `evalue` of the Python functions."""
     if every and evalue is not None:
         raise InputError("give --evalue or --all, not both.")
     return None if every else 1.0 if evalue is None else evalue

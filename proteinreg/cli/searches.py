@@ -19,7 +19,7 @@ def search(
     targets: Annotated[
         list[Path], Option(metavar="PROTEINS.index", help="An index or a sequence file. Repeat it to search several.")
     ],
-    output: options.Output = None,
+    output: options.HitsOutput = "-",
     evalue: options.Evalue = None,
     every: options.Every = False,
     iterations: Annotated[int, Option(metavar="N", help="After each round, the best hits join their query.")] = 1,
@@ -41,7 +41,7 @@ def search(
 ) -> None:
     """Find the homologs of each single sequence, with no training."""
     threshold = options.threshold(evalue, every)
-    require_distinct([output, html], [queries, *targets, Path(esm2) if esm2 else None])
+    require_distinct([Path(output), html], [queries, *targets, Path(esm2) if esm2 else None])
     from proteinreg.hits.writing import write_hits
     from proteinreg.search import search
 

@@ -29,7 +29,7 @@ from proteinreg.embedding.index import MANIFEST
 from proteinreg.embedding.store import Layer
 from proteinreg.errors import InputError
 from proteinreg.hits.hit import Query
-from proteinreg.io.files import replacing
+from proteinreg.io.files import output_file, replacing
 from proteinreg.sequences.fasta import read_fasta
 
 _FORMAT, _VERSION = "proteinreg model", 2
@@ -87,7 +87,7 @@ class Model:
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write the model's file, whole or not at all."""
-        with replacing(Path(path)) as scratch:
+        with replacing(output_file(path)) as scratch:
             scratch.write_bytes(self.to_bytes())
 
     @classmethod

@@ -81,7 +81,7 @@ def scan(
     """
     search = _prepared_search(models, esm2=esm2, cache=cache, device=device, fast=fast, network_only=network_only)
     job = Scan(search, as_paths(targets), evalue, database_size, threads, skip_invalid, assume_protein, progress)
-    return Hits(job.finished())
+    return Hits(job.finished(), lambda: len(search.models) > 1)
 
 
 def _prepared_search(

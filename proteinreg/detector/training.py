@@ -1,11 +1,10 @@
 """Training detectors on the user's families."""
 
 import logging
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain, count, islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +21,7 @@ from proteinreg.embedding.code_format import REVISION
 from proteinreg.embedding.model_files import model_revision
 from proteinreg.embedding.store import Embeddings
 from proteinreg.errors import InputError
+from proteinreg.hits.file_names import FileNames
 from proteinreg.io.cache import user_cache
 from proteinreg.io.files import digest
 from proteinreg.runtime.devices import resolve_device
@@ -142,14 +142,8 @@ class Trainer:
 
     def families(self, path: Path) -> Iterator[GivenFamily]:
         """Those of a file or a folder. Their names are made fit for files, and those that repeat are numbered."""
-        taken: set[str] = set()
-        for given in given_families(path, **self._reading):
-            first = name = re.sub(r"^\W|[^\w.+()-]", "_", given.name)[:60]
-            numbers = count(2)
-            while name.casefold() in taken:
-                name = f"{first}-{next(numbers)}"
-            taken.add(name.casefold())
-            yield given._replace(name=name)
+        names = FileNames()
+        return (given._replace(name=names.unused(given.name)) for given in given_families(path, **self._reading))
 
     def model(self, given: GivenFamily) -> Model:
         """Train on one family."""

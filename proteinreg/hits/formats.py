@@ -127,14 +127,3 @@ FORMATS = {
     "a3m": Format("", _a3m),
     "fasta": Format("", _fasta),
 }
-
-
-def format_named(name: str, queries: int) -> Format:
-    """One of `FORMATS`, for that many queries."""
-    return Format("", _named_a3m) if name == "a3m" and queries > 1 else FORMATS[name]
-
-
-def _named_a3m(query: Query, hits: Iterable[Hit]) -> Iterator[str]:
-    """HH-suite's line for an alignment's name tells where each begins."""
-    yield f"#{_word(query.id)}\n"
-    yield from _a3m(query, hits)

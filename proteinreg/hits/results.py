@@ -44,11 +44,15 @@ class Results(Generic[AnyHit]):
 class Hits(Iterator[AnyHit]):
     """The hits of a search or a scan, which runs when the first hit is asked for.
 
-    Writers need more than the hits. They enter `run` instead of iterating, and get the `Results`.
+    Attributes:
+        run: Writers need more than the hits, so they enter this instead of iterating.
+        has_several_queries: Tells a writer before the run. It says no if the queries come from a pipe.
     """
 
-    def __init__(self, run: AbstractContextManager[Results[AnyHit]]) -> None:
-        self.run = run
+    def __init__(
+        self, run: AbstractContextManager[Results[AnyHit]], has_several_queries: Callable[[], bool] = lambda: False
+    ) -> None:
+        self.run, self.has_several_queries = run, has_several_queries
         self._hits = _each_hit(run)
 
     def __next__(self) -> AnyHit:

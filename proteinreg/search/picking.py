@@ -1,10 +1,12 @@
 """Picking a search's queries by their ids."""
 
 from collections.abc import Sequence
+from itertools import islice
 from pathlib import Path
 
 from proteinreg.embedding.index import Protein
 from proteinreg.errors import InputError, some_of
+from proteinreg.io.text import STDIN
 from proteinreg.runtime.devices import resolve_device
 from proteinreg.search.indexing import Indexer, finished_index, require_lengths, with_codes
 from proteinreg.sequences.fasta import batches
@@ -31,3 +33,12 @@ def picked_queries(path: Path, ids: Sequence[str], indexer: Indexer, longest: in
     store = Embeddings(resolve_device(indexer.device))
     parts = batches(picked, BATCH_RESIDUES[store.device.type])
     return [protein for part in parts for protein in with_codes(part, store, indexer.esm2)]
+
+
+def are_several(path: Path, ids: Sequence[str] | None, indexer: Indexer) -> bool:
+    """Tell whether a search has more than one query, as far as that can be known without using up a pipe."""
+    if ids is not None:
+        return len(set(ids)) > 1
+    if path.is_dir():
+        return finished_index(path).proteins > 1
+    return path != STDIN and path.is_file() and len(list(islice(indexer.read(path, quiet=True), 2))) > 1

@@ -15,7 +15,7 @@ from proteinreg.hits.hit import Hit
 from proteinreg.hits.results import Hits, Results
 from proteinreg.runtime.workers import progress_bar, workers
 from proteinreg.search.indexing import File, Indexer, as_paths
-from proteinreg.search.picking import picked_queries
+from proteinreg.search.picking import are_several, picked_queries
 from proteinreg.search.scoring import Batch, Copy, Member
 from proteinreg.search.spool import Spool, spooling
 from proteinreg.search.statistics.bias import Bias
@@ -80,7 +80,8 @@ def search(
     settings = Settings(evalue, iterations, inclusion, database_size, self_hits)
     indexer = Indexer(esm2, device, threads, skip_invalid, assume_protein, progress)
     ids = [query_ids] if isinstance(query_ids, str) else query_ids
-    return Hits(_searched(Path(queries), ids, as_paths(targets), settings, indexer))
+    run = _searched(Path(queries), ids, as_paths(targets), settings, indexer)
+    return Hits(run, lambda: are_several(Path(queries), ids, indexer))
 
 
 @dataclass(frozen=True)

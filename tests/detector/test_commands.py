@@ -96,7 +96,7 @@ def test_standard_input_and_a_closed_pipe(many):
         process = subprocess.Popen([*COMMAND, "-"], stdin=stream, stdout=subprocess.PIPE, stderr=subprocess.PIPE)
     assert process.stdout.readline().startswith(b"model\t")
     process.stdout.close()
-    assert (process.stderr.read(), process.wait()) == (b"", 1)
+    assert (process.stderr.read(), process.wait()) == (b"", 0)
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])

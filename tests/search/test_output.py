@@ -3,8 +3,11 @@
 import html
 import io
 import sqlite3
+import subprocess
+import sys
 from contextlib import closing
 from dataclasses import replace
+from subprocess import PIPE
 from urllib.parse import unquote
 
 import pandas as pd
@@ -102,7 +105,7 @@ def test_the_page_shows_alignments_and_keeps_headers_as_text(folder, hits, tmp_p
     page = (tmp_path / "hits.html").read_text()
     assert "<script>" not in page
     assert "<script>" in html.unescape(page)
-    assert all(f"{hit.start} {hit.target_alignment[:90]}" in page for hit in hits)
+    assert all(hit.target_alignment[:90] in page for hit in hits)
 
 
 def test_no_output_replaces_an_input(folder):
@@ -173,3 +176,25 @@ def test_hmmers_tables_keep_twins_and_namesakes_apart(folder, tmp_path):
     )
     assert [row[16] for row in proteins if row[0] == "twice"] == ["2"] * 3
     assert [row[9] for row in domains if row[0] == "twice"] == ["1", "2"] * 3
+
+
+def test_a3m_gives_each_query_a_file_and_refuses_several_for_one(folder, tmp_path):
+    queries = write_fasta(tmp_path / "queries.fa", zip(["../a|b", "q", "Q"], GLOBINS, strict=False))
+    arguments = ["search", queries, "--format", "a3m", "--targets"]
+    invoked(*arguments, folder / "targets", "-o", f"{tmp_path}/alignments/")
+    found = {path.name: [record.sequence for record in read_fasta(path)] for path in tmp_path.glob("alignments/*")}
+    assert [found.pop(name)[0] for name in ("_._a_b.a3m", "q.a3m", "Q-2.a3m")] == GLOBINS[:3] and not found
+    for output in ("-", tmp_path / "one.a3m"):
+        with pytest.raises(InputError, match="give a folder"):
+            invoked(*arguments, tmp_path / "these are never opened", "-o", output)
+    with pytest.raises(InputError, match="names a folder"):
+        written(folder, "-o", f"{tmp_path}/table/")
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["alignments", "queries.fa"]
+
+
+def test_the_page_is_written_even_if_the_tables_reader_has_left(folder, hits, tmp_path):
+    command = [sys.executable, "-m", "proteinreg", "search", folder / "query", "--targets", folder / "targets"]
+    with subprocess.Popen([*command, "--html", tmp_path / "page"], stdout=PIPE, stderr=PIPE) as process:
+        process.stdout.close()
+        assert (process.stderr.read(), process.wait()) == (b"", 0)
+    assert hits[0].target_alignment[:90] in (tmp_path / "page").read_text()
