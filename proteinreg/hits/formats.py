@@ -8,6 +8,7 @@ from urllib.parse import quote
 
 from proteinreg.hits.columns import one_line, share_text
 from proteinreg.hits.hit import Hit, Query
+from proteinreg.io.delimited import spreadsheet_safe
 
 # HMMER counts a domain as included up to this E-value.
 _INCLUDED = 0.01
@@ -32,7 +33,8 @@ def _word(name: str) -> str:
 def _blast(query: Query, hits: Iterable[Hit]) -> Iterator[str]:
     for hit in hits:
         columns, gaps = len(hit.query_alignment), re.findall("-+", f"{hit.query_alignment} {hit.target_alignment}")
-        cells = [_word(query.id), _word(hit.target), share_text(hit.identity, 100), columns, hit.mismatches, len(gaps)]
+        names = (spreadsheet_safe(_word(name)) for name in (query.id, hit.target))
+        cells = [*names, share_text(hit.identity, 100), columns, hit.mismatches, len(gaps)]
         cells += [hit.query_start, hit.query_end, hit.start, hit.end, f"{hit.evalue:.3g}", f"{hit.score:.1f}"]
         yield "\t".join(map(str, cells)) + "\n"
 

@@ -30,7 +30,7 @@ def picked_queries(path: Path, ids: Sequence[str], indexer: Indexer, longest: in
     from proteinreg.embedding.encoder import BATCH_RESIDUES
     from proteinreg.embedding.store import Embeddings
 
-    store = Embeddings(resolve_device(indexer.device))
+    store = Embeddings(resolve_device(indexer.device), indexer.cache)
     parts = batches(picked, BATCH_RESIDUES[store.device.type])
     return [protein for part in parts for protein in with_codes(part, store, indexer.esm2)]
 
