@@ -7,7 +7,7 @@ LOWER_IS_BETTER = ("mmd",)
 
 
 def roc_counts(labels: np.ndarray, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """False and true positives at each distinct threshold, from (0, 0) to all of them."""
+    """Count the false and the true positives at each distinct threshold, from none of them to all."""
     order = np.argsort(-scores, kind="stable")
     ranked = scores[order]
     ends = np.flatnonzero(np.append(ranked[1:] != ranked[:-1], True))
@@ -36,13 +36,13 @@ def ranking_metrics(labels: np.ndarray, scores: np.ndarray) -> dict[str, float]:
 
 
 def tuning_score(metrics: dict[str, float]) -> float:
-    """The first metric, with the sign that makes higher better."""
+    """Return the first metric, with the sign that makes higher better."""
     name, value = next(iter(metrics.items()))
     return -value if name in LOWER_IS_BETTER else value
 
 
 def _area(false: np.ndarray, true: np.ndarray, limit: float) -> float:
-    """The area up to `limit` false positives, as a share of a perfect ranking's."""
+    """Return the area up to `limit` false positives, as a share of a perfect ranking's."""
     widths = np.diff(np.minimum(false, limit))
     rises = np.diff(true) * widths / np.maximum(np.diff(false), 1)
     return float(widths @ (true[:-1] + rises / 2) / (limit * true[-1]))

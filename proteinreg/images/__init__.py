@@ -1,1 +1,1 @@
-"""Image data: readers, subsets, augmentation and deformations."""
+"""The image benchmarks' data: reading datasets, tasks on random subsets, augmentation and deformations."""

@@ -24,17 +24,15 @@ MOST_UNPACKED_BYTES = 500_000_000
 
 
 class LabelledImages(NamedTuple):
-    """`pixels` are bytes, of shape (images, channels, height, width), and `labels` are from 0 to 9."""
+    """Images as bytes of shape (images, channels, height, width), with their labels from 0 to 9."""
 
     pixels: np.ndarray
     labels: np.ndarray
 
     def take(self, indices: Sequence[int] | np.ndarray) -> Self:
-        """The images at those indices."""
         return type(self)(self.pixels[indices], self.labels[indices])
 
     def save(self, path: Path) -> None:
-        """Write both arrays to one file."""
         with replacing(path) as scratch, scratch.open("wb") as stream:
             np.savez(stream, pixels=self.pixels, labels=self.labels)
 
@@ -46,21 +44,21 @@ class LabelledImages(NamedTuple):
 
 
 def read_dataset(dataset: Dataset, files: Sequence[Path]) -> tuple[LabelledImages, LabelledImages]:
-    """The training images and the test images. `files` are in the order of `image_sources`."""
+    """Read the training images and the test images. `files` are in the order that `image_sources` gives."""
     if dataset == "mnist":
-        return _mnist(*files[:2]), _mnist(*files[2:])
+        return _read_mnist(*files[:2]), _read_mnist(*files[2:])
     if dataset == "cifar10":
-        return _cifar(files)
-    return _digits()
+        return _read_cifar(files)
+    return _load_digits()
 
 
-def _mnist(images: Path, labels: Path) -> LabelledImages:
-    return _checked(_idx(images, 3)[:, None], _idx(labels, 1), labels)
+def _read_mnist(images: Path, labels: Path) -> LabelledImages:
+    return _checked(_read_idx(images, 3)[:, None], _read_idx(labels, 1), labels)
 
 
-def _idx(path: Path, axes: int) -> np.ndarray:
+def _read_idx(path: Path, axes: int) -> np.ndarray:
     with _reading(path):
-        with xopen(io.BytesIO(path.read_bytes()), "rb", threads=0) as stream:  # By content, and not by name.
+        with xopen(io.BytesIO(path.read_bytes()), "rb", threads=0) as stream:  # A stream's name cannot mislead xopen.
             content = _read_within_limit(stream, path)
         if not content.startswith(bytes([0, 0, 8, axes])):
             raise InputError(f"{path}: this is not an IDX file of MNIST's {'images' if axes > 1 else 'labels'}.")
@@ -68,7 +66,7 @@ def _idx(path: Path, axes: int) -> np.ndarray:
         return np.frombuffer(content, np.uint8, offset=4 + 4 * axes).reshape(shape)
 
 
-def _cifar(files: Sequence[Path]) -> tuple[LabelledImages, LabelledImages]:
+def _read_cifar(files: Sequence[Path]) -> tuple[LabelledImages, LabelledImages]:
     contents = _unpacked(files[0]) if len(files) == 1 else [(path, path.read_bytes()) for path in files]
     batches = []
     for path, content in contents:
@@ -96,8 +94,8 @@ def _read_within_limit(stream: IO[bytes], path: Path) -> bytes:
     return content
 
 
-def _digits() -> tuple[LabelledImages, LabelledImages]:
-    """Enlarged to 16 by 16, so that the MNIST network can pool four times."""
+def _load_digits() -> tuple[LabelledImages, LabelledImages]:
+    """Load scikit-learn's digits, enlarged to 16 by 16 so that the MNIST network can pool four times."""
     from scipy.ndimage import zoom
     from sklearn.datasets import load_digits
 

@@ -1,4 +1,4 @@
-"""Images side by side, as a picture that a page can hold."""
+"""Laying images side by side, as one picture for a report."""
 
 import base64
 import io
@@ -8,7 +8,7 @@ from PIL import Image
 
 
 def as_picture(grid: np.ndarray) -> str:
-    """A PNG as a data address, from values in [0, 1] of shape (rows, columns, channels, height, width)."""
+    """Return a PNG as a data URL, from values in [0, 1] of shape (rows, columns, channels, height, width)."""
     rows, columns, channels, height, width = grid.shape
     pixels = (np.nan_to_num(grid) * 255).round().astype(np.uint8).transpose(0, 3, 1, 4, 2)
     sheet, png = pixels.reshape(rows * height, columns * width, channels), io.BytesIO()

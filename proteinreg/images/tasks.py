@@ -18,20 +18,19 @@ FARTHEST = 2.0
 
 @dataclass(frozen=True)
 class Selection:
-    """Some of the images in a file that `LabelledImages.save` wrote."""
+    """Names some of the images in a file that `LabelledImages.save` wrote."""
 
     file: str
     sha256: str
     indices: list[int]
 
     def load(self) -> LabelledImages:
-        """The images themselves."""
         return _stored(self.file, self.sha256).take(self.indices)
 
 
 @dataclass(frozen=True)
 class ImageTask:
-    """A tuning task is evaluated on its validation images, and names no test image."""
+    """One subset's images. A tuning task is evaluated on its validation images, and names no test image."""
 
     name: str
     role: Literal["tune", "test"]
@@ -44,16 +43,16 @@ class ImageTask:
 
     @property
     def group(self) -> str:
-        """The cluster of related tasks that this one is in. Random subsets are each their own."""
+        """Name the task's cluster of related tasks. Random subsets are independent, so each is its own."""
         return self.name
 
     @property
     def test_table(self) -> dict[str, Any]:
-        """The columns that say what each score is of."""
+        """Give the columns that identify each scored image."""
         return {"image": self.evaluation.indices, "label": self.evaluation.load().labels}
 
     def metrics(self, scores: np.ndarray) -> dict[str, float]:
-        """A classifier scores each image's margin. A GAN scores FARTHEST less each image's term in the distance.
+        """Measure a run by its scores: a classifier's margins, or FARTHEST less each image's term in a GAN's MMD.
 
         Either way a diverged run, whose scores are zero, counts as having learnt nothing.
         """
@@ -63,13 +62,13 @@ class ImageTask:
 
     @cached_property
     def fingerprint(self) -> str:
-        """A hash of all that decides a run on this task."""
+        """Hash all that decides a run on this task."""
         parts = self.train, self.validation, self.evaluation
         return digest(self.name, self.dataset, self.goal, [(part.sha256, part.indices) for part in parts])
 
 
 def accuracy(margins: np.ndarray) -> float:
-    """A tie counts as a guess."""
+    """Return the share of images with a positive margin. A tie counts as a guess among the classes."""
     return float((margins > 0).mean() + (margins == 0).mean() / CLASSES)
 
 

@@ -9,7 +9,7 @@ from torch import Tensor
 from proteinreg.regularizers.examples import ForwardPass
 
 Objective = Callable[[Tensor], Tensor]
-"""From scores (runs, examples, outputs) to a value for each example."""
+"""Maps scores of shape (runs, examples, outputs) to a value for each example."""
 
 STEPS = 5
 
@@ -23,7 +23,7 @@ def ascend(
     steps: int = STEPS,
     keys: Tensor | None = None,
 ) -> ForwardPass:
-    """The last point of `ascent_path`, with the step length that training uses."""
+    """Return the model at the last point of `ascent_path`, with the step length that training uses."""
     end = start
     for point in ascent_path(start, objective, epsilon, norm=norm, steps=steps, keys=keys):
         end = point
@@ -84,15 +84,15 @@ def ascent_path(
 
 
 def ascent_direction(at: ForwardPass, objective: Objective) -> Tensor:
-    """The objective's input gradient, up to a factor for each example.
+    """Return the objective's gradient in the input, up to a positive factor for each example.
 
     A well-fitted example's loss gradient is so small that its square underflows, so it is rescaled at the scores.
     """
     scores = at.scores.detach().requires_grad_()
-    (slopes,) = torch.autograd.grad(objective(scores).sum(), scores)
-    return at.input_gradient(safe_ratio(slopes, slopes.abs().amax(-1, keepdim=True)))
+    (upstream,) = torch.autograd.grad(objective(scores).sum(), scores)
+    return at.input_gradient(safe_ratio(upstream, upstream.abs().amax(-1, keepdim=True)))
 
 
 def safe_ratio(numerator: Tensor, denominator: Tensor) -> Tensor:
-    """The ratio, or zero where the denominator is zero."""
+    """Divide, but give zero where the denominator is zero."""
     return torch.where(denominator > torch.finfo(denominator.dtype).tiny, numerator / denominator, 0)

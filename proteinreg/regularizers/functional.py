@@ -25,7 +25,7 @@ def adversarial_penalty(
     mask: Tensor | None = None,
     layer: nn.Module | str | None = None,
 ) -> Tensor:
-    """The squared largest rise of each output within `epsilon` of an example, summed over outputs (equation 5).
+    """Find each output's largest rise within `epsilon` of an example, and sum their squares (equation 5).
 
     Args:
         model: Maps a batch to one output, or a row of outputs, for each example.
@@ -57,7 +57,7 @@ def adversarial_penalty(
 def gradient_penalty(
     model: Network, x: Tensor, *, norm: float = 2, mask: Tensor | None = None, layer: nn.Module | str | None = None
 ) -> Tensor:
-    """The largest squared input-gradient norm of each output, summed over outputs (equation 7).
+    """Find each output's largest gradient in the input, and sum their squared norms (equation 7).
 
     Args:
         model: Maps a batch to one output, or a row of outputs, for each example.
@@ -93,15 +93,15 @@ def loss_gradient_penalty(
     mask: Tensor | None = None,
     layer: nn.Module | str | None = None,
 ) -> Tensor:
-    """The mean size of each example's loss gradient in the input.
+    """Average the size of each example's loss gradient in the input, which approximates equation 6.
 
     Args:
         model: Maps a batch to one output, or a row of outputs, for each example.
         x: The batch, of shape (examples, ...).
         y: The labels.
         norm: 2 for the squared l2 norm; 1 or `math.inf` for the l1 norm.
-        loss: From outputs and `y` to each example's loss, or their mean. By default cross-entropy or, for one output,
-            the logistic loss.
+        loss: Maps outputs and `y` to each example's loss, or to their mean. The default is cross-entropy or, for one
+            output, the logistic loss.
         mask: Non-zero where `x` may be perturbed. It broadcasts to `x`.
         layer: A module, or its name, whose output is perturbed in place of `x`: for token ids, the embedding.
 
@@ -119,7 +119,7 @@ def loss_gradient_penalty(
     """
     _check_norm(norm, (1, 2, math.inf))
     run = OneRun(model, x, mask, layer)
-    return robust.loss_gradient_penalty(run.forward_pass, y[None], norm=norm, loss=run.stacked(loss))[0]
+    return robust.loss_gradient_penalty(run.forward_pass, y[None], norm=norm, loss=run.stacked_loss(loss))[0]
 
 
 @torch.enable_grad()
@@ -135,7 +135,7 @@ def pgd_examples(
     mask: Tensor | None = None,
     layer: nn.Module | str | None = None,
 ) -> Tensor:
-    """The examples reached by ascending the loss within `epsilon` (equation 6).
+    """Move each example by up to `epsilon` to raise its loss, by projected gradient ascent (equation 6).
 
     Args:
         model: Maps a batch to one output, or a row of outputs, for each example.
@@ -144,8 +144,8 @@ def pgd_examples(
         epsilon: The radius of the perturbations.
         norm: 2 or `math.inf`. The latter starts at random, from torch's global generator.
         steps: The steps of gradient ascent.
-        loss: From outputs and `y` to each example's loss, or their mean. By default cross-entropy or, for one output,
-            the logistic loss.
+        loss: Maps outputs and `y` to each example's loss, or to their mean. The default is cross-entropy or, for one
+            output, the logistic loss.
         mask: Non-zero where `x` may be perturbed. It broadcasts to `x`.
         layer: A module, or its name, whose output is perturbed in place of `x`: for token ids, the embedding.
 
@@ -166,7 +166,9 @@ def pgd_examples(
     run = OneRun(model, x, mask, layer)
     keys = torch.randint(1 << 62, (1, len(x)), device=x.device) if norm == math.inf else None
     radius = run.forward_pass.x.values.new_full((1,), epsilon)
-    moved = robust.pgd(run.forward_pass, y[None], radius, norm=norm, steps=steps, loss=run.stacked(loss), keys=keys)
+    moved = robust.pgd(
+        run.forward_pass, y[None], radius, norm=norm, steps=steps, loss=run.stacked_loss(loss), keys=keys
+    )
     return run.perturbed(moved)
 
 
@@ -198,7 +200,7 @@ def project_spectral_norms(model: nn.Module, tau: float, *, exclude: Iterable[nn
 
 
 def is_weight(name: str, parameter: Tensor) -> bool:
-    """Whether a module's parameter is a matrix or a filter, and so has a spectral norm."""
+    """Tell whether a module's parameter is a matrix or a filter, and so has a spectral norm."""
     return parameter.ndim > 1 and "bias" not in name.rpartition(".")[2]
 
 

@@ -10,11 +10,11 @@ import torch.nn.functional as F
 from torch import Tensor
 
 Loss = Callable[[Tensor, Tensor], Tensor]
-"""From scores (runs, examples, outputs) and labels (runs, examples) to each example's loss."""
+"""Maps scores (runs, examples, outputs) and labels (runs, examples) to each example's loss."""
 
 
 def default_loss(scores: Tensor, labels: Tensor) -> Tensor:
-    """Cross-entropy or, for one output, the logistic loss with labels above zero as the positives."""
+    """Return the cross-entropy or, for one output, the logistic loss with labels above zero as the positives."""
     if scores.shape[-1] == 1:
         logits = scores[..., 0]
         return -F.logsigmoid(torch.where(labels > 0, logits, -logits))
@@ -22,12 +22,12 @@ def default_loss(scores: Tensor, labels: Tensor) -> Tensor:
 
 
 def linear_loss(scores: Tensor, labels: Tensor) -> Tensor:
-    """Over a balanced batch, its mean is the negatives' mean score less the positives' (equation 12)."""
+    """Equation 12: over a balanced batch, this loss averages to the negatives' mean score less the positives'."""
     return 2 * torch.where(labels > 0, -scores[..., 0], scores[..., 0])
 
 
 def divergence(reference: Tensor, scores: Tensor) -> Tensor:
-    """KL(reference || scores) between the predicted distributions."""
+    """Return KL(reference || scores), between the distributions that the two predict."""
     if scores.shape[-1] == 1:
         reference, scores = F.pad(reference, (1, 0)), F.pad(scores, (1, 0))
     return F.kl_div(scores.log_softmax(-1), reference.log_softmax(-1), reduction="none", log_target=True).sum(-1)

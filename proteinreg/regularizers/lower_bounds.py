@@ -13,13 +13,13 @@ from proteinreg.regularizers.ascent import STEPS, ascend
 from proteinreg.regularizers.examples import ForwardPass
 
 # A small batch is searched for several outputs in one pass, up to this many examples in all.
-_AT_ONCE = 256
+_MOST_EXAMPLES_AT_ONCE = 256
 
 
 def adversarial_penalty(at: ForwardPass, epsilon: Tensor, *, norm: float = 2, steps: int = STEPS) -> Tensor:
     """Equation 5, squared and summed over outputs: the largest rise of f_k within epsilon of an example."""
     squares = []
-    for copies, own_output in _by_outputs(at):
+    for copies, own_output in _copies_for_outputs(at):
         moved = ascend(copies, own_output, epsilon, norm=norm, steps=steps)
         best = own_output(moved.scores - copies.scores).argmax(2)
         before = at.scores.take_along_dim(best[..., None], 1)
@@ -37,7 +37,7 @@ def gradient_penalty(at: ForwardPass, *, norm: float = 2) -> Tensor:
 
 
 def tangent_penalty(at: ForwardPass, tangents: Tensor) -> Tensor:
-    """Appendix B, summed over outputs: the largest sum of squared derivatives along an example's tangent vectors.
+    """Equation 15, summed over outputs: the largest sum of squared derivatives along an example's tangent vectors.
 
     The examples are dense, and `tangents` has shape (runs, examples, vectors, ...).
     """
@@ -63,7 +63,10 @@ def transformation_penalty(at: ForwardPass, transformed: Tensor) -> Tensor:
 
 
 def _largest_gradients(at: ForwardPass, measure: Callable[[ForwardPass, Tensor, Tensor], Tensor]) -> Tensor:
-    """`measure` takes a pass, its input gradient, and which of the examples of `at` it is over."""
+    """Sum over outputs the largest size of an example's input gradient.
+
+    `measure` gives the sizes from a forward pass, its input gradient, and the indices of its examples in `at`.
+    """
 
     def measured(
         where: ForwardPass, own_output: Callable[[Tensor], Tensor], examples: Tensor, differentiable: bool
@@ -73,7 +76,7 @@ def _largest_gradients(at: ForwardPass, measure: Callable[[ForwardPass, Tensor, 
         return measure(where, where.input_gradient(selector, differentiable=differentiable), examples)
 
     largest = []
-    for copies, own_output in _by_outputs(at):
+    for copies, own_output in _copies_for_outputs(at):
         runs, outputs, count = own_output(copies.scores).shape
         searched = measured(copies, own_output, _repeated(at, outputs), differentiable=False)
         best = searched.view(runs, outputs, count).argmax(2)
@@ -81,10 +84,13 @@ def _largest_gradients(at: ForwardPass, measure: Callable[[ForwardPass, Tensor, 
     return torch.cat(largest, 1).sum(1)
 
 
-def _by_outputs(at: ForwardPass) -> Iterator[tuple[ForwardPass, Callable[[Tensor], Tensor]]]:
-    """A copy of the batch for each of a few outputs, and a view of each copy's output as (runs, copies, examples)."""
+def _copies_for_outputs(at: ForwardPass) -> Iterator[tuple[ForwardPass, Callable[[Tensor], Tensor]]]:
+    """Yield the outputs in groups, with a copy of the batch for each output of a group.
+
+    With the copies comes a function that picks each copy's own output from the scores, as (runs, copies, examples).
+    """
     _, count, outputs = at.scores.shape
-    together = max(1, _AT_ONCE // count)
+    together = max(1, _MOST_EXAMPLES_AT_ONCE // count)
     for first in range(0, outputs, together):
         size = min(together, outputs - first)
 

@@ -1,4 +1,4 @@
-"""What can be measured of a trained network's RKHS norm (sections 3.1 and 4.2). One value a run."""
+"""Measuring a trained network's RKHS norm and margins, for each run of a stack (sections 3.1 and 4.2)."""
 
 from collections.abc import Sequence
 
@@ -11,18 +11,18 @@ from proteinreg.regularizers.spectral import exact_penalty
 
 
 def lower_bound(at: ForwardPass) -> Tensor:
-    """Equation 5 at epsilon 1: the steepest rise that an ascent finds. It certifies nothing."""
+    """Equation 4: the largest rise of the output that an ascent finds within distance 1. It certifies nothing."""
     return adversarial_penalty(at, at.scores.new_ones(len(at.scores))).detach().sqrt()
 
 
 @torch.no_grad()
 def spectral_product(weights: Sequence[Tensor]) -> Tensor:
-    """The product of the layers' spectral norms, which the upper bound of section 2.3 grows with."""
+    """Multiply the layers' spectral norms. The upper bound of equation 8 grows with this product."""
     return torch.stack([exact_penalty([weight]).double() for weight in weights]).prod(0).sqrt()
 
 
 def margins(scores: Tensor, labels: Tensor) -> Tensor:
-    """y f(x) for one output; for several, the true class's lead over the best other."""
+    """Return y f(x) for one output or, for several, the true class's lead over the best other class."""
     if scores.shape[-1] == 1:
         return torch.where(labels > 0, scores[..., 0], -scores[..., 0])
     true = labels[..., None].long()

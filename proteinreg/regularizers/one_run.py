@@ -17,7 +17,7 @@ UserLoss = Callable[[Tensor, Tensor], Tensor]
 
 @dataclass(frozen=True)
 class _Perturbations(DenseExamples):
-    """What to add to a layer's output, beside the `inputs` that the model is called on."""
+    """Examples whose values are added to a layer's output. The model itself is called on `inputs`."""
 
     inputs: Any = None
 
@@ -29,7 +29,7 @@ class _Perturbations(DenseExamples):
 
 
 class OneRun:
-    """`forward_pass` perturbs `x` or, if there is a `layer`, that layer's output."""
+    """Adapts a model and a batch. Its `forward_pass` perturbs `x` or, if there is a `layer`, that layer's output."""
 
     def __init__(self, model: Network, x: Tensor, mask: Tensor | None, layer: nn.Module | str | None) -> None:
         self._model, self._output_shape = model, torch.Size()
@@ -49,8 +49,8 @@ class OneRun:
             examples = _Perturbations(torch.zeros_like(output)[None], _expanded(mask, output), x)
         self.forward_pass = ForwardPass(self._scores, examples)
 
-    def stacked(self, loss: UserLoss | None) -> Loss:
-        """The user's loss, or the default, as a loss of each example in a stack."""
+    def stacked_loss(self, loss: UserLoss | None) -> Loss:
+        """Adapt the user's loss, or the default, to give a loss for each example of a stack."""
 
         def per_example(scores: Tensor, labels: Tensor) -> Tensor:
             if loss is None:
@@ -62,7 +62,7 @@ class OneRun:
         return per_example
 
     def perturbed(self, moved: ForwardPass) -> Tensor:
-        """The inputs of `moved`, detached; or else the layer's output there, whose gradient reaches the layer."""
+        """Return the inputs of `moved`, detached. With a layer, return its perturbed output, which has a gradient."""
         values = moved.x.values[0].detach()
         return values if self._layer_output is None else self._layer_output + values
 
@@ -76,7 +76,7 @@ class OneRun:
         return outputs.reshape(1, len(outputs), -1)
 
     def _call(self, inputs: Tensor, perturbation: Tensor | int) -> tuple[Tensor, Tensor]:
-        """The model's output when `perturbation` is added to the layer's, and the layer's own."""
+        """Run the model with `perturbation` added to the layer's output. Return the model's output and the layer's."""
         seen = []
 
         def add(_module: nn.Module, _inputs: Any, output: Any) -> Tensor:
@@ -94,7 +94,7 @@ class OneRun:
 
 
 def find_layer(model: object, layer: nn.Module | str) -> nn.Module:
-    """A module, given as itself or by its name in `model.named_modules()`."""
+    """Return a module that is given as itself, or by its name in `model.named_modules()`."""
     if isinstance(layer, nn.Module):
         return layer
     layers = dict(model.named_modules(remove_duplicate=False)) if isinstance(model, nn.Module) else {}

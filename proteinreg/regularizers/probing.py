@@ -15,7 +15,7 @@ from torch.nn.modules.module import register_module_forward_pre_hook
 
 @contextmanager
 def probing(model: object = None) -> Iterator[None]:
-    """Within this, modules are in evaluation mode and use kernels that have a second derivative.
+    """Put modules in evaluation mode inside this block, and have them use kernels with a second derivative.
 
     So an example's output depends on that example alone, and running statistics stay as they are. It holds for `model`
     and for every module that this thread calls, so `model` may be a function that hides its modules.

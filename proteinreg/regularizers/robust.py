@@ -21,14 +21,14 @@ def pgd(
     loss: Loss = default_loss,
     keys: Tensor | None = None,
 ) -> ForwardPass:
-    """The inner maximization of equation 6: the model at the examples reached by ascending the loss."""
+    """Equations 6 and 17, the inner maximization: return the model at the examples reached by ascending the loss."""
     return ascend(at, lambda scores: loss(scores, labels), epsilon, norm=norm, steps=steps, keys=keys)
 
 
 def loss_gradient_penalty(at: ForwardPass, labels: Tensor, *, norm: float = 2, loss: Loss = default_loss) -> Tensor:
-    """The mean squared l2 norm, or the mean l1 norm, of each example's loss gradient in the input."""
-    (slopes,) = torch.autograd.grad(loss(at.scores, labels).sum(), at.scores, create_graph=True)
-    gradient = at.input_gradient(slopes, differentiable=True)
+    """Average the squared l2 norm, or the l1 norm, of each example's loss gradient in the input."""
+    (upstream,) = torch.autograd.grad(loss(at.scores, labels).sum(), at.scores, create_graph=True)
+    gradient = at.input_gradient(upstream, differentiable=True)
     return (at.x.norms(gradient).square() if norm == 2 else at.x.norms(gradient, 1)).mean(1)
 
 

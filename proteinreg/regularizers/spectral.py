@@ -1,4 +1,4 @@
-"""Upper bounds through spectral norms (section 2.3). A weight of shape (runs, outputs, ...) is a matrix a run."""
+"""Upper bounds through spectral norms (section 2.3). A weight (runs, outputs, ...) holds a matrix for each run."""
 
 import math
 from collections.abc import Sequence
@@ -14,7 +14,7 @@ _LARGEST_BATCHED_EIGH = 32
 _MANY_ROWS = 128
 # Up to this norm, in units of tau squared, rounding a Gram matrix to float32 moves the result by under 1e-4 of tau.
 _ACCURATE_IN_FLOAT32 = 100
-# Enough for singular values up to 100 times tau.
+# This many steps are enough for singular values up to 100 times tau.
 _ROOT_STEPS = 20
 # Each step of the matrix sign is x -> slope * x + bend * x^3. A steep step lifts small eigenvalues 2.5 times, and its
 # bend keeps the largest at 1. Newton-Schulz's plain step then settles them all at 1 or -1.
@@ -23,7 +23,7 @@ _PLAIN_STEP, _PLAIN_STEPS = (1.5, -0.5), 9
 
 
 def continuation(tau: Tensor, epoch: float, *, factor: float, kappa: float) -> Tensor:
-    """Algorithm 1's radius, which decays to tau."""
+    """Return algorithm 1's radius for an epoch. It starts wide and decays to tau."""
     return tau * (1 + factor * math.exp(-epoch / kappa))
 
 
@@ -35,26 +35,26 @@ def project(weights: Sequence[Tensor], tau: Tensor) -> None:
         if wide.shape[1] == 1:
             weight *= (tau / wide.norm(dim=(1, 2))).clamp_(max=1).view(-1, *[1] * (weight.ndim - 1))
             continue
-        # Subtracting the excess leaves a weight inside the ball as it was.
+        # A correction is subtracted, so that a weight inside the ball stays exactly as it was.
         correction = _correction_in_float32(wide, tau)
         if correction is None:
-            by_products = wide.is_cuda and wide.shape[1] > _LARGEST_BATCHED_EIGH
-            excess = (excess_by_iteration if by_products else excess_by_eigenpairs)(_gram(wide), tau)
-            correction = torch.bmm(excess.to(weight.dtype), wide)
+            iterate = wide.is_cuda and wide.shape[1] > _LARGEST_BATCHED_EIGH
+            shrinkage = (shrinkage_by_iteration if iterate else shrinkage_by_eigenpairs)(_gram(wide), tau)
+            correction = torch.bmm(shrinkage.to(weight.dtype), wide)
         if wide.shape[1] != weight.shape[1]:
             correction = correction.mT
         weight -= correction.reshape(weight.shape)
 
 
-def excess_by_eigenpairs(gram: Tensor, tau: Tensor) -> Tensor:
-    """The matrix that takes from each singular direction its share above tau."""
+def shrinkage_by_eigenpairs(gram: Tensor, tau: Tensor) -> Tensor:
+    """Return the matrix S for which W - SW has its singular values clipped at tau, where `gram` is WW'."""
     squares, vectors = torch.linalg.eigh(gram)
     shares = (1 - tau[:, None] * squares.abs_().rsqrt_()).clamp_(min=0)
     return torch.bmm(vectors * shares[:, None], vectors.mT)
 
 
-def excess_by_iteration(gram: Tensor, tau: Tensor) -> Tensor:
-    """The same from matrix products alone, as I - max(G / tau^2, I)^(-1/2), by two Newton-Schulz iterations."""
+def shrinkage_by_iteration(gram: Tensor, tau: Tensor) -> Tensor:
+    """Compute the same S from matrix products alone: I - max(G / tau^2, I)^(-1/2), by Newton-Schulz iterations."""
     identity = torch.eye(gram.shape[1], dtype=gram.dtype, device=gram.device)
     above = gram / tau.double().square()[:, None, None] - identity
     sign = above / torch.linalg.matrix_norm(above, keepdim=True).clamp_(min=1)
@@ -88,7 +88,7 @@ def power_iteration_penalty(weights: Sequence[Tensor], vectors: list[Tensor], it
 
 
 def _correction_in_float32(wide: Tensor, tau: Tensor) -> Tensor | None:
-    """What `project` subtracts from one large layer on a CPU, in half the time. None if that would be inaccurate.
+    """Compute what `project` subtracts from one large layer on a CPU in half the time, or None if that is inaccurate.
 
     It is accurate near the ball, where a step of training leaves a layer. numpy computes only half of a Gram matrix.
     """
@@ -100,10 +100,10 @@ def _correction_in_float32(wide: Tensor, tau: Tensor) -> Tensor | None:
     if not torch.linalg.matrix_norm(gram) <= _ACCURATE_IN_FLOAT32 * tau.square():
         return None
     try:
-        excess = excess_by_eigenpairs(gram[None], tau.float()).float()
+        shrinkage = shrinkage_by_eigenpairs(gram[None], tau.float()).float()
     except torch.linalg.LinAlgError:
         return None
-    return torch.from_numpy(excess.numpy() @ rows)
+    return torch.from_numpy(shrinkage.numpy() @ rows)
 
 
 def _sum_of_squares(matrices: Sequence[Tensor], left_vectors: Sequence[Tensor]) -> Tensor:
@@ -116,10 +116,10 @@ def _wide(matrix: Tensor) -> Tensor:
 
 
 def _gram(wide: Tensor) -> Tensor:
-    """Its eigenpairs are the squared singular values and the left singular vectors.
+    """Return WW', whose eigenpairs are the squared singular values of W and its left singular vectors.
 
-    Double precision, because squaring loses half the digits, and the solvers can fail on a float32 matrix with dead
-    rows. A diverged run is zeroed, or it would raise an error for the whole stack.
+    It is in double precision, because squaring loses half the digits, and the solvers can fail on a float32 matrix
+    with dead rows. A diverged run is zeroed, or it would raise an error for the whole stack.
     """
     rows = wide.double().nan_to_num(0, 0, 0)
     return torch.bmm(rows, rows.mT)

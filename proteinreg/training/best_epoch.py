@@ -8,7 +8,7 @@ from torch import Tensor, nn
 
 
 class BestEpoch:
-    """A copy of `network` as it was at its best score so far. Of equal scores, the first is kept."""
+    """Keeps a copy of `network` as it was at its best score so far. Of equal scores, the first is kept."""
 
     def __init__(self, network: nn.Module) -> None:
         self._network = network
@@ -28,13 +28,11 @@ class BestEpoch:
             self._network.load_state_dict(self._weights)
 
     def state_dict(self) -> dict[str, Tensor]:
-        """The kept weights, with their score and epoch."""
         return self._weights | {
             "score": torch.tensor(self._score, dtype=torch.float64),
             "epoch": torch.tensor(self.epoch),
         }
 
     def load_state_dict(self, state: Mapping[str, Tensor]) -> None:
-        """Continue from what `state_dict` gave."""
         self._weights = dict(state)
         self._score, self.epoch = float(self._weights.pop("score")), int(self._weights.pop("epoch"))

@@ -20,11 +20,9 @@ _HISTORY = "history"
 class Stateful(Protocol):
     """A network, trainer or optimizer whose state can be saved."""
 
-    def state_dict(self) -> Mapping[str, Tensor]:
-        """The state, by name."""
+    def state_dict(self) -> Mapping[str, Tensor]: ...
 
-    def load_state_dict(self, state: Mapping[str, Tensor], /) -> Any:
-        """Take back a saved state."""
+    def load_state_dict(self, state: Mapping[str, Tensor], /) -> Any: ...
 
 
 class Checkpoint:
@@ -34,24 +32,24 @@ class Checkpoint:
         self._cache, self._key = ArrayCache(cache / "checkpoints"), key
 
     def finish(
-        self, epochs_from: Callable[[int], Iterator[dict[str, Tensor]]], **holders: Stateful
+        self, epochs_from: Callable[[int], Iterator[dict[str, Tensor]]], **objects: Stateful
     ) -> dict[str, Tensor]:
         """Restore any saved state, and run the epochs that are left, saving about once a minute.
 
         Args:
             epochs_from: Trains from the given epoch on, and yields each epoch's measurements by name.
-            holders: Everything that has state, under names that stay the same from one attempt to the next.
+            objects: Everything that has state, under names that stay the same from one attempt to the next.
 
         Returns:
             Each measurement over all epochs, on the CPU.
         """
         saved: dict[str, dict[str, Tensor]] = {}
         for name, array in (self._cache.get(self._key) or {}).items():
-            holder, _, entry = name.partition("/")
-            saved.setdefault(holder, {})[entry] = torch.from_numpy(array)
+            owner, _, entry = name.partition("/")
+            saved.setdefault(owner, {})[entry] = torch.from_numpy(array)
         history = {name: list(rows) for name, rows in saved.pop(_HISTORY, {}).items()}
         for name, state in saved.items():
-            holders[name].load_state_dict(state)
+            objects[name].load_state_dict(state)
         if done := max(map(len, history.values()), default=0):
             log.info("Resuming a run after epoch %d.", done)
         last = time.monotonic()
@@ -59,7 +57,7 @@ class Checkpoint:
             for name, value in values.items():
                 history.setdefault(name, []).append(value.cpu())
             if time.monotonic() - last >= SECONDS_BETWEEN:
-                states = {name: holder.state_dict() for name, holder in holders.items()}
+                states = {name: stateful.state_dict() for name, stateful in objects.items()}
                 self._save(states | {_HISTORY: _stacked(history)})
                 last = time.monotonic()
         return _stacked(history)
@@ -69,7 +67,7 @@ class Checkpoint:
         self._cache.discard(self._key)
 
     def _save(self, states: Mapping[str, Mapping[str, Tensor]]) -> None:
-        flat = {f"{holder}/{name}": tensor for holder, state in states.items() for name, tensor in state.items()}
+        flat = {f"{owner}/{name}": tensor for owner, state in states.items() for name, tensor in state.items()}
         self._cache.put(self._key, {name: tensor.detach().cpu().numpy() for name, tensor in flat.items()})
 
 

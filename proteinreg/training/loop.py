@@ -11,8 +11,9 @@ from proteinreg.networks.stacked import StackedNetwork
 from proteinreg.regularizers.examples import Examples, ForwardPass, Model
 from proteinreg.regularizers.losses import Loss, default_loss
 from proteinreg.runtime.randomness import derive
-from proteinreg.training import parts as actions
+from proteinreg.training import parts as part_functions
 from proteinreg.training.optimizers import Optimizer
+from proteinreg.training.parts import Step
 from proteinreg.training.registry import PARTS
 from proteinreg.training.settings import Schedule
 
@@ -24,9 +25,9 @@ class TrainingSet:
     """What a stack of runs learns from.
 
     Attributes:
-        examples: As they are stored, for example as letters or bytes.
-        labels: Of shape (runs, examples).
-        prepare: From stored examples and a random key for each to the network's input: encoding and augmentation.
+        examples: The examples in their stored form, such as letters or bytes.
+        labels: Their labels, of shape (runs, examples).
+        prepare: Encodes and augments stored examples into the network's input, given a random key for each.
     """
 
     examples: Examples
@@ -44,7 +45,7 @@ class Trainer:
         schedule: What all runs share: epochs, batch size, optimizer and so on.
         loss: Each example's loss.
         momentum: SGD's momentum, or Adam's first beta.
-        own_parts: Further parts by their kind, "penalty" or "projection". Each takes the step.
+        own_parts: Further parts by their kind, "penalty" or "projection". Each is called with the `Step`.
         probe: The network as the parts should see it, if dropout or batch normalization makes that differ.
     """
 
@@ -57,7 +58,7 @@ class Trainer:
         *,
         loss: Loss = default_loss,
         momentum: float = 0.9,
-        own_parts: Sequence[tuple[str, Callable[[actions.Step], Any]]] = (),
+        own_parts: Sequence[tuple[str, Callable[[Step], Any]]] = (),
         probe: Model | None = None,
     ) -> None:
         self._probe = probe
@@ -68,33 +69,32 @@ class Trainer:
         def by_run(name: str) -> Tensor:
             return self._parameters[0].new_tensor([run[name] for run in settings])
 
-        self._parts: dict[str, list[Callable[[actions.Step], Any]]] = {"inputs": [], "penalty": [], "projection": []}
+        self._parts: dict[str, list[Callable[[Step], Any]]] = {"inputs": [], "penalty": [], "projection": []}
         for name in parts:
             part = PARTS[name]
             if part.kind != "optimizer":
-                self._parts[part.kind].append(_at_strength(getattr(actions, name), by_run(part.setting)))
+                self._parts[part.kind].append(_at_strength(getattr(part_functions, name), by_run(part.setting)))
         for kind, action in own_parts:
             self._parts[kind].append(action)
         decay = by_run("weight_decay") if any(run.get("weight_decay") for run in settings) else None
         self._optimizer = Optimizer(schedule.optimizer, self._parameters, decay, momentum)
 
     def state_dict(self) -> dict[str, Tensor]:
-        """All that a checkpoint needs: weights, the optimizer's moments and power iteration's vectors."""
+        """Return all that a checkpoint needs: the weights, the optimizer's moments and power iteration's vectors."""
         vectors = {f"vector{i}": vector for i, vector in enumerate(self._singular_vectors)}
         return self._network.state_dict() | self._optimizer.state_dict() | vectors
 
     def load_state_dict(self, state: Mapping[str, Tensor]) -> None:
-        """Continue from what `state_dict` gave."""
         self._network.load_state_dict({name: state[name] for name in self._network.state_dict()})
         self._optimizer.load_state_dict(state)
         device = self._parameters[0].device
         self._singular_vectors[:] = [vector.to(device) for name, vector in state.items() if name.startswith("vector")]
 
     def step(self, x: Examples, labels: Tensor, keys: Tensor, epoch: int) -> Tensor:
-        """One update. Returns each run's loss and penalty before it, as (2, runs)."""
+        """Update the weights once. Return each run's loss and penalty before the update, as (2, runs)."""
         fitted = ForwardPass(self._network, x)
         clean = ForwardPass(self._probe, x) if self._probe else fitted
-        step = actions.Step(
+        step = Step(
             clean, labels, keys, epoch, self._loss, self._network.weights, self._singular_vectors, self._schedule
         )
         for perturb in self._parts["inputs"]:
@@ -130,15 +130,15 @@ class Trainer:
             yield torch.stack(totals).sum(0)
 
     def fit(self, data: TrainingSet, run_keys: Tensor) -> tuple[Tensor, Tensor]:
-        """Train for all epochs, and return what `curves_and_divergence` does."""
+        """Train for all epochs. Return each run's loss and penalty as (runs, 2, epochs), and whether it diverged."""
         return self.curves_and_divergence(torch.stack(list(self.epochs(data, run_keys))))
 
     def curves_and_divergence(self, epochs: Tensor) -> tuple[Tensor, Tensor]:
-        """From what each epoch yielded: each run's curves as (runs, 2, epochs), and whether it diverged."""
+        """Turn what `epochs` yielded, stacked into one tensor, into what `fit` returns."""
         curves = epochs.permute(2, 1, 0)
         finite = [tensor.isfinite().reshape(len(tensor), -1).all(1) for tensor in (curves, *self._parameters)]
         return curves, ~torch.stack(finite).all(0)
 
 
-def _at_strength(action: Callable[[actions.Step, Tensor], Any], strength: Tensor) -> Callable[[actions.Step], Any]:
+def _at_strength(action: Callable[[Step, Tensor], Any], strength: Tensor) -> Callable[[Step], Any]:
     return lambda step: action(step, strength)

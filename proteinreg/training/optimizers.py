@@ -17,7 +17,7 @@ class Optimizer:
     Args:
         name: adam or sgd.
         parameters: Tensors whose first axis is the run, if there is weight decay.
-        weight_decay: One value a run, or None.
+        weight_decay: A value for each run, or None.
         momentum: SGD's momentum, or Adam's first beta.
     """
 
@@ -29,11 +29,9 @@ class Optimizer:
         self._counts = [torch.zeros((), device=p.device) for p in parameters]
 
     def state_dict(self) -> dict[str, Tensor]:
-        """The running moments and step counts."""
         return {f"moment{i}": tensor for i, tensor in enumerate(self._means + self._squares + self._counts)}
 
     def load_state_dict(self, state: Mapping[str, Tensor]) -> None:
-        """Continue from what `state_dict` gave. Other entries are ignored."""
         for name, tensor in self.state_dict().items():
             tensor.copy_(state[name])
 

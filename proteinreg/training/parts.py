@@ -1,7 +1,8 @@
-"""What each part of a method does in a training step. `registry.PARTS` registers them by name.
+"""What each part of a method does in a training step. `registry.PARTS` lists them by name.
 
-A part takes the step and its strength, which has one value a run. Inputs parts return the forward pass to take the
-loss on, penalties return a value for each run, and projections change the weights after the update.
+A part takes the step and its strength, which has a value for each run. A part that replaces the inputs returns the
+forward pass to take the loss on, a penalty returns a value for each run, and a projection changes the weights after the
+update.
 """
 
 import math
@@ -37,7 +38,7 @@ class Step:
     schedule: Schedule
 
     def candidates(self, most: int | None = None) -> tuple[ForwardPass, Tensor]:
-        """The random few examples among which a penalty seeks its maximizer, and their keys."""
+        """Pick at random the examples among which a penalty seeks its maximizer, and return them with their keys."""
         count = min(self.schedule.searched_examples, most or self.schedule.searched_examples)
         if count >= self.keys.shape[1]:
             return self.clean, self.keys
@@ -51,22 +52,22 @@ def pgd_l2(step: Step, epsilon: Tensor) -> ForwardPass:
 
 
 def pgd_linf(step: Step, epsilon: Tensor) -> ForwardPass:
-    """Equation 6 in the l-infinity norm, from a random start."""
+    """Equation 17: train on the worst examples within an l-infinity distance of `epsilon`, from a random start."""
     return robust.pgd(step.clean, step.labels, epsilon, norm=math.inf, loss=step.loss, keys=step.keys)
 
 
 def adv_penalty(step: Step, epsilon: Tensor) -> Tensor:
-    """Equation 5: the largest change of the output within `epsilon` of an example."""
+    """Equation 5: penalize the largest change of the output within `epsilon` of an example."""
     return lower_bounds.adversarial_penalty(step.candidates()[0], epsilon)
 
 
 def grad_penalty(step: Step, weight: Tensor) -> Tensor:
-    """Equation 7: the largest gradient of the output in the input."""
+    """Equation 7: penalize the largest gradient of the output in the input."""
     return weight * lower_bounds.gradient_penalty(step.candidates()[0])
 
 
 def deform_penalty(step: Step, weight: Tensor) -> Tensor:
-    """Equation 14: the largest change of the output under a small deformation of an image."""
+    """Equation 14: penalize the largest change of the output under a small deformation of an image."""
     settings = step.schedule
     assert isinstance(settings, Deformations)
     at, keys = step.candidates(settings.deformed_examples)
@@ -75,7 +76,7 @@ def deform_penalty(step: Step, weight: Tensor) -> Tensor:
 
 
 def tangent_penalty(step: Step, weight: Tensor) -> Tensor:
-    """Appendix B: the largest derivative of the output along an image's deformations."""
+    """Equation 15: penalize the largest derivative of the output along an image's deformations."""
     settings = step.schedule
     assert isinstance(settings, Deformations)
     at, keys = step.candidates()
@@ -84,27 +85,27 @@ def tangent_penalty(step: Step, weight: Tensor) -> Tensor:
 
 
 def grad_l2(step: Step, weight: Tensor) -> Tensor:
-    """The squared l2 norm of the loss's gradient in the input."""
+    """Penalize the squared l2 norm of the loss's gradient in the input."""
     return weight * robust.loss_gradient_penalty(step.clean, step.labels, loss=step.loss)
 
 
 def grad_l1(step: Step, weight: Tensor) -> Tensor:
-    """The l1 norm of the loss's gradient in the input."""
+    """Penalize the l1 norm of the loss's gradient in the input."""
     return weight * robust.loss_gradient_penalty(step.clean, step.labels, norm=1, loss=step.loss)
 
 
 def vat(step: Step, epsilon: Tensor) -> Tensor:
-    """Virtual adversarial training at distance `epsilon`."""
+    """Virtual adversarial training: penalize the change of the prediction at distance `epsilon`."""
     return robust.virtual_adversarial_penalty(step.clean, epsilon, step.keys)
 
 
 def sn_penalty_pi(step: Step, weight: Tensor) -> Tensor:
-    """Equation 9: the layers' squared spectral norms, by power iteration."""
+    """Equation 9: penalize the layers' squared spectral norms, estimated by power iteration."""
     return weight * spectral.power_iteration_penalty(step.weights, step.singular_vectors)
 
 
 def sn_penalty_svd(step: Step, weight: Tensor) -> Tensor:
-    """Equation 9, computed exactly."""
+    """Equation 9: penalize the layers' squared spectral norms, computed exactly."""
     return weight * spectral.exact_penalty(step.weights)
 
 

@@ -1,11 +1,14 @@
-"""The parts that a network's method is made of, by name. Nothing here imports torch."""
+"""The parts that a network's method is made of, by name. Nothing here imports torch.
+
+A part is one regularizer. Its strength is the one number that tunes it: the paper's lambda, epsilon or tau.
+"""
 
 from collections.abc import Collection
 from typing import Literal, NamedTuple
 
 from proteinreg.errors import suggestion
 
-# Before the parts of a head on ESM-2, as in esm2:sn_proj.
+# This marks a method that trains a head on ESM-2, as in esm2:sn_proj.
 HEAD_PREFIX = "esm2:"
 
 
@@ -45,7 +48,7 @@ STRENGTHS = frozenset(part.setting for part in PARTS.values())
 
 
 def network_parts(method: str, rivals: Collection[str] = ()) -> list[str]:
-    """The parts of a name such as adv_penalty+sn_proj. Raises ValueError, with a message for the user, if it has none.
+    """Split a name such as adv_penalty+sn_proj into its parts, or raise ValueError with a message for the user.
 
     `rivals` are the other methods that the user may have meant.
     """

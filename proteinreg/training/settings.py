@@ -11,7 +11,7 @@ Settings = dict[str, Any]
 
 
 class Schedule(Section):
-    """What the runs of a stack share.
+    """The settings of training that all runs of a stack share.
 
     Attributes:
         halve_every: Epochs between halvings of the learning rate, or 0 for none.
@@ -30,20 +30,20 @@ class Schedule(Section):
     searched_examples: Count = 128
 
     def rate_at(self, epoch: int) -> float:
-        """The learning rate in that epoch, counting from 0."""
+        """Return the learning rate in an epoch, counting from 0."""
         halvings = epoch // self.halve_every if self.halve_every else 0
         return self.learning_rate * 0.5**halvings
 
 
 class CnnSettings(Schedule):
-    """The protein network's. With augmentation, each residue is replaced with probability `substitution_rate`."""
+    """The protein network's settings. Augmentation replaces each residue with probability `substitution_rate`."""
 
     channels: Annotated[Count, Field(le=1024)] = 32
     substitution_rate: Annotated[Positive, Field(le=1)] = 0.1
 
 
 class ImageSettings(Deformations, Schedule):
-    """An image classifier's.
+    """An image classifier's settings.
 
     Attributes:
         width: Scales the channels of every layer.
@@ -74,17 +74,17 @@ class ImageSettings(Deformations, Schedule):
     attack_restarts: Natural = 1
 
     def validates_after(self, epochs: int) -> bool:
-        """Whether the validation images are scored once that many epochs are done."""
+        """Tell whether the validation images are scored once that many epochs are done."""
         return self.validate_every > 0 and (epochs % self.validate_every == 0 or epochs == self.epochs)
 
 
 def attack_name(norm: str, epsilon: float) -> str:
-    """The column of accuracy under that attack."""
+    """Name the column that holds the accuracy under an attack."""
     return f"{norm}_{epsilon:.4g}"
 
 
 class GanSettings(Deformations, Schedule):
-    """A GAN's. `objective` names the losses of its critic and its generator."""
+    """A GAN's settings. `objective` names the losses of its critic and its generator."""
 
     objective: Literal["minimax", "non_saturating", "mmd"] = "non_saturating"
     channels: Annotated[Count, Field(le=1024)] = 32
@@ -102,7 +102,7 @@ class LanguageModelSettings(Section):
 
 
 class HeadSettings(LanguageModelSettings, Schedule):
-    """Those of a head on ESM-2.
+    """The settings of a head on ESM-2.
 
     Attributes:
         components: How many whitened features it reads.

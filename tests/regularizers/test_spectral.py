@@ -15,7 +15,7 @@ def test_projection_by_matrix_products_equals_that_by_eigenpairs(seed, size, spr
     values = tau[:, None] * (spread * (2 * torch.rand(2, size).double() - 1)).exp()
     values[:, 0] = 0
     gram = vectors * values[:, None] ** 2 @ vectors.mT
-    found, expected = spectral.excess_by_iteration(gram, tau), spectral.excess_by_eigenpairs(gram, tau)
+    found, expected = spectral.shrinkage_by_iteration(gram, tau), spectral.shrinkage_by_eigenpairs(gram, tau)
     torch.testing.assert_close(found, expected, rtol=0, atol=1e-6 if spread <= 1 else 1e-3)
 
 

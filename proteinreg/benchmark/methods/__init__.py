@@ -1,1 +1,1 @@
-"""A module for each kind of method, which turns runs into outcomes."""
+"""A module for each kind of method. Its `execute(runs, cache, device)` returns an outcome for each run."""

@@ -24,7 +24,7 @@ from proteinreg.training.loop import Trainer
 from proteinreg.training.optimizers import Optimizer
 from proteinreg.training.settings import GanSettings
 
-# The critic's loss, with real images as positives, and the generator's loss in the critic's score of a fake.
+# These are the critic's loss, where real images are positives, and the generator's loss in the critic's scores.
 OBJECTIVES: dict[str, tuple[Loss, Callable[[Tensor], Tensor]]] = {
     "minimax": (default_loss, lambda scores: F.logsigmoid(-scores)),
     "non_saturating": (default_loss, lambda scores: -F.logsigmoid(scores)),
@@ -45,7 +45,7 @@ class _Gan:
         self._settings = settings = GanSettings.from_settings(run.settings)
         self._real = torch.from_numpy(run.task.train.load().pixels).to(device)
         self._held_out = as_pixels(torch.from_numpy(run.task.evaluation.load().pixels)).to(device)
-        # Evenly spread, since a dataset's first images need not be typical of it. MNIST's are not.
+        # The curve is measured on evenly spaced images, since MNIST's first ones are not typical of it.
         self._tracked = self._held_out[:: math.ceil(len(self._held_out) / _TRACKED)]
         self._streams = derive(torch.tensor(run.random_key, device=device), torch.arange(3, device=device))
         self._critic = Critic(settings.channels, as_pixels(self._real[:_TRACKED].cpu()), run.random_key).to(device)
@@ -80,7 +80,7 @@ class _Gan:
             }
 
     def _step(self, real: Tensor, keys: Tensor, epoch: int) -> Tensor:
-        """The critic moves, and then the generator moves against the new critic."""
+        """Update the critic, and then the generator against the new critic."""
         fake = self._generator(_noise(keys[_FAKES]))
         labels = (torch.arange(2 * len(real), device=real.device) < len(real)).long()
         both = DenseExamples(torch.cat([real, fake.detach()])[None])
@@ -92,7 +92,7 @@ class _Gan:
 
     @torch.no_grad()
     def _samples(self, count: int) -> Tensor:
-        """Always from the same noise, so that pictures of two epochs can be compared."""
+        """Generate images, always from the same noise, so that the pictures of two epochs can be compared."""
         keys = derive(self._streams[_SHOWN], torch.arange(count, device=self._real.device))
         samples = torch.cat([self._generator.eval()(noise) for noise in _noise(keys).split(_TRACKED)])
         self._generator.train()

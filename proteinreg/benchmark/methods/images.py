@@ -32,7 +32,7 @@ from proteinreg.training.settings import ImageSettings, attack_name
 log = logging.getLogger(__name__)
 
 _BATCH, _SAMPLE = 100, 1000
-_WORRYING_SHARE = 0.01
+_TOLERATED_VANISHING_SHARE = 0.01
 
 
 class _Trained(NamedTuple):
@@ -48,12 +48,12 @@ def execute(runs: Sequence[Run[ImageTask]], cache: Path, device: str) -> list[Ou
 
 
 def as_pixels(stored: Tensor) -> Tensor:
-    """From bytes to values in [0, 1]."""
+    """Scale bytes to values in [0, 1]."""
     return stored / 255
 
 
 def _execute(run: Run[ImageTask], cache: Path, device: torch.device) -> Outcome:
-    """A test task picks among `learning_rates` on its own validation images."""
+    """Train and score one run. A test task picks among `learning_rates` on its own validation images."""
     task, settings = run.task, ImageSettings.from_settings(run.settings)
     rates = [settings.learning_rate]
     if task.role == "test" and settings.learning_rates:
@@ -134,18 +134,20 @@ def _attacked(
 ) -> dict[str, object]:
     attacks = {attack_name("l2", epsilon): (2.0, epsilon) for epsilon in settings.l2_attacks}
     attacks |= {attack_name("linf", epsilon): (math.inf, epsilon) for epsilon in settings.linf_attacks}
-    found, blind = {name: np.zeros(len(images.labels)) for name in attacks}, 0
+    found, vanishing = {name: np.zeros(len(images.labels)) for name in attacks}, 0
     batches = [] if diverged else _batches(images, network.pixel_mean.device)
     for number, (x, labels) in enumerate(batches):
         at, places = ForwardPass(network, x), number * _BATCH + np.arange(labels.shape[1])
         keys = derive(torch.from_numpy(places)[None].to(labels.device), run.random_key)
-        blind += int(vanished(at, labels).sum())
+        vanishing += int(vanished(at, labels).sum())
         for name, (norm, epsilon) in attacks.items():
             worst = attacked_margins(
                 at, labels, keys, epsilon, norm=norm, steps=settings.attack_steps, restarts=settings.attack_restarts
             )
             found[name][places] = worst[0].cpu().numpy()
-    worrying = blind > _WORRYING_SHARE * len(images.labels)
-    if worrying:
-        log.warning("%s: the gradient vanishes at %d images, so its robust accuracy is overstated.", run.method, blind)
-    return {"metrics": {name: accuracy(worst) for name, worst in found.items()}, "gradients_vanish": worrying}
+    overstated = vanishing > _TOLERATED_VANISHING_SHARE * len(images.labels)
+    if overstated:
+        log.warning(
+            "%s: the gradient vanishes at %d images, so its robust accuracy is overstated.", run.method, vanishing
+        )
+    return {"metrics": {name: accuracy(worst) for name, worst in found.items()}, "gradients_vanish": overstated}

@@ -1,4 +1,7 @@
-"""Kernels between sequences. Each gives a matrix of shape (sequences, train), whose first rows are `train`'s own."""
+"""The SVMs' kernels between sequences.
+
+The first `train` sequences are the training set, and each kernel gives a matrix of shape (sequences, train).
+"""
 
 from collections.abc import Sequence
 from itertools import combinations
@@ -14,12 +17,12 @@ from proteinreg.sequences.alphabet import UNKNOWN, encode
 
 
 def spectrum(sequences: Sequence[str], train: int, k: int) -> np.ndarray:
-    """The cosine between counts of k-mers (Leslie, Eskin and Noble 2002)."""
+    """Return the cosine between counts of k-mers (Leslie, Eskin and Noble 2002)."""
     return _cosine(sequences, train, k, weights=[1])
 
 
 def mismatch(sequences: Sequence[str], train: int, k: int) -> np.ndarray:
-    """The spectrum kernel, with each k-mer also counted as its neighbours at one mismatch (Leslie et al. 2004).
+    """Return the spectrum kernel with each k-mer also counted as its neighbours at one mismatch (Leslie et al. 2004).
 
     Two k-mers at distance 0, 1 or 2 share 1 + 19k, 20 or 2 neighbours. These weights on the spectra with no, one
     and two positions ignored add up to the same, without listing any neighbours.
@@ -31,24 +34,25 @@ def mismatch(sequences: Sequence[str], train: int, k: int) -> np.ndarray:
 
 
 def composition(sequences: Sequence[str], train: int, k: int) -> np.ndarray:
-    """The linear kernel on k-mer features: the spectra of lengths 1 to k, each given the same weight."""
+    """Return the linear kernel on k-mer features, which is the mean of the spectra of lengths 1 to k."""
     return np.asarray(np.mean([spectrum(sequences, train, size) for size in range(1, k + 1)], axis=0))
 
 
 def polynomial(linear: np.ndarray, degree: int) -> np.ndarray:
-    """The polynomial kernel of unit-length features, from their linear kernel, scaled to 1 on the diagonal."""
+    """Turn the linear kernel of unit-length features into their polynomial kernel, scaled to 1 on the diagonal."""
     return ((1 + linear) / 2) ** degree
 
 
 def gaussian(linear: np.ndarray, gamma: float) -> np.ndarray:
-    """The RBF kernel of unit-length features, from their linear kernel."""
+    """Turn the linear kernel of unit-length features into their RBF kernel."""
     return np.asarray(np.exp(-2 * gamma * (1 - linear)))
 
 
 def alignment_features(sequences: Sequence[str], train: int) -> np.ndarray:
-    """Each sequence's Smith-Waterman scores against the training set (Liao and Noble 2003), centred to unit length.
+    """Describe each sequence by its Smith-Waterman scores against the training set (Liao and Noble 2003).
 
-    Scores are compressed, or a training sequence would be described by little but its match with itself.
+    The features are centred and of unit length. The scores are compressed first, or a training sequence would be
+    described by little but its match with itself.
     """
     features = np.arcsinh(normalized_scores(sequences[:train], sequences).T)
     features -= features.mean(1, keepdims=True)
@@ -56,12 +60,12 @@ def alignment_features(sequences: Sequence[str], train: int) -> np.ndarray:
 
 
 def alignment(features: np.ndarray, gamma: float) -> np.ndarray:
-    """The RBF kernel on what `alignment_features` gives."""
+    """Return the RBF kernel on what `alignment_features` gives."""
     return np.asarray(rbf_kernel(features, features[: features.shape[1]], gamma))
 
 
 def _cosine(sequences: Sequence[str], train: int, k: int, weights: Sequence[int]) -> np.ndarray:
-    """`weights[n]` multiplies the matches between k-mers when n of their positions are ignored."""
+    """Return the cosine of weighted k-mer matches. `weights[n]` counts the matches when n positions are ignored."""
     # The separator is an unknown letter, and k-mers that hold one are left out.
     letters = encode("".join(sequence + "X" for sequence in sequences) + "X" * k)
     windows = sliding_window_view(letters, k)

@@ -1,4 +1,4 @@
-"""Describing a trained stack as one outcome a run."""
+"""Turning a trained stack of networks into an outcome for each run."""
 
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
@@ -17,7 +17,7 @@ _BATCH = 100
 
 @torch.no_grad()
 def scores_in_batches(score: Callable[[list[list[Any]]], Tensor], runs: Sequence[Sequence[Any]]) -> list[np.ndarray]:
-    """Each run's logits for its own examples."""
+    """Return each run's logits for its own examples, of which runs may have different numbers."""
     batches = []
     for start in range(0, longest := max(map(len, runs)), _BATCH):
         # Runs with fewer examples go round again, to keep the stack rectangular.
@@ -31,7 +31,7 @@ def outcomes_of(
     scores: Sequence[np.ndarray],
     training_batches: Iterable[tuple[Examples, Tensor]],
 ) -> list[Outcome]:
-    """`fitted` is what `Trainer.fit` gave. Norm bounds and margins are measured on the labelled `training_batches`."""
+    """Make each run's outcome from what `Trainer.fit` returned, with norms and margins on `training_batches`."""
     lower, margins = [], []
     for x, labels in training_batches:
         at = ForwardPass(network, x)
@@ -52,7 +52,7 @@ def outcomes_of(
 
 
 def with_parameters(outcomes: list[Outcome], runs: Sequence[Run], network: StackedNetwork) -> list[Outcome]:
-    """Runs on test tasks keep their network, for `keep_models`. Tuning has too many runs for that."""
+    """Add its weights to each outcome on a test task, for `keep_models`. Tuning has too many runs for that."""
     for index, (run, outcome) in enumerate(zip(runs, outcomes, strict=True)):
         if run.task.role == "test":
             outcome.parameters = network.arrays(index)

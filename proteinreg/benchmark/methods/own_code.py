@@ -19,7 +19,7 @@ from proteinreg.io.files import digest
 
 
 def load(run: Run, name: str) -> Any:
-    """The function or class that defines one of the run's own methods."""
+    """Load the function or class that defines one of the run's own methods."""
     about = run.settings[OWN][name]
     file, _, attribute = about["definition"].rpartition(":")
     names = _names_in(Path(file).expanduser().resolve(), digest(about))
@@ -30,7 +30,7 @@ def load(run: Run, name: str) -> Any:
 
 
 def own_settings(run: Run, name: str) -> dict[str, Any]:
-    """The run's values for that method's grid, under the names that the user gave them."""
+    """Return the run's values for that method's grid, under the names that the user gave them."""
     prefix = f"{name}."
     return {key.removeprefix(prefix): value for key, value in run.settings.items() if key.startswith(prefix)}
 
@@ -60,7 +60,7 @@ def naming_failures(run: Run) -> Iterator[None]:
 
 @cache
 def _names_in(file: Path, version: str) -> dict[str, Any]:
-    """As when Python runs the file, its neighbours can be imported. It is read afresh, never from stale bytecode."""
+    """Run a file, never from stale bytecode, and return what it defines. It may import its neighbours."""
     spec = importlib.util.spec_from_file_location(f"own_method_{version}", file)
     assert spec
     module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)

@@ -26,7 +26,6 @@ from proteinreg.training.settings import CnnSettings
 
 
 def execute(runs: Sequence[Run], cache: Path, device: str) -> list[Outcome]:
-    """Train and score each run."""
     outcomes = []
     for run in runs:
         with naming_failures(run):
@@ -97,7 +96,7 @@ def _projection(module: nn.Module, function: Callable[..., Any], settings: dict[
 
 
 def _padded(sequences: Sequence[str], device: torch.device) -> DenseExamples:
-    """Each residue's index, of shape (1, examples, 1, length)."""
+    """Encode sequences as residues' indices, padded to the shape (1, examples, 1, length)."""
     lengths = np.array([len(sequence) for sequence in sequences])
     inside = np.arange(lengths.max()) < lengths[:, None]
     letters = np.full(inside.shape, UNKNOWN)

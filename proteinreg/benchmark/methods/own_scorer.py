@@ -26,7 +26,6 @@ _ERROR_SHOWN = 2000  # characters
 
 
 def execute(runs: Sequence[Run], cache: Path, device: str) -> list[Outcome]:
-    """Get each run's scores, and check them."""
     outcomes = []
     for run in runs:
         with naming_failures(run):
@@ -83,7 +82,7 @@ def _from_command(run: Run, test: list[str]) -> np.ndarray:
 
 
 def _printed_scores(output: str) -> dict[str, float]:
-    """A search program prints a line for each alignment, so the best of an id's scores counts."""
+    """Parse lines of an id and a score. A search prints a line for each alignment, so an id's best score counts."""
     scores: dict[str, float] = {}
     for line in output.splitlines():
         words = line.split()
@@ -118,7 +117,7 @@ def _in_order(scores: Mapping[str, float], ids: list[str], missing: str) -> np.n
 
 
 def _in_single_precision(scores: np.ndarray) -> np.ndarray:
-    """Outcomes hold finite float32. Where that would change the ranking, as for tiny E-values, they get the ranks."""
+    """Round scores to finite float32, or use their ranks where rounding would tie them, as with tiny E-values."""
     with np.errstate(over="ignore"):
         single = scores.astype(np.float32)
     if np.isfinite(single).all() and len(np.unique(single)) == len(np.unique(scores)):

@@ -4,7 +4,6 @@ import math
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 from pyhmmer import plan7
@@ -19,14 +18,7 @@ _SAME_QUERY_IDENTITY = 0.4
 # Searches report smaller E-values as zero, which has no logarithm.
 _SMALLEST_EVALUE = 1e-300
 _Sequences = tuple[str, ...]
-
-
-class Hit(NamedTuple):
-    """A match with the test sequence whose index is `target`."""
-
-    target: int
-    evalue: float
-    bits: float
+_Score = tuple[int, float, float]  # A hit's target by its index, its E-value and its bit score.
 
 
 def execute(runs: Sequence[Run], cache: Path, device: str) -> list[Outcome]:
@@ -35,7 +27,7 @@ def execute(runs: Sequence[Run], cache: Path, device: str) -> list[Outcome]:
 
 
 def _search_and_score(run: Run) -> Outcome:
-    """Sequences with no hit tie at the bottom."""
+    """Score each test sequence by its best hit. Sequences with no hit tie at the bottom."""
     positives = tuple(dict.fromkeys(domain.sequence for domain in run.task.train_positives))
     targets, settings = tuple(run.task.test_sequences), run.settings
     if run.method == "phmmer":
@@ -46,7 +38,7 @@ def _search_and_score(run: Run) -> Outcome:
         iterate = _jackhmmer if run.method == "jackhmmer" else _psiblast
         # As in real use, profiles grow from whatever the database holds: here the unlabelled targets and the positives.
         found = iterate(_representatives(positives), targets + positives, settings["rounds"], settings["inclusion"])
-        hits = [hit for hit in found if hit.target < len(targets)]
+        hits = [(target, evalue, bits) for target, evalue, bits in found if target < len(targets)]
     scores = np.full(len(targets), -np.inf)
     for target, evalue, bits in hits:
         score = bits if settings.get("rank_by") == "bits" else -math.log(max(evalue, _SMALLEST_EVALUE))
@@ -57,42 +49,42 @@ def _search_and_score(run: Run) -> Outcome:
 
 
 @lru_cache(maxsize=4)
-def _phmmer(positives: _Sequences, targets: _Sequences, filters: str, matrix: str) -> list[Hit]:
+def _phmmer(positives: _Sequences, targets: _Sequences, filters: str, matrix: str) -> list[_Score]:
     builder, background = plan7.Builder(hmmer.AMINO, score_matrix=matrix), plan7.Background(hmmer.AMINO)
     return _search([builder.build(query, background)[0] for query in hmmer.digitized(positives)], targets, filters)
 
 
 @lru_cache(maxsize=4)
-def _hmmsearch(positives: _Sequences, targets: _Sequences, filters: str, cluster_evalue: float) -> list[Hit]:
+def _hmmsearch(positives: _Sequences, targets: _Sequences, filters: str, cluster_evalue: float) -> list[_Score]:
     return _search(hmmer.family_profiles(positives, cluster_evalue), targets, filters)
 
 
-def _search(profiles: Sequence[plan7.HMM], targets: _Sequences, filters: str) -> list[Hit]:
+def _search(profiles: Sequence[plan7.HMM], targets: _Sequences, filters: str) -> list[_Score]:
     block = hmmer.digitized(targets)
-    return [hit for profile in profiles for hit in _as_hits(hmmer.pipeline(filters).search_hmm(profile, block))]
+    return [hit for profile in profiles for hit in _scores_of(hmmer.pipeline(filters).search_hmm(profile, block))]
 
 
-def _jackhmmer(queries: list[str], database: _Sequences, rounds: int, inclusion: float) -> Iterator[Hit]:
-    """Profiles grow under HMMER's own filters; the last one is searched again under loose ones."""
+def _jackhmmer(queries: list[str], database: _Sequences, rounds: int, inclusion: float) -> Iterator[_Score]:
+    """Grow each query's profile under HMMER's default filters, then search with it again under loose ones."""
     block = hmmer.digitized(database)
     for query in hmmer.digitized(queries):
         query.name = "query"
         for result in hmmer.pipeline("default", incE=inclusion, incdomE=inclusion).iterate_seq(query, block):
             if result.iteration >= rounds:
                 break
-        yield from _as_hits(hmmer.pipeline("loose").search_hmm(result.hmm, block))
+        yield from _scores_of(hmmer.pipeline("loose").search_hmm(result.hmm, block))
 
 
-def _psiblast(queries: list[str], database: _Sequences, rounds: int, inclusion: float) -> Iterator[Hit]:
+def _psiblast(queries: list[str], database: _Sequences, rounds: int, inclusion: float) -> Iterator[_Score]:
     with scratch_folder() as folder:
         blast.make_database(((str(i), sequence) for i, sequence in enumerate(database)), folder)
         for query in queries:
             for row in blast.psiblast(query, folder, rounds=rounds, evalue=100, inclusion=inclusion):
-                yield Hit(int(row.subject), row.evalue, row.bits)
+                yield int(row.subject), row.evalue, row.bits
 
 
-def _as_hits(found: plan7.TopHits) -> list[Hit]:
-    return [Hit(int(hit.name), hit.evalue, hit.score) for hit in found]
+def _scores_of(found: plan7.TopHits) -> list[_Score]:
+    return [(int(hit.name), hit.evalue, hit.score) for hit in found]
 
 
 def _representatives(sequences: _Sequences) -> list[str]:

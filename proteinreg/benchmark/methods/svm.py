@@ -18,7 +18,7 @@ _alignment_features = lru_cache(8)(kernels.alignment_features)
 
 
 def kernel_matrix(run: Run) -> np.ndarray:
-    """Of shape (training then test sequences, training sequences)."""
+    """Return the run's kernel, with a row for each training and test sequence and a column for each training one."""
     data = (*run.task.train_sequences, *run.task.test_sequences), len(run.task.train_sequences)
     settings = run.settings
     match run.method:
