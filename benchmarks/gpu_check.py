@@ -25,7 +25,7 @@ from proteinreg.io.files import write_text
 from proteinreg.io.scratch import scratch_folder
 from proteinreg.networks.image_networks import image_network
 from proteinreg.regularizers.examples import DenseExamples
-from proteinreg.runtime.devices import resolve_device
+from proteinreg.runtime.devices import gpu_flags, resolve_device
 from proteinreg.runtime.process import prepare_process
 from proteinreg.training.loop import Trainer
 from proteinreg.training.settings import ImageSettings, LanguageModelSettings
@@ -36,7 +36,7 @@ TEST_SECONDS = 330
 
 
 def test_rows(device, reduced):
-    """A row for each file of tests: its name, its counts, and whether all is well."""
+    """Run the tests, and return a row for each file: its name, its counts, and whether all passed."""
     with scratch_folder() as folder:
         report = folder / "tests.xml"
         command = [sys.executable, "-m", "pytest", "-q", f"--only-device={device.type}", f"--junitxml={report}"]
@@ -95,7 +95,7 @@ def language_model(model, device, reduced):
 
 
 def speed_rows(device, reduced, esm2):
-    """A failure becomes a row, so that one costs none of the others."""
+    """Return a row for each measurement. A failure becomes a row too, so that the others still run."""
     measurements = {
         f"Protein network, `{method}`": partial(protein_network, method) for method in ("sn_proj", "adv_penalty")
     }
@@ -105,7 +105,8 @@ def speed_rows(device, reduced, esm2):
     rows = []
     for name, measure in measurements.items():
         try:
-            rows.append((name, measure(device, reduced), True))
+            with gpu_flags(device):
+                rows.append((name, measure(device, reduced), True))
         except Exception as error:
             rows.append((name, f"failed: {' '.join(repr(error).split())[:150]}", False))
     return rows

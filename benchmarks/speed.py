@@ -27,7 +27,7 @@ from proteinreg.errors import exit_on_error
 from proteinreg.networks.encoding import as_letters, one_hot
 from proteinreg.networks.protein_cnn import ProteinCNN
 from proteinreg.regularizers.examples import DenseExamples
-from proteinreg.runtime.devices import resolve_device
+from proteinreg.runtime.devices import gpu_flags, resolve_device
 from proteinreg.runtime.process import prepare_process
 from proteinreg.sequences.alphabet import encode
 from proteinreg.sequences.fasta import read_fasta
@@ -85,26 +85,26 @@ class UnpaddedCNN(PaddedCNN):
 
 
 def padded(sequences, channels, device):
-    """The padded plain network, and its input."""
+    """Build the padded plain network and its input."""
     letters = torch.tensor(np.stack([encode(sequence.ljust(PADDED, "X")) for sequence in sequences])).to(device)
     values = (letters[None, :, None] == torch.arange(20, device=device)[:, None]).float()
     return PaddedCNN(channels), DenseExamples(values, values.any(2, keepdim=True))
 
 
 def unpadded(sequences, channels, device):
-    """The unpadded plain network, and its input."""
+    """Build the unpadded plain network and its input."""
     return UnpaddedCNN(channels), one_hot(as_letters([sequences], device, packed=False))
 
 
 def ours(sequences, channels, device):
-    """One packed run on a CPU, or a stack of runs on a GPU."""
+    """Build our network and its input: one packed run on a CPU, or a stack of runs on a GPU."""
     on_cpu = device.type == "cpu"
     runs = 1 if on_cpu else GPU_STACK
     return ProteinCNN(channels, range(runs)), one_hot(as_letters([sequences] * runs, device, packed=on_cpu))
 
 
 def stepper(build, method, sequences, channels, device):
-    """A function that takes one training step and returns its seconds for each run: CPU time, or on a GPU real time."""
+    """Return a function that takes one step and gives its seconds a run: CPU time, or real time on a GPU."""
     torch.manual_seed(0)
     network, x = build(sequences, channels, device)
     runs = len(network.weights[0])
@@ -115,14 +115,15 @@ def stepper(build, method, sequences, channels, device):
 
     def step():
         start = clock()
-        trainer.step(x, keys % 2, keys, epoch=100).cpu()
+        with gpu_flags(device):
+            trainer.step(x, keys % 2, keys, epoch=100).cpu()
         return (clock() - start) / runs
 
     return step
 
 
 def interleaved(steps, seconds, least=5):
-    """The median time of each. They take turns, so that all see the same machine.
+    """Return the median time of each step. They take turns, so that all meet the same load.
 
     The last is ours, whose step is so short that it takes three in a turn.
     """
@@ -137,13 +138,13 @@ def interleaved(steps, seconds, least=5):
 
 
 def drawn_batch(path):
-    """BATCH of the file's sequences, cut to the padded length."""
+    """Draw BATCH of the file's sequences, and cut them to the padded length."""
     pool = [record.sequence[:PADDED] for record in read_fasta(path)]
     return [pool[i] for i in np.random.default_rng(0).choice(len(pool), BATCH, replace=False)]
 
 
 def product_peaks():
-    """Operations a second in float32, by three libraries, since each is slow on some processors."""
+    """Measure float32 operations a second with three libraries, since each is slow on some processors."""
     square = torch.rand(1024, 1024)
     array = square.numpy()
     images = torch.rand(2, 256, 34, 34).contiguous(memory_format=torch.channels_last)
@@ -165,7 +166,7 @@ def product_peaks():
 
 
 def peak_memory(sequences):
-    """Megabytes, in a process that has run nothing but our costliest steps."""
+    """Measure megabytes, in a process that has run nothing but our costliest steps."""
     prepare_process()
     for method in ("grad_l2+sn_proj", "adv_penalty+sn_proj"):
         step = stepper(ours, method, sequences, 64, torch.device("cpu"))

@@ -8,11 +8,12 @@ from proteinreg.io.schema import Count, Positive, Section
 
 Dataset = Literal["mnist", "cifar10", "digits"]
 CIFAR_BATCHES = [*(f"data_batch_{number}.bin" for number in range(1, 6)), "test_batch.bin"]
-# Each channel's mean and deviation in the paper's code. CIFAR-10's deviations are those within one image, on average,
-# and so a fifth smaller than those of all its pixels.
+# These are each channel's mean and deviation, as in the authors' code for MNIST and CIFAR-10. CIFAR-10's deviations are
+# those within one image, on average, and so a fifth smaller than those of all its pixels.
 FIXED_MOMENTS: dict[str, tuple[list[float], list[float]]] = {
     "mnist": ([0.1307], [0.3081]),
     "cifar10": ([0.4914, 0.4822, 0.4465], [0.2023, 0.1994, 0.2010]),
+    "digits": ([0.3266], [0.3223]),
 }
 
 

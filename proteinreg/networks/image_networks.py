@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from itertools import pairwise, zip_longest
+from itertools import pairwise
 
 import torch
 import torch.nn.functional as F
@@ -25,8 +25,8 @@ class ImageNetwork(StackedNetwork):
     pixel_deviation: Tensor
     in_bfloat16 = False
 
-    def __init__(self, shapes: Sequence[tuple[int, ...]], sample: Tensor, seed: int, *, biased: bool = True) -> None:
-        super().__init__(shapes, [seed], biased=biased)
+    def __init__(self, shapes: Sequence[tuple[int, ...]], sample: Tensor, seed: int, *, unbiased: int = 0) -> None:
+        super().__init__(shapes, [seed], unbiased=unbiased)
         self.register_buffer("pixel_mean", sample.mean((0, 2, 3), keepdim=True))
         self.register_buffer("pixel_deviation", sample.std((0, 2, 3), keepdim=True).clamp(min=1e-3))
 
@@ -37,7 +37,8 @@ class ImageNetwork(StackedNetwork):
 
     def forward(self, x: Examples) -> Tensor:
         """Map pixels in [0, 1] to scores of shape (1, images, outputs)."""
-        layers = zip_longest([weight[0] for weight in self.weights], [bias[0] for bias in self.biases])
+        weights, biases = [weight[0] for weight in self.weights], [bias[0] for bias in self.biases]
+        layers = zip(weights, [None] * (len(weights) - len(biases)) + biases, strict=True)
         return self.logits((x.values[0] - self.pixel_mean) / self.pixel_deviation, layers)[None]
 
     def logits(self, h: Tensor, layers: Layers) -> Tensor:
@@ -75,7 +76,8 @@ class Vgg(ImageNetwork):
         widths = [sample.shape[1], *(width for stage in stages for width in stage)]
         convolutions = [(outputs, inputs, 3, 3) for inputs, outputs in pairwise(widths)]
         linear = [(outputs, inputs) for inputs, outputs in pairwise([widths[-1], *hidden, CLASSES])]
-        super().__init__([*convolutions, *linear], sample, seed, biased=not averaging)
+        shapes = [*convolutions, *linear]
+        super().__init__(shapes, sample, seed, unbiased=len(shapes) if averaging else 0)
         self._depths, self._pool = [len(stage) for stage in stages], F.avg_pool2d if averaging else F.max_pool2d
         generator = torch.Generator().manual_seed(seed + 1)
         with torch.no_grad():
@@ -97,7 +99,10 @@ class Vgg(ImageNetwork):
 
 
 class ResNet18(ImageNetwork):
-    """Eight residual blocks. The first has `width` channels, which double whenever the image is halved."""
+    """Eight residual blocks. The first has `width` channels, which double whenever the image is halved.
+
+    As in the authors' code, only the last, linear layer has a bias.
+    """
 
     _STRIDES = (1, 1, 2, 1, 2, 1, 2, 1)
 
@@ -108,7 +113,7 @@ class ResNet18(ImageNetwork):
             shapes += [(width, inputs, 3, 3), (width, width, 3, 3)]
             if stride > 1:
                 shapes.append((width, inputs, 1, 1))
-        super().__init__([*shapes, (CLASSES, width)], sample, seed)
+        super().__init__([*shapes, (CLASSES, width)], sample, seed, unbiased=len(shapes))
 
     def logits(self, h: Tensor, layers: Layers) -> Tensor:
         h = self.convolved(h, layers).relu_()

@@ -14,8 +14,11 @@ class StackedNetwork(nn.Module):
     `forward` takes `Examples` and gives scores of shape (runs, examples, outputs).
     """
 
-    def __init__(self, shapes: Sequence[tuple[int, ...]], seeds: Sequence[int], *, biased: bool = True) -> None:
-        """Draw a weight of each shape (outputs, ...) and its bias from each run's seed, as torch's layers would."""
+    def __init__(self, shapes: Sequence[tuple[int, ...]], seeds: Sequence[int], *, unbiased: int = 0) -> None:
+        """Draw a weight of each shape (outputs, ...) and its bias from each run's seed, as torch's layers would.
+
+        The first `unbiased` layers have no bias.
+        """
         super().__init__()
         generators = [torch.Generator().manual_seed(seed) for seed in seeds]
 
@@ -24,7 +27,7 @@ class StackedNetwork(nn.Module):
             return nn.Parameter((2 * uniform - 1) / math.sqrt(fan_in))
 
         self._weights = nn.ParameterList(drawn(shape, math.prod(shape[1:])) for shape in shapes)
-        self._biases = nn.ParameterList(drawn(shape[:1], math.prod(shape[1:])) for shape in shapes if biased)
+        self._biases = nn.ParameterList(drawn(shape[:1], math.prod(shape[1:])) for shape in shapes[unbiased:])
 
     @property
     def weights(self) -> list[Tensor]:

@@ -47,19 +47,22 @@ class ImageSettings(Deformations, Schedule):
 
     Attributes:
         width: Scales the channels of every layer.
-        standardization: Whose mean and deviation the pixels are scaled by: the `subset`'s own, or the `fixed` ones of
-            the paper's code.
+        precision: The type of the convolutions. `auto` is bfloat16 where the hardware has it, and otherwise float32.
+        standardization: Whether pixels are scaled by the `fixed` mean and deviation of the authors' code, or by the
+            `subset`'s own.
         learning_rates: If given, a test task picks among them on its validation images.
         validate_every: Epochs between scorings of the validation images, of which the best picks the network to keep.
             With 0, the last epoch's network is kept.
         bounded_images: How many training images the norm's lower bound is measured on.
         l2_attacks: The radii at which robust accuracy is measured; likewise `linf_attacks`.
+        network_revision: Raise this when a change to the code alters image results alone. As a setting it is part of
+            each run's key, so older image runs are made again, while protein runs stay valid.
     """
 
     network: Literal["mnist_cnn", "vgg11", "resnet18"] = "mnist_cnn"
     width: Annotated[Positive, Field(le=8)] = 1.0
-    precision: Literal["float32", "bfloat16"] = "float32"
-    standardization: Literal["subset", "fixed"] = "subset"
+    precision: Literal["float32", "bfloat16", "auto"] = "float32"
+    standardization: Literal["fixed", "subset"] = "fixed"
     epochs: Count = 500
     batch_size: Count = 128
     optimizer: Literal["adam", "sgd"] = "sgd"
@@ -72,6 +75,7 @@ class ImageSettings(Deformations, Schedule):
     linf_attacks: list[Positive] = []
     attack_steps: Count = 40
     attack_restarts: Natural = 1
+    network_revision: Literal[2] = 2
 
     def validates_after(self, epochs: int) -> bool:
         """Tell whether the validation images are scored once that many epochs are done."""

@@ -6,10 +6,12 @@ import pytest
 import torch
 
 from proteinreg.benchmark.config.images import Images
+from proteinreg.benchmark.config.loading import PRESETS, load_config
 from proteinreg.benchmark.methods import gan, images
 from proteinreg.benchmark.runs import Run
 from proteinreg.benchmark.stages import image_data
 from proteinreg.benchmark.tasks import read_tasks
+from proteinreg.images.datasets import read_dataset
 from proteinreg.networks.image_networks import ImageNetwork, image_network
 from proteinreg.regularizers.examples import DenseExamples, ForwardPass
 from proteinreg.regularizers.lower_bounds import gradient_penalty
@@ -44,12 +46,38 @@ def generative(task, method, **settings):
 
 @pytest.mark.parametrize(
     ("name", "shape", "parameters"),
-    [("mnist_cnn", (1, 28, 28), 1_553_984), ("vgg11", (3, 32, 32), 9_750_922), ("resnet18", (3, 32, 32), 11_169_162)],
+    [("mnist_cnn", (1, 28, 28), 1_553_984), ("vgg11", (3, 32, 32), 9_750_922), ("resnet18", (3, 32, 32), 11_164_362)],
 )
 def test_the_networks_have_the_papers_sizes(name, shape, parameters):
     network = image_network(name, 1, sample := torch.rand(2, *shape), 0)
     assert sum(tensor.numel() for tensor in network.parameters()) == parameters
     assert network(DenseExamples(sample[None])).shape == (1, 2, 10)
+
+
+def test_only_the_last_layer_of_resnet_has_a_bias():
+    network = image_network("resnet18", 0.125, torch.rand(2, 3, 32, 32), 0)
+    (bias,) = network.biases
+    assert torch.equal(network(DenseExamples(network.pixel_mean.expand(1, 1, 3, 32, 32)))[0], bias)
+
+
+def test_a_cached_run_of_the_resnet_with_biases_is_not_reused(task):
+    run = classifier(task, "none", network="resnet18")
+    released = {name: value for name, value in run.settings.items() if name != "network_revision"}
+    assert replace(run, settings=released).cache_key != run.cache_key
+
+
+@pytest.mark.parametrize(
+    "preset",
+    ["cifar1k_vgg11", "cifar1k_resnet18", "cifar5k_vgg11", "cifar5k_resnet18", "cifar1k_vgg11-cpu", "robustness"],
+)
+def test_cifar_presets_train_with_sgd_on_pixels_standardized_as_the_authors_do(preset):
+    training = load_config({"preset": preset}).training
+    assert (training.optimizer, training.standardization) == ("sgd", "fixed")
+
+
+def test_the_fixed_moments_of_the_digits_are_those_of_their_training_images():
+    pixels = read_dataset("digits", [])[0].pixels / 255
+    assert np.ravel(images.FIXED_MOMENTS["digits"]) == pytest.approx([pixels.mean(), pixels.std()], abs=1e-4)
 
 
 @pytest.mark.parametrize("name", ["mnist_cnn", "vgg11", "resnet18"])
@@ -148,14 +176,27 @@ def test_fixed_moments_replace_the_subsets_own(task, tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("precision", "feature", "warned"),
-    [("bfloat16", "avx2", True), ("bfloat16", "avx512bf16", False), ("float32", "avx2", False)],
+    ("precision", "feature", "rounded", "warned"),
+    [
+        ("auto", "avx2", False, False),
+        ("auto", "avx512bf16", True, False),
+        ("bfloat16", "avx2", True, True),
+        ("bfloat16", "avx512bf16", True, False),
+    ],
 )
-def test_emulated_bfloat16_is_warned_of(task, tmp_path, monkeypatch, caplog, precision, feature, warned):
+def test_bfloat16_is_emulated_only_if_asked_for_by_name(
+    task, tmp_path, monkeypatch, caplog, precision, feature, rounded, warned
+):
     monkeypatch.setattr(vectors, "has_feature", lambda name: name == feature)
     devices._warn_once.cache_clear()
-    images.execute([classifier(task, "none", epochs=1, precision=precision)], tmp_path, "cpu")
-    assert ("training={precision: float32}" in caplog.text) == warned
+    runs = [classifier(task, "none", epochs=1, precision=name) for name in (precision, "float32")]
+    found, full = images.execute(runs, tmp_path, "cpu")
+    assert (not np.array_equal(found.scores, full.scores)) == found.details["bfloat16"] == rounded
+    assert ("only emulates bfloat16" in caplog.text) == warned
+
+
+def test_no_preset_forces_bfloat16():
+    assert not [path.name for path in PRESETS.glob("*.yaml") if "precision: bfloat16" in path.read_text()]
 
 
 def test_a_diverged_classifier_counts_as_guessing(task, tmp_path):

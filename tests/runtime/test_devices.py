@@ -5,7 +5,7 @@ import torch
 
 from proteinreg.errors import InputError
 from proteinreg.runtime import devices
-from proteinreg.runtime.devices import resolve_device
+from proteinreg.runtime.devices import gpu_flags, resolve_device
 
 
 @pytest.fixture
@@ -19,17 +19,39 @@ def gpu(monkeypatch):
         monkeypatch.setattr(torch.cuda, "get_arch_list", lambda: ["sm_75", "sm_80", "sm_90", "compute_120"])
 
     devices._warn_once.cache_clear()
-    torch.backends.cuda.matmul.allow_tf32 = False
-    yield install
-    torch.backends.cuda.matmul.allow_tf32 = False
+    return install
+
+
+def flags():
+    return torch.backends.cuda.matmul.fp32_precision, torch.backends.cudnn.deterministic
 
 
 @pytest.mark.parametrize("name", ["auto", "cuda"])
 @pytest.mark.parametrize("capability", [(8, 6), (9, 0), (13, 0)])
-def test_auto_and_cuda_set_up_a_working_gpu_alike(gpu, name, capability):
+def test_auto_and_cuda_find_a_working_gpu_and_set_no_flags(gpu, name, capability):
     gpu(capability)
+    before = flags()
     assert resolve_device(name) == torch.device("cuda")
-    assert torch.backends.cuda.matmul.allow_tf32
+    assert flags() == before
+
+
+def test_the_callers_flags_come_back_after_an_error_and_a_cpu_sets_none():
+    before = flags()
+    with gpu_flags("cpu"):
+        assert flags() == before
+    with pytest.raises(KeyError), gpu_flags(torch.device("cuda:1")):
+        assert before != flags() == ("tf32", True)
+        raise KeyError
+    assert flags() == before
+
+
+def test_flags_hold_until_the_last_of_two_threads_blocks_ends():
+    before, first, second = flags(), gpu_flags("cuda"), gpu_flags("cuda")
+    first.__enter__()
+    with second:
+        first.__exit__(None, None, None)
+        assert flags() == ("tf32", True)
+    assert flags() == before
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ from proteinreg.benchmark.config.benchmark import Benchmark, FolderName, dotted
 from proteinreg.benchmark.config.image_sources import image_sources
 from proteinreg.benchmark.config.methods import Grid, kind_of, strength_grid
 from proteinreg.benchmark.config.sources import Source
-from proteinreg.images.settings import FIXED_MOMENTS, Dataset
+from proteinreg.images.settings import Dataset
 from proteinreg.io.schema import Count, Natural, Section
 from proteinreg.training.settings import GanSettings, ImageSettings
 
@@ -119,12 +119,10 @@ class ImageBenchmark(OnImages):
         return self
 
     @model_validator(mode="after")
-    def _settings_fit_the_images(self) -> Self:
+    def _can_validate(self) -> Self:
         for plan in map(self.plan, self.methods):
             if any(plan.values_of("validate_every")) and not self.images.validation_size:
                 raise ValueError("validate_every needs validation images, but images.validation_size is 0")
-            if "fixed" in plan.values_of("standardization") and self.images.dataset not in FIXED_MOMENTS:
-                raise ValueError(f"standardization is fixed only for {' and '.join(FIXED_MOMENTS)}")
         return self
 
 

@@ -68,7 +68,7 @@ def _execute(run: Run[ImageTask], cache: Path, device: torch.device) -> Outcome:
     bounded = _batches(train, device, settings.bounded_images)
     (outcome,) = outcomes_of(network, fitted, [_margins(network, evaluation)], bounded)
     outcome.curves["margins"] = _margins(network, train, _SAMPLE)
-    outcome.details["learning_rate"] = rate
+    outcome.details |= {"learning_rate": rate, "bfloat16": uses_bfloat16(settings.precision, device)}
     if settings.validate_every:
         outcome.details |= {"best_epoch": epoch, "validation_accuracies": validated}
     if task.role == "test" and (settings.l2_attacks or settings.linf_attacks):
