@@ -1,4 +1,4 @@
-# The paper's Tables 4 and 5, on 1,000 images with VGG-11. It needs a GPU. See docs/images.md.
+# The paper's Tables 4 and 5 for VGG-11 on 1,000 CIFAR-10 images, on a GPU.
 benchmark: cifar1k_vgg11
 images:
   dataset: cifar10

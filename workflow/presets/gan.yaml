@@ -1,4 +1,4 @@
-# A small GAN on MNIST under three objectives, with its critic's spectral norms projected. See docs/images.md.
+# A small GAN on MNIST under three objectives, with its critic's spectral norms projected.
 benchmark: gan
 images: {dataset: mnist, train_size: all, validation_size: 0, test_size: 5000, subsets: 1}
 methods: [sn_proj]

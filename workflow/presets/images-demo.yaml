@@ -1,4 +1,4 @@
-# The image workflow in a few minutes, with no download.
+# A quick tour of the image workflow, on scikit-learn's digits.
 benchmark: images-demo
 note: >-
   This is a demonstration on scikit-learn's digits (Alpaydin and Kaynak), with a narrow network and a short

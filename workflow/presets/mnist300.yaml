@@ -1,4 +1,4 @@
-# The paper's Tables 6 and 7, on 300 digits. It needs a GPU. See docs/images.md.
+# The paper's Tables 6 and 7 for 300 MNIST digits, on a GPU.
 benchmark: mnist300
 images:
   dataset: mnist              # or cifar10, or digits (scikit-learn's, which needs no download)

@@ -1,4 +1,4 @@
-# The paper's Figures 1 to 3 in small, on MNIST, in about 25 core-minutes. docs/image-results.md has its results.
+# Figures like the paper's 1 to 3, for a narrow network on MNIST that fits a CPU.
 benchmark: robustness-cpu
 note: A narrow network on 5,000 digits, attacked on 1,000 test images. The paper's figures are on all of CIFAR-10.
 images: {dataset: mnist, train_size: 5000, validation_size: 0, test_size: 1000, subsets: 1}
@@ -7,6 +7,7 @@ augment: false
 tuning: {strategy: sweep}
 training:
   width: 0.25
+  standardization: subset  # the committed results were measured this way
   epochs: 10
   halve_every: 3
   batch_size: 50

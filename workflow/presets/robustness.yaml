@@ -1,4 +1,4 @@
-# The paper's Figures 1 to 3: VGG-11 on all of CIFAR-10, across strengths. It needs GPUs. See docs/images.md.
+# The paper's Figures 1 to 3: VGG-11 on all of CIFAR-10 under attack, on GPUs.
 benchmark: robustness
 images: {dataset: cifar10, train_size: all, validation_size: 0, subsets: 1}
 methods: [weight_decay, sn_penalty_pi, sn_proj, pgd_l2, pgd_linf, grad_l2, grad_l1, adv_penalty, grad_penalty, pgd_l2+sn_proj]

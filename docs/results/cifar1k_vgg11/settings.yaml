@@ -1,8 +1,8 @@
 # Chosen on the tuning tasks. Put these lines in a config to skip tuning.
 settings:
   weight_decay:
-    plain: {weight_decay: 0.0001}
+    plain: {weight_decay: 0.0005}
   sn_proj:
-    plain: {tau: 0.9}
-  grad_l2+sn_proj:
-    plain: {tau: 0.9, grad_l2_lambda: 0.1}
+    plain: {tau: 1.0}
+  grad_penalty+sn_proj:
+    plain: {tau: 1.0, grad_lambda: 0.001}
