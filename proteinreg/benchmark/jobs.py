@@ -13,7 +13,7 @@ from proteinreg.errors import exit_on_error
 if TYPE_CHECKING:
     from proteinreg.benchmark.runner import Runner
 
-Job = Any  # The object that Snakemake gives a script.
+Job = Any  # the object that Snakemake gives a script
 
 
 @contextmanager
@@ -31,17 +31,17 @@ def running(job: Job) -> Iterator[Job]:
 
 
 def runner_for(job: Job) -> "Runner":
-    """A runner on the job's cores and device."""
+    """Make a runner for the job's cores and device."""
     from proteinreg.benchmark.runner import Runner
 
     return Runner(Path(job.config["cache"]), job.config["device"], job.threads)
 
 
 def optional_path(given: str | list[str]) -> Path | None:
-    """An input that the rule may have left as an empty list."""
+    """Convert an input to a path, or to None if the rule left it as an empty list."""
     return Path(given) if isinstance(given, str) else None
 
 
 def paths(given: Iterable[str]) -> list[Path]:
-    """A rule's inputs or outputs."""
+    """Convert a rule's inputs or outputs to paths."""
     return [Path(path) for path in given]

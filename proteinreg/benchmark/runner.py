@@ -1,4 +1,4 @@
-"""Carrying out runs: from the cache where possible, else in stacks on a GPU or one by one over the given cores."""
+"""Carrying out the runs that are not in the cache: in stacks on a GPU, or one to a core on CPUs."""
 
 import logging
 import math

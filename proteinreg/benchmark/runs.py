@@ -53,7 +53,7 @@ class Run(Generic[KindOfTask]):
 
 @dataclass
 class Outcome:
-    """What a run gives: above all, a score for each of its task's test examples."""
+    """A run's score for each of its task's test examples, and what else it recorded."""
 
     scores: np.ndarray
     diverged: bool = False
@@ -62,7 +62,7 @@ class Outcome:
     parameters: dict[str, np.ndarray] = field(default_factory=dict)  # of a protein network on a test task
 
     def __post_init__(self) -> None:
-        """A diverged run ranks nothing: its scores tie, and it counts at chance level."""
+        """Tie the scores of a diverged run, so that it counts at chance level."""
         self.scores = np.asarray(self.scores, dtype=np.float32)
         self.diverged = bool(self.diverged or not np.isfinite(self.scores).all())
         if self.diverged:

@@ -1,4 +1,4 @@
-"""What the shared stages need of a task, whether of proteins or of images."""
+"""Reading tasks for the stages that serve both proteins and images."""
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -15,7 +15,7 @@ _READERS: dict[str, Callable[[Path], Sequence[AnyTask]]] = {
 
 
 def read_tasks(*paths: Path) -> list[AnyTask]:
-    """The tasks of all the files, in order."""
+    """Read the tasks of all the files, in order."""
     tasks: list[AnyTask] = []
     for path in paths:
         tasks += _READERS[read_task_file(path)["kind"]](path)

@@ -12,7 +12,7 @@ from proteinreg.training.settings import Settings
 
 Grid = Mapping[str, Sequence[Any]]
 Evaluate = Callable[[Sequence[Settings], int], tuple[np.ndarray, ...]]
-"""For candidates and a number of leading tasks: the metric and whether the run diverged, as (candidates, tasks)."""
+"""Runs candidates on the first few tasks. It gives the metrics and the divergences, each as (candidates, tasks)."""
 
 
 @dataclass
@@ -25,13 +25,13 @@ class Tuner:
     trials: list[dict[str, Any]] = field(default_factory=list)
 
     def full(self, grid: Grid) -> Settings:
-        """Every point of the grid on every task."""
+        """Choose the best point of the grid, by running every point on every task."""
         return self._ranked(points(grid), self.tasks, "")[0]
 
     def staged(self, grid: Grid, defaults: Settings, inherited: Settings) -> Settings:
-        """One setting at a time, in the grid's order.
+        """Choose one setting at a time, in the grid's order.
 
-        A setting with an inherited value climbs from it to better neighbours. Any other is swept over its whole grid.
+        A setting with an inherited value climbs from it to better neighbours. Any other tries its whole grid.
         """
         best = {name: _starting_value(values, inherited.get(name), defaults.get(name)) for name, values in grid.items()}
         measured = False
@@ -47,15 +47,15 @@ class Tuner:
                 measured = True
         return best if measured else self._ranked([best], self.tasks, "")[0]
 
-    def _race(self, holder: Settings, challengers: list[Settings], name: str, holder_measured: bool) -> Settings:
-        """Successive halving: the better half goes on to twice as many tasks."""
-        alive, tasks = [holder, *challengers], self.first_rung
+    def _race(self, incumbent: Settings, challengers: list[Settings], name: str, incumbent_measured: bool) -> Settings:
+        """Choose by successive halving, in which the better half goes on to twice as many tasks."""
+        alive, tasks = [incumbent, *challengers], self.first_rung
         while len(alive) > 1 and tasks < self.tasks:
             alive = self._ranked(alive, tasks, name)[: math.ceil(len(alive) / 2)]
             tasks *= 2
-        # A holder that has run on all tasks costs nothing more, and must not lose its place to an early fluke.
-        if holder_measured:
-            alive = [holder, *(candidate for candidate in alive if candidate != holder)]
+        # An incumbent that has run on all tasks costs nothing more, and must not lose to an early fluke.
+        if incumbent_measured:
+            alive = [incumbent, *(candidate for candidate in alive if candidate != incumbent)]
         return self._ranked(alive, self.tasks, name)[0]
 
     def _ranked(self, candidates: list[Settings], tasks: int, varied: str) -> list[Settings]:
@@ -69,7 +69,7 @@ class Tuner:
 
 
 def points(grid: Grid) -> list[Settings]:
-    """Every combination of the values of a grid."""
+    """List every combination of the values of a grid."""
     return [dict(zip(grid, values, strict=True)) for values in product(*grid.values())]
 
 

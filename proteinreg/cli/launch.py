@@ -27,7 +27,7 @@ def launch(preset: str | None, given: list[str]) -> NoReturn:
 
 
 def snakemake_arguments(preset: str | None, given: list[str]) -> list[str]:
-    """`given`, with the workflow, the preset and the bundled profiles filled in."""
+    """Fill the workflow, the preset and the bundled profiles into the user's arguments."""
     words = []
     for word in given:
         words += word.split("=", 1) if word.startswith("--") else [word]
@@ -58,7 +58,7 @@ def snakemake_arguments(preset: str | None, given: list[str]) -> list[str]:
 
 
 def _as_json(path: Path) -> str:
-    """A copy that Snakemake can read, whatever the file's encoding."""
+    """Copy a config file to one that Snakemake can read, whatever its encoding, and give the copy's path."""
     text = json.dumps(read_yaml(path), default=str)
     copy = Path(".snakemake", "configs", f"{digest(text)}.json").resolve()
     write_text(copy, text)

@@ -23,7 +23,7 @@ from proteinreg.benchmark.report.progress import ProgressBar
 
 
 def from_profile(resource):
-    """A limit that the profile gave. A cluster job reads this file again without the profile, and must agree."""
+    """Give a limit that the profile set. A cluster job reads this file again without the profile, and must agree."""
     variable = f"PROTEINREG_PROFILE_{resource.upper()}"
     if workflow.is_main_process and resource in workflow.global_resources:
         os.environ.update({variable: str(workflow.global_resources[resource].value)})
@@ -66,7 +66,7 @@ if workflow.is_main_process:
 
 
 def one_of(names):
-    """A wildcard's constraint. With no names, it matches nothing."""
+    """Constrain a wildcard to these names. With no names, it matches nothing."""
     return "|".join(map(re.escape, names)) or "(?!)"
 
 
@@ -78,13 +78,13 @@ def path_of(role):
     return SOURCES[role].path if role in SOURCES else []
 
 
-def doubled(amount, attempt):
-    """A resource doubles at each retry."""
+def for_attempt(amount, attempt):
+    """Double a job's memory or time at each retry."""
     return int(amount * 2 ** (attempt - 1))
 
 
-def growing(amount):
-    return lambda wildcards, attempt: doubled(amount, attempt)
+def doubles_on_retry(amount):
+    return lambda wildcards, attempt: for_attempt(amount, attempt)
 
 
 def print_summary():

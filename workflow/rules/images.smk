@@ -14,8 +14,8 @@ rule decode:
     params:
         dataset=CONFIG.images.dataset,
     resources:
-        mem_mb=growing(1500),
-        runtime=growing(10),
+        mem_mb=doubles_on_retry(1500),
+        runtime=doubles_on_retry(10),
     conda:
         ENVIRONMENT
     script:
@@ -35,8 +35,8 @@ rule split:
         seed=CONFIG.seed,
         revision=RESULTS_REVISION,
     resources:
-        mem_mb=growing(1000),
-        runtime=growing(10),
+        mem_mb=doubles_on_retry(1000),
+        runtime=doubles_on_retry(10),
     conda:
         ENVIRONMENT
     script:

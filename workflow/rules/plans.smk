@@ -17,7 +17,7 @@ def gpus(wildcards):
 
 
 def environment(wildcards):
-    """Snakemake takes a function's answer as a path from the working folder."""
+    """Give a method's conda environment. Snakemake would look for a relative path in the working folder."""
     if wildcards.method in RIVALS:
         return str(ENVIRONMENTS / f"{RIVALS[wildcards.method].environment}.yaml")
     return GPU_ENVIRONMENT if gpus(wildcards) else ENVIRONMENT
@@ -36,13 +36,13 @@ def method_shards(wildcards, role):
 
 
 def tasks_file(role, shard=""):
-    """A job on one protein task waits for that task's extension alone."""
+    """Name the tasks that a job reads. A job on one protein task waits for that task's extension alone."""
     folder = shard if CONFIG.kind == "proteins" and shards.is_one_task(shard) else ""
     return f"{RESULTS}/{folder}tasks/{role}.json"
 
 
 def page_inputs(wildcards):
-    """A test task's page needs that task's runs alone. A tuning task's needs the tuning."""
+    """List what a page needs: a test task's own runs, or for a tuning task all the tuning."""
     if wildcards.task in (CONFIG.task_names("test") or []):
         shard = shards.task_shard(wildcards.task)
         return {"tasks": [tasks_file("test", shard)], "records": expand(rules.train.output, shard=shard, method=PLANS)}
@@ -71,19 +71,24 @@ def seeds_of(wildcards):
 
 
 def memory(wildcards, attempt, threads):
-    return doubled(costs.job_megabytes(PLANS[wildcards.method], threads, gpus(wildcards)), attempt)
+    return for_attempt(costs.job_megabytes(PLANS[wildcards.method], threads, gpus(wildcards)), attempt)
 
 
 def minutes(role):
     def estimate(wildcards, attempt, threads):
         share = shards.fraction(wildcards.get("shard", ""), CONFIG.task_count(role))
         seconds = share * costs.method_seconds(CONFIG, PLANS[wildcards.method], role)
-        return doubled(costs.job_minutes(seconds, threads, gpus(wildcards)), attempt)
+        return for_attempt(costs.job_minutes(seconds, threads, gpus(wildcards)), attempt)
 
     return estimate
+
+
+def extension_megabytes(wildcards, attempt):
+    # The size is read again here, since the database may have been downloaded by now.
+    return for_attempt(1000 + (costs.database_megabytes(DATABASE) if DATABASE else 0), attempt)
 
 
 def extension_minutes(wildcards, attempt, threads):
     tasks = CONFIG.task_count(wildcards.role)
     seconds = costs.search_seconds(DATABASE, tasks) * shards.fraction(wildcards.shard, tasks) if DATABASE else 0
-    return doubled(costs.job_minutes(seconds, threads), attempt)
+    return for_attempt(costs.job_minutes(seconds, threads), attempt)

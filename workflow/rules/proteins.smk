@@ -1,4 +1,4 @@
-"""From SCOP to tasks. Tuning tasks and test tasks stay in separate files, so that tuning cannot read a test task."""
+"""Making the protein tasks. Tuning tasks and test tasks stay in separate files, so tuning cannot read a test task."""
 
 from proteinreg.benchmark.config.proteins import REBUILT_DOMAINS, REBUILT_NAMES
 from proteinreg.benchmark.config.sources import rebuilt_from
@@ -48,8 +48,8 @@ rule split:
         seed=CONFIG.seed,
         revision=RESULTS_REVISION,
     resources:
-        mem_mb=growing(1500),
-        runtime=growing(90 if CONFIG.data.labels else 15),
+        mem_mb=doubles_on_retry(1500),
+        runtime=doubles_on_retry(90 if CONFIG.data.labels else 15),
     conda:
         ENVIRONMENT
     script:
@@ -84,8 +84,8 @@ rule index:
         engine=CONFIG.extension.engine,
         sha256=CONFIG.extension.sha256,
     resources:
-        mem_mb=growing(1000),
-        runtime=lambda wildcards, attempt: doubled(10 + costs.database_megabytes(DATABASE) / 100, attempt),
+        mem_mb=doubles_on_retry(1000),
+        runtime=lambda wildcards, attempt: for_attempt(10 + costs.database_megabytes(DATABASE) / 100, attempt),
     conda:
         SEARCH_ENVIRONMENT
     script:
@@ -107,7 +107,7 @@ rule extend:
         revision=RESULTS_REVISION,
     threads: 16 if DATABASE_MB > 1000 else CONFIG.threads
     resources:
-        mem_mb=lambda wildcards, attempt: doubled(1000 + (costs.database_megabytes(DATABASE) if DATABASE else 0), attempt),
+        mem_mb=extension_megabytes,
         runtime=extension_minutes,
     conda:
         SEARCH_ENVIRONMENT
@@ -163,8 +163,8 @@ rule embed:
         revision=RESULTS_REVISION,
     threads: CONFIG.threads
     resources:
-        mem_mb=growing(3000),
-        runtime=growing(60),
+        mem_mb=doubles_on_retry(3000),
+        runtime=doubles_on_retry(60),
         gpu=int(WANTS_GPU),
     conda:
         GPU_ENVIRONMENT
@@ -186,7 +186,7 @@ rule keep:
     threads: CONFIG.threads
     resources:
         mem_mb=memory,
-        runtime=growing(60),
+        runtime=doubles_on_retry(60),
         gpu=gpus,
     conda:
         environment

@@ -58,8 +58,8 @@ rule compare:
         experiment=CONFIG.experiment,
         comparable=CONFIG.comparable_to_paper,
     resources:
-        mem_mb=growing(1500),
-        runtime=growing(10),
+        mem_mb=doubles_on_retry(1500),
+        runtime=doubles_on_retry(10),
     conda:
         ENVIRONMENT
     script:
@@ -79,8 +79,8 @@ rule report:
     params:
         config=CONFIG.described(),
     resources:
-        mem_mb=growing(1500),
-        runtime=growing(15),
+        mem_mb=doubles_on_retry(1500),
+        runtime=doubles_on_retry(15),
     conda:
         ENVIRONMENT
     script:
@@ -97,8 +97,8 @@ rule manuscript:
     log:
         f"{LOGS}/manuscript.log",
     resources:
-        mem_mb=growing(1500),
-        runtime=growing(15),
+        mem_mb=doubles_on_retry(1500),
+        runtime=doubles_on_retry(15),
     conda:
         ENVIRONMENT
     script:

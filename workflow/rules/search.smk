@@ -23,7 +23,7 @@ def part_minutes(seconds_for):
     def estimate(wildcards, attempt, threads):
         side = wildcards.get("side", "targets")
         seconds = seconds_for(costs.residues_in(SOURCES[f"sequences {side}"]) / len(PARTS[side]))
-        return doubled(costs.job_minutes(seconds, threads), attempt)
+        return for_attempt(costs.job_minutes(seconds, threads), attempt)
 
     return estimate
 
@@ -45,8 +45,8 @@ for side in FILES:
             are_queries=side == "queries",
             parts=len(PARTS[side]),
         resources:
-            mem_mb=growing(1000),
-            runtime=growing(120),
+            mem_mb=doubles_on_retry(1000),
+            runtime=doubles_on_retry(120),
         conda:
             ENVIRONMENT
         script:
@@ -65,7 +65,7 @@ rule index_part:
         esm2=CHOICES.esm2,
     threads: CONFIG.threads
     resources:
-        mem_mb=lambda wildcards, attempt, threads: doubled(1500 + 200 * threads + 5000 * WANTS_GPU, attempt),
+        mem_mb=lambda wildcards, attempt, threads: for_attempt(1500 + 200 * threads + 5000 * WANTS_GPU, attempt),
         runtime=part_minutes(lambda residues: costs.encoding_seconds(residues, WANTS_GPU)),
         gpu=int(WANTS_GPU),
     conda:
@@ -89,7 +89,7 @@ rule search_part:
         options=ROUND_OPTIONS,
     threads: CONFIG.threads
     resources:
-        mem_mb=lambda wildcards, attempt, threads: doubled(1000 + 200 * threads, attempt),
+        mem_mb=lambda wildcards, attempt, threads: for_attempt(1000 + 200 * threads, attempt),
         runtime=part_minutes(
             lambda residues: costs.round_seconds(SOURCES["sequences queries"], residues, CHOICES.iterations)
         ),
@@ -107,8 +107,8 @@ rule gather_round:
     log:
         f"{LOGS}/search/{{round}}.log",
     resources:
-        mem_mb=growing(1000),
-        runtime=growing(30),
+        mem_mb=doubles_on_retry(1000),
+        runtime=doubles_on_retry(30),
     conda:
         ENVIRONMENT
     script:
@@ -131,8 +131,8 @@ rule write_search:
         format=CHOICES.format,
         targets=Path(FILES["targets"]).name,
     resources:
-        mem_mb=growing(1000),
-        runtime=growing(60),
+        mem_mb=doubles_on_retry(1000),
+        runtime=doubles_on_retry(60),
     conda:
         ENVIRONMENT
     script:

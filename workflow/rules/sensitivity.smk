@@ -22,8 +22,8 @@ rule pose_problem:
     params:
         most=(CHOICES.most_queries, CHOICES.most_targets),
     resources:
-        mem_mb=growing(2000),
-        runtime=growing(10),
+        mem_mb=doubles_on_retry(2000),
+        runtime=doubles_on_retry(10),
     conda:
         ENVIRONMENT
     script:
@@ -42,8 +42,8 @@ rule index_problem:
         esm2=CHOICES.esm2,
     threads: CONFIG.threads
     resources:
-        mem_mb=lambda wildcards, attempt, threads: doubled(1500 + 200 * threads + 5000 * WANTS_GPU, attempt),
-        runtime=growing(60),
+        mem_mb=lambda wildcards, attempt, threads: for_attempt(1500 + 200 * threads + 5000 * WANTS_GPU, attempt),
+        runtime=doubles_on_retry(60),
         gpu=int(WANTS_GPU),
     conda:
         GPU_ENVIRONMENT
@@ -64,8 +64,8 @@ rule search_problem:
         f"{LOGS}/search/{{problem}}.{{tool}}.log",
     threads: CONFIG.threads
     resources:
-        mem_mb=growing(3000),
-        runtime=growing(60),
+        mem_mb=doubles_on_retry(3000),
+        runtime=doubles_on_retry(60),
     conda:
         ENVIRONMENT
     script:
@@ -83,8 +83,8 @@ rule score_searches:
     params:
         searches=CONFIG.searches,
     resources:
-        mem_mb=growing(2000),
-        runtime=growing(10),
+        mem_mb=doubles_on_retry(2000),
+        runtime=doubles_on_retry(10),
     conda:
         ENVIRONMENT
     script:

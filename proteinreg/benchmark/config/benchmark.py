@@ -47,7 +47,7 @@ def _known(method: str, validation: ValidationInfo) -> str:
 
 
 def _listed(value: Any) -> Any:
-    """One value stands for a list of one, and `--config methods=a,b` for a list of two."""
+    """Read one value as a list of one, and `--config methods=a,b` as a list of two."""
     if isinstance(value, str):
         return [word.strip() for word in value.split(",")]
     return value if isinstance(value, list | tuple) else [value]
@@ -80,7 +80,7 @@ Names = Annotated[list[str], *LISTED]
 
 
 class Workflow(Section):
-    """Keys that say where and on what a workflow runs. They change no result."""
+    """The config of any workflow. Its own keys say where the workflow runs, and change no result."""
 
     preset: str | None = None
     device: Device = "auto"

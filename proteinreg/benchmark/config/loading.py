@@ -123,7 +123,7 @@ def _schema(config: Mapping[str, Any]) -> type[Workflow]:
 
 
 def _without_blanks(config: Mapping[str, Any]) -> dict[str, Any]:
-    """A key with nothing after it, such as a section whose lines are all commented out, keeps its default."""
+    """Drop each key with nothing after it, such as a section whose lines are all commented out."""
     return {
         key: _without_blanks(value) if isinstance(value, Mapping) else value
         for key, value in config.items()

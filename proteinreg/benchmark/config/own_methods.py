@@ -35,7 +35,7 @@ OwnName = Annotated[str, AfterValidator(_new_name)]
 
 
 class OwnMethod(Section):
-    """Exactly one of the first six keys says what it is. docs/own-methods.md describes each."""
+    """A method of the user's. Exactly one of the first six keys defines it, as docs/own-methods.md describes."""
 
     regularizer: str | None = None
     projection: str | None = None
@@ -49,16 +49,16 @@ class OwnMethod(Section):
 
     @property
     def kind(self) -> str:
-        """The key that defines it."""
+        """The name of the key that defines this method."""
         return next(kind for kind in PART_KINDS + SCORER_KINDS if getattr(self, kind) is not None)
 
     @property
     def definition(self) -> str:
-        """That key's value."""
+        """The value of the key that defines this method."""
         return str(getattr(self, self.kind))
 
     def paths(self) -> list[Path]:
-        """The files that it depends on. A command depends on every file that one of its words names."""
+        """List the files that the method depends on. A command depends on every file that one of its words names."""
         if self.command is not None:
             named = [word for word in shlex.split(self.command) if _is_file(word)]
         else:
@@ -66,11 +66,11 @@ class OwnMethod(Section):
         return [Path(name).expanduser() for name in named + self.files]
 
     def named_grid(self, name: str) -> Grid:
-        """Its settings go by its name, as in dropout.rate, so that two parts of a method never clash."""
+        """Prefix the grid's settings with the method's name, as in dropout.rate, so that two parts never clash."""
         return {f"{name}.{setting}": values for setting, values in self.grid.items()}
 
     def described(self) -> dict[str, Any]:
-        """All that a run needs of it. An edit to one of its files changes this, and so makes the runs again."""
+        """Describe the method for a run. An edit to one of its files changes this, and so makes the runs again."""
         checksums = [sha256_of(path) for path in self.paths()]
         return {"kind": self.kind, "definition": self.definition, "missing": self.missing, "sha256": checksums}
 
@@ -100,12 +100,12 @@ def _is_file(word: str) -> bool:
 
 
 def built_in_part(method: str, own_names: Container[str]) -> str:
-    """The method without the user's parts: sn_proj for my_network+sn_proj, or none if nothing is left."""
+    """Take the user's parts out of a name. That leaves sn_proj of my_network+sn_proj, and none of my_network."""
     return "+".join(name for name in method.split("+") if name not in own_names) or "none"
 
 
 def check_combination(method: str, own: Mapping[str, OwnMethod]) -> None:
-    """Raises ValueError, with a message for the user, if the name is no method."""
+    """Check a name that may have the user's parts. Raises ValueError, with a message for the user, if it is wrong."""
     names = method.removeprefix(HEAD_PREFIX).split("+")
     kinds = [own[name].kind for name in names if name in own]
     for name in names:

@@ -15,13 +15,13 @@ class ProbeSettings(LanguageModelSettings):
 
 
 class CodeSettings(Section):
-    """The search's codes have no settings. `model` is where a copy of their ESM-2 is."""
+    """Alignment of the search's codes. It has nothing to tune, and `model` only says where their ESM-2 is."""
 
     model: str = LanguageModelSettings().model
 
 
 class SvmSettings(Section):
-    """A smaller `C` allows more errors for a wider margin."""
+    """A support vector machine. A smaller `C` allows more errors for a wider margin."""
 
     C: Positive = 1.0
 
@@ -33,13 +33,13 @@ class KmerSettings(SvmSettings):
 
 
 class PolynomialSettings(KmerSettings):
-    """A power of that kernel."""
+    """A polynomial kernel on the counts of words."""
 
     degree: Count = 2
 
 
 class RbfSettings(KmerSettings):
-    """A Gaussian kernel on those counts."""
+    """A Gaussian kernel on the counts of words."""
 
     gamma: Positive = 1.0
 

@@ -27,16 +27,16 @@ class ProgressBar(logging.Filter):
                 self._installed = True
 
     def start(self) -> None:
-        """Call this when the first job is about to run."""
+        """Show the bar, when the first job is about to run."""
         self._started = True
         if self._installed:
-            # In a file, a line a minute.
+            # A log file gets one line a minute.
             interval = 0 if sys.stderr.isatty() else 60
             layout = "{n_fmt} of {total_fmt} steps |{bar}| {elapsed} {desc:<32}"
             self._bar = tqdm(bar_format=layout, mininterval=interval, miniters=0, delay=0.1, leave=False)
 
     def close(self) -> None:
-        """Call this when the last job has ended."""
+        """Remove the bar, when the last job has ended."""
         if self._bar is not None:
             self._bar.close()
 

@@ -74,5 +74,5 @@ def extend(
 
 
 def gather_tasks(shard_files: Sequence[Path], output: Path) -> None:
-    """Join the shards of one role."""
+    """Join the shards of one role's tasks into one file."""
     write_tasks(output, read_tasks(*shard_files), read_provenance(shard_files[0]))

@@ -55,7 +55,7 @@ def fetch(source: Source, role: str, mirrors: Mapping[str, str]) -> None:
 
 
 def second_address_used(path: Path) -> str | None:
-    """The address that a download came from, if its first one failed."""
+    """Give the address that a download came from, if its first one failed."""
     record = _address_file(path)
     return record.read_text(encoding="utf-8") if record.is_file() else None
 

@@ -25,7 +25,7 @@ from proteinreg.training.settings import HeadSettings
 def keep(
     runs: Sequence[Run], outcomes: Sequence[Outcome], stored: Path, device: str, threads: int, folder: Path
 ) -> None:
-    """Each network gets its task's profiles, and is calibrated on the bundled background. Diverged runs get no file."""
+    """Write each network that did not diverge as a model, with its task's profiles and calibrated E-values."""
     source = cache(Embeddings(resolve_device(device), stored).rows)
     folder.mkdir(parents=True, exist_ok=True)
 
