@@ -23,7 +23,7 @@ class Result(NamedTuple):
     method: str
     augment: bool
     seed: int
-    settings: Settings  # the tuned ones
+    settings: Settings  # Only those that were tuned or swept.
     outcome: Outcome
 
 
@@ -40,7 +40,7 @@ class Record(NamedTuple):
 def as_results(
     runs: Sequence[Run], outcomes: Sequence[Outcome], chosen: dict[Variant, Settings], swept: Grid | None = None
 ) -> list[Result]:
-    """Where nothing was chosen, each point of the grid `swept` counts as a method of its own, such as pgd_l2@0.5."""
+    """Pair runs with their outcomes. Each point of a `swept` grid counts as a method, such as pgd_l2@0.5."""
     results, grid = [], swept or {}
     for run, outcome in zip(runs, outcomes, strict=True):
         settings = chosen[run.variant] if run.variant in chosen else {name: run.settings[name] for name in grid}
@@ -51,7 +51,7 @@ def as_results(
 
 
 def by_task(records: Sequence[Record]) -> dict[str, list[Result]]:
-    """All results on each task, by its name."""
+    """Group the records' results by the name of their task."""
     found = defaultdict(list)
     for record in records:
         for result in record.results:
@@ -60,18 +60,18 @@ def by_task(records: Sequence[Record]) -> dict[str, list[Result]]:
 
 
 def joined(records: Sequence[Record]) -> Record:
-    """One method's record, from those of its shards."""
+    """Join the records of one method's shards into one."""
     return records[0]._replace(results=[result for record in records for result in record.results])
 
 
 def write_record(path: Path, record: Record) -> None:
-    """As JSON, without the networks' parameters."""
+    """Write a record as JSON. The networks' parameters are left out."""
     results = [result._asdict() | {"outcome": _as_json(result.outcome)} for result in record.results]
     write_document(path, *_FORMAT, record._asdict() | {"results": results})
 
 
 def read_record(path: Path) -> Record:
-    """The inverse of `write_record`."""
+    """Read what `write_record` wrote."""
     document = read_document(path, *_FORMAT)
     results = [Result(**entry | {"outcome": _from_json(**entry["outcome"])}) for entry in document["results"]]
     return Record(**document)._replace(results=results)

@@ -1,1 +1,1 @@
-"""Paired tests between methods, and the tables that hold them."""
+"""Measuring and comparing methods: summaries, paired tests, attacks on classifiers and the distance of a GAN."""

@@ -24,7 +24,7 @@ def attacked_margins(
     restarts: int,
     bounds: tuple[float, float] | None = (0, 1),
 ) -> Tensor:
-    """Each example's lowest margin at any step.
+    """Attack each example, and return its lowest margin at any step.
 
     The first ascent starts at the example and follows the loss. Restarts begin at random, and follow the margin and
     the loss in turn: the margin's gradient does not fade when a network is very sure.
@@ -45,6 +45,6 @@ def attacked_margins(
 
 
 def vanished(at: ForwardPass, labels: Tensor) -> Tensor:
-    """The examples that are classified rightly but give the attack no gradient to follow."""
+    """Mark the examples that are classified rightly but give the attack no gradient to follow."""
     gradient = ascent_direction(at, lambda scores: default_loss(scores.double(), labels))
     return (margins(at.scores, labels) > 0) & ~(at.x.norms(gradient) > 0)

@@ -6,12 +6,12 @@ from proteinreg.bundled import DATA
 
 
 def paper_scores(experiment: str) -> pd.DataFrame:
-    """Columns method, augment and paper."""
+    """Return the paper's mean scores in one experiment, with the columns method, augment and paper."""
     return _rows("scores.tsv", experiment)
 
 
 def paper_tests(experiment: str) -> pd.DataFrame:
-    """Columns method, augment, baseline, baseline_augment and paper_p, which is blank where it was 0.05 or more."""
+    """Return the pairs of methods that the paper tested. The column paper_p is blank where it was 0.05 or more."""
     return _rows("ttests.tsv", experiment)
 
 

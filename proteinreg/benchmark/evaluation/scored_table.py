@@ -32,17 +32,17 @@ class Scored(NamedTuple):
 
 
 def evaluate_table(path: Path, column: str = "score", *, lower_is_better: bool = False) -> dict[str, Any]:
-    """The ranking metrics of all rows together.
+    """Compute the ranking metrics of all the table's rows together.
 
     If a column named `task` has several values, `tasks` gives each one's metrics and `mean_over_tasks` their mean.
 
     Args:
         path: A table with the column `label`: 1 for a homolog, and 0 or -1 otherwise.
         column: The column of scores.
-        lower_is_better: As for E-values.
+        lower_is_better: Whether a low score marks a likely homolog, as an E-value does.
 
     Raises:
-        InputError: As for `read_scored`.
+        InputError: `read_scored` refuses the table.
     """
     table = read_scored(path, column)
     scores = -table.scores if lower_is_better else table.scores
@@ -124,7 +124,7 @@ class _DecimalMarks:
 
 
 def as_number(text: str) -> float:
-    """Spreadsheets in many languages write a decimal comma, and some a true minus sign."""
+    """Read a number, or return NaN. It may have the decimal comma or the true minus sign that spreadsheets write."""
     try:
         return float(text.replace(",", ".").replace("\N{MINUS SIGN}", "-"))
     except ValueError:

@@ -8,7 +8,7 @@ _SCALES = (1 / 16, 1 / 4, 1)
 
 
 def discrepancy_terms(real: Tensor, generated: Tensor) -> Tensor:
-    """A term for each real image. Their mean is the unbiased estimate of MMD² under a mixture of Gaussians."""
+    """Return a term for each real image. Their mean is the unbiased estimate of MMD² under a mixture of Gaussians."""
     x, y = real.flatten(1).double(), generated.flatten(1).double()
     within = torch.cdist(x, x).square_()
     median = within.median().clamp(min=1e-12)

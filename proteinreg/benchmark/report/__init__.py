@@ -1,1 +1,1 @@
-"""Reports: figures, and HTML pages that open offline."""
+"""What a benchmark shows its user: HTML pages that open offline, files for a manuscript, and the terminal's lines."""

@@ -1,4 +1,4 @@
-"""The look that all figures share, and their way into a page."""
+"""The look that all figures share, and their conversion to SVG for a page."""
 
 import io
 import math
@@ -29,7 +29,7 @@ matplotlib.rcParams.update(
 
 
 def panels(count: int, columns: int, height: float = 2.1) -> tuple[Figure, Sequence[Axes]]:
-    """A grid as wide as the page. Fixed margins draw several times faster than a layout engine."""
+    """Make a grid as wide as the page. Fixed margins draw several times faster than a layout engine."""
     rows = math.ceil(count / columns)
     figure = Figure(figsize=(10.5, rows * (height + 0.85)))
     total = figure.get_figheight()
@@ -38,13 +38,13 @@ def panels(count: int, columns: int, height: float = 2.1) -> tuple[Figure, Seque
 
 
 def cumulative(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The points of a distribution function."""
+    """Return points on the values' cumulative distribution function."""
     shares = np.linspace(0, 1, min(len(values), 101))
     return np.quantile(values, shares), shares
 
 
 def as_svg(figure: Figure) -> Markup:
-    """The figure as an element of a page."""
+    """Convert a figure to an svg element, to stand inside a page."""
     text = io.StringIO()
     figure.savefig(text, format="svg", metadata=dict.fromkeys(["Creator", "Date", "Format", "Type"]))
     return Markup(text.getvalue()[text.getvalue().index("<svg") :])

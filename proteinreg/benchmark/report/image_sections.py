@@ -18,7 +18,7 @@ _ROWS, _COPIES = 5, 15
 
 
 def image_sections(tasks: Sequence[AnyTask], records: Sequence[Record]) -> dict[str, Any]:
-    """What each section shows, or None where the benchmark has no such section."""
+    """Return what each section shows, or None where the benchmark has no such section."""
     sections: dict[str, Any] = dict.fromkeys(["deformations", "robustness", "gan"])
     task = next(task for task in tasks if task.role == "test")
     if not isinstance(task, ImageTask):
@@ -44,7 +44,7 @@ def _deformations(task: ImageTask, settings: Deformations) -> str:
 
 
 def gan_outcomes(task: ImageTask, records: Sequence[Record]) -> dict[str, Any]:
-    """Each method's outcome at the first seed."""
+    """Return each method's outcome at the first seed."""
     outcomes: dict[str, Any] = {}
     for result in by_task(records)[task.name]:
         outcomes.setdefault(result.method, result.outcome)
@@ -52,7 +52,7 @@ def gan_outcomes(task: ImageTask, records: Sequence[Record]) -> dict[str, Any]:
 
 
 def gan_distances(outcomes: dict[str, Any]) -> Figure:
-    """Each GAN's distance from held-out images, epoch by epoch."""
+    """Draw each GAN's distance from held-out images, epoch by epoch."""
     figure, (axes,) = panels(1, 1, 2.6)
     for name, outcome in outcomes.items():
         axes.plot(np.arange(len(outcome.curves["mmd"])) + 1, outcome.curves["mmd"], marker=".", label=name)
