@@ -1,6 +1,6 @@
-"""Copy a finished benchmark's tables into docs/results, and draw its figures.
+"""Copy a finished benchmark's tables into a folder of docs/results, and draw its figures.
 
-python scripts/publish_results.py results/scop167
+python scripts/publish_results.py results/scop167-rebuilt docs/results/scop167
 """
 
 import shutil
@@ -8,29 +8,30 @@ import sys
 from pathlib import Path
 from urllib.request import urlopen
 
-from proteinreg.benchmark.evaluation.tables import metrics_of
-from proteinreg.benchmark.records import read_record
+import pandas as pd
+
+from proteinreg.benchmark.evaluation.two_folders import TEST_SETS, checksum_of_test_set
 from proteinreg.benchmark.report import figures, robustness
-from proteinreg.benchmark.tasks import read_tasks
+from proteinreg.benchmark.report.results import BenchmarkResults
 from proteinreg.io.files import read_table, write_table
 
-source = Path(sys.argv[1])
-target = Path(__file__).parents[1] / "docs" / "results" / source.name.removesuffix("-cpu")
-tables = {name: read_table(source / f"{name}.tsv") for name in ("scores", "summary", "ttests")}
-for name, table in tables.items():
-    if len(table):
-        write_table(target / f"{name}.tsv", table if name == "ttests" else table.round(5))
+source, target = map(Path, sys.argv[1:])
+results = BenchmarkResults.read([source / "tasks" / "test.json"], sorted(source.glob("runs/*.test.json")), {}, source)
+write_table(target / "scores.tsv", results.scores.round(5))
+write_table(target / "summary.tsv", results.summary.round(5))
+if len(tests := read_table(source / "ttests.tsv")):
+    write_table(target / "ttests.tsv", tests)
+if results.metric == "auroc50":
+    checksums = [(task.name, checksum_of_test_set(task)) for task in results.tasks]
+    write_table(target / TEST_SETS, pd.DataFrame(checksums, columns=["task", "checksum"]))
 
-records = [read_record(path) for path in sorted(source.glob("runs/*.test.json"))]
-attacked = robustness.attacked_networks(read_tasks(source / "tasks" / "test.json"), records)
-generators = [result for record in records for result in record.results if "samples" in result.outcome.details]
-if len(attacked):
+if len(attacked := robustness.attacked_networks(results.tasks, results.records)):
     robustness.trade_offs(attacked).savefig(target / "trade_offs.png", dpi=90)
-elif generators:
-    for result in generators:
-        _, data_url = result.outcome.details["samples"][-1]
+elif results.metric == "mmd":
+    for run in results.runs[results.tasks[-1].name]:
+        _, data_url = run.outcome.details["samples"][-1]
         with urlopen(data_url) as picture:
-            (target / f"{result.settings['objective']}.png").write_bytes(picture.read())
+            (target / f"{run.settings['objective']}.png").write_bytes(picture.read())
 else:
     shutil.copy(source / "settings.yaml", target)
-    figures.means(tables["summary"], metrics_of(tables["scores"])[0]).savefig(target / "means.png", dpi=90)
+    figures.means(results).savefig(target / "means.png", dpi=90)

@@ -31,7 +31,7 @@ def _commit() -> str:
     # An installed package has no commit, even where it lies inside some other repository.
     if not (ROOT / ".git").exists():
         return ""
-    return _first_line("git --no-optional-locks describe --always --abbrev=10 --dirty")
+    return _first_line("git --no-optional-locks describe --always --abbrev=10 --dirty --exclude='*'")
 
 
 def _processor(device: str) -> str:

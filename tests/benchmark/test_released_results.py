@@ -8,7 +8,7 @@ from support import FIXTURES
 
 from proteinreg.benchmark.config.loading import load_config, read_yaml
 from proteinreg.benchmark.records import read_record, write_record
-from proteinreg.benchmark.report.front_page import write_report
+from proteinreg.benchmark.report.html_report import write_report
 from proteinreg.benchmark.stages.comparing import compare
 from proteinreg.benchmark.tasks import read_tasks
 from proteinreg.errors import InputError
@@ -26,7 +26,9 @@ RECORDS = [
 def test_a_results_folder_gives_its_tables_again(tmp_path):
     compare(TASKS, RECORDS, "scop167", True, tmp_path)
     for name in ("scores.tsv", "summary.tsv", "predictions/a.3.1.1.tsv"):
-        pd.testing.assert_frame_equal(read_table(tmp_path / name), read_table(RELEASED / name))
+        released = read_table(RELEASED / name)
+        # New columns come after the released ones.
+        pd.testing.assert_frame_equal(read_table(tmp_path / name).iloc[:, : released.shape[1]], released)
     # That release's interval by superfamily was too narrow.
     new, old = (
         read_table(at / "ttests.tsv").drop(columns=["group_ci_low", "group_ci_high"]) for at in (tmp_path, RELEASED)
@@ -38,6 +40,10 @@ def test_a_results_folder_gives_a_report(tmp_path):
     folder = shutil.copytree(RELEASED, tmp_path / "results")
     write_report(TASKS, RECORDS, load_config(read_yaml(folder / "settings.yaml")).described(), folder / "report")
     assert "Toy" in (folder / "report/tasks/a.3.1.1.html").read_text()
+    page = (folder / "report/index.html").read_text()
+    assert "Seeds: mean" in page
+    assert "Runs made by proteinreg" in page
+    assert "Runs made at commit" not in page
 
 
 def test_image_tasks_are_told_from_protein_tasks():

@@ -1,12 +1,14 @@
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from scipy import stats
 
 from proteinreg.benchmark.config.methods import TABLE_3
-from proteinreg.benchmark.evaluation.paired import holm, paired_test
-from proteinreg.benchmark.evaluation.tables import by_task, compare, summarize
-from proteinreg.benchmark.report.findings import findings
+from proteinreg.benchmark.evaluation.paired import group_error, holm, paired_test
+from proteinreg.benchmark.evaluation.tables import by_task, compare, summarize, with_verdicts
+from proteinreg.benchmark.report.findings import findings, main_finding
 
 GROUPS = {f"t{i}": f"g{i // 3}" for i in range(12)}
 
@@ -48,11 +50,56 @@ def test_heads_meet_the_probe_the_plain_head_and_the_best_search():
 def test_the_summary_keeps_diverged_runs_and_labels_the_papers_figures():
     scores = scores_of(["none", "vat"], [False])
     scores.loc[(scores.task == "t0") & (scores.method == "vat"), ["auroc50", "diverged"]] = 0.04, True
-    summary = summarize(scores, "scop167").set_index("method")
+    summary = summarize(scores, GROUPS, "scop167").set_index("method")
     assert summary.auroc50["vat"] == pytest.approx(scores.query("role == 'test' and method == 'vat'").auroc50.mean())
     assert summary.diverged.to_dict() == {"none": 0, "vat": 2}
     assert summary.paper["none"] == 0.446
     assert np.isnan(summary.paper["vat"])
+
+
+def test_the_spread_over_seeds_by_hand():
+    scores = scores_of(["none", "vat"], [False]).query("method == 'none' or seed == 0")
+    # The second seed gains 0.3 on eight tasks and loses as much on four, so it gains 0.1 in the mean.
+    scores["auroc50"] = 0.5 + scores.seed * np.where(scores.task.isin(["t0", "t1", "t2", "t3"]), -0.3, 0.3)
+    summary = summarize(scores, GROUPS, "").set_index("method")[["seed_sd", "task_seed_sd"]]
+    assert summary.loc["none"].tolist() == pytest.approx([0.1 / 2**0.5, 0.3 / 2**0.5])
+    assert summary.loc["vat"].isna().all()
+
+
+@given(st.lists(st.floats(0, 1), min_size=2, max_size=12), st.integers(1, 5))
+def test_copies_of_a_task_do_not_shrink_the_error_of_the_mean(values, copies):
+    groups = np.repeat(np.arange(len(values)), copies)
+    assert group_error(np.repeat(values, copies), groups) == pytest.approx(stats.sem(values), abs=1e-9)
+    assert np.isnan(group_error(np.array(values), ["one group"] * len(values)))
+
+
+@pytest.mark.parametrize(("metric", "sign"), [("auroc50", 1), ("mmd", -1)])
+def test_the_strict_verdict_needs_both_holms_p_value_and_the_interval_over_groups(metric, sign):
+    rows = [
+        (0.1, 0.001, 0.01, 0.02, 0.2, 1, 1),
+        (-0.1, 0.001, 0.01, -0.2, -0.02, -1, -1),
+        (0.1, 0.001, 0.01, -0.02, 0.2, 1, 0),
+        (0.1, 0.001, 0.01, np.nan, np.nan, 1, 0),
+        (0.1, 0.01, 0.1, 0.02, 0.2, 1, 0),
+        (0.1, 0.2, 0.2, -0.02, 0.2, 0, 0),
+    ]
+    tests = pd.DataFrame(
+        rows, columns=["difference", "p", "p_holm", "group_ci_low", "group_ci_high", "loose", "strict"]
+    )
+    judged = with_verdicts(tests, metric)
+    assert (judged.by_t_test == sign * tests.loose).all()
+    assert (judged.strictly == sign * tests.strict).all()
+
+
+def test_a_gain_on_one_superfamily_alone_is_not_called_strict():
+    scores = scores_of(["weight_decay", "sn_proj"], [False])
+    groups = {task: "large" if i < 9 else task for i, task in enumerate(GROUPS)}
+    scores["auroc50"] = scores.auroc50 / 100 + 0.3 * (
+        (scores.method == "sn_proj") & (scores.task.map(groups) == "large")
+    )
+    tests = compare(scores, groups, "")
+    assert tests.p_holm[0] < 0.001
+    assert "That gain does not pass the strict test" in main_finding(summarize(scores, groups, ""), tests)
 
 
 def test_holm_by_hand():
@@ -90,21 +137,24 @@ def found(gains):
     scores = scores[[key in gains for key in zip(scores.method, scores.augment, strict=True)]]
     scores["auroc50"] = scores.auroc50 / 10 + [gains[key] for key in zip(scores.method, scores.augment, strict=True)]
     table = by_task(scores, "test")
-    return findings(summarize(scores, ""), compare(scores, GROUPS, ""), table, [GROUPS[task] for task in table.index])
+    summary, tests = summarize(scores, GROUPS, ""), compare(scores, GROUPS, "")
+    sentences = findings(summary, tests, table, [GROUPS[task] for task in table.index])
+    assert sentences[0] == main_finding(summary, tests)
+    return sentences
 
 
 def test_findings_follow_the_results():
     gains = {("weight_decay", False): 0.3, ("weight_decay", True): 0.1, ("svm_sw", False): 0.8, ("phmmer", False): 0.1}
-    leader, regularizers, rivals, augmentation = found(gains | {("sn_proj", False): 0.5, ("vat", False): 0.3})
+    regularizers, rivals, augmentation, leader = found(gains | {("sn_proj", False): 0.5, ("vat", False): 0.3})
     assert leader.startswith("svm_sw scored best, with a mean auroc50 of 0.8")
     assert "1 of 2 regularized networks beat weight decay" in regularizers
-    assert "sn_proj gained most" in regularizers
+    assert "sn_proj by 0.2" in regularizers
     assert "svm_sw beat the network with weight decay; phmmer lost to it" in rivals
     assert augmentation.startswith("Augmentation lowered")
-    assert "sn_proj lost to weight decay: -0." in found(gains | {("sn_proj", False): 0.1})[1]
+    assert "sn_proj lost to weight decay: -0." in found(gains | {("sn_proj", False): 0.1})[0]
     level = found({(method, augment): 0.3 for method in ("weight_decay", "sn_proj") for augment in (False, True)})
-    assert "no regularizer measurably beat" in level[1]
-    assert "no measurable effect" in level[2]
+    assert "no regularizer measurably beat" in level[0]
+    assert "no measurable effect" in level[1]
 
 
 def test_equal_methods_do_not_differ():

@@ -96,6 +96,8 @@ rule manuscript:
         directory(f"{RESULTS}/manuscript"),
     log:
         f"{LOGS}/manuscript.log",
+    params:
+        config=CONFIG.described(),
     resources:
         mem_mb=doubles_on_retry(1500),
         runtime=doubles_on_retry(15),

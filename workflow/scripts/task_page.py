@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from proteinreg.benchmark.jobs import paths, running
-from proteinreg.benchmark.report.front_page import write_task_page
+from proteinreg.benchmark.report.html_report import write_task_page
 
 with running(snakemake) as job:
     write_task_page(

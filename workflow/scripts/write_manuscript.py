@@ -6,4 +6,4 @@ from proteinreg.benchmark.jobs import paths, running
 from proteinreg.benchmark.report.manuscript import write_manuscript
 
 with running(snakemake) as job:
-    write_manuscript(paths(job.input.tasks), paths(job.input.records), Path(job.output[0]))
+    write_manuscript(paths(job.input.tasks), paths(job.input.records), job.params.config, Path(job.output[0]))

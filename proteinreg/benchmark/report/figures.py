@@ -1,54 +1,90 @@
-"""The figures of a benchmark's first page."""
+"""The figures that compare methods: their means, their norms, their differences and their tuning."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import pandas as pd
+from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from proteinreg.benchmark.records import Record
 from proteinreg.benchmark.report.drawing import BLUE, GREY, INK, ORANGE, panels
 from proteinreg.benchmark.report.pages import label
+from proteinreg.benchmark.report.results import BenchmarkResults
 from proteinreg.metrics import LOWER_IS_BETTER
 
 _VARIANTS = [(False, "plain", BLUE, -0.17), (True, "augmented", ORANGE, 0.17)]
+_NORMS = {
+    "lower_bound": "steepest rise ‖f‖δ, which the lower-bound penalties reduce",
+    "spectral_product": "product of the filters' spectral norms, which sn_proj limits",
+}
 
 
-def means(summary: pd.DataFrame, metric: str) -> Figure:
-    """Each method's mean and its standard error, with the paper's figure as a hollow mark."""
+def comparisons(results: BenchmarkResults) -> Iterator[tuple[str, Figure]]:
+    """Draw those of this module's figures that the benchmark has data for, each with its name."""
+    yield "means", means(results)
+    # A sweep has too many networks to tell apart, and the figures on robustness show their norms.
+    if len(results.norms) > 1 and not results.norms.method.str.contains("@").any():
+        yield "bounds", _score_against_norms(results.norms, results.metric)
+    if len(against_decay := results.tests[results.tests.comparison == "weight_decay"]):
+        yield "differences", _differences(against_decay, results.test_scores, results.metric)
+    if tuned := [(record, name) for record in results.records for name in _varied(record)]:
+        yield "tuning", _tuning(tuned, results.metric)
+
+
+def means(results: BenchmarkResults) -> Figure:
+    """Draw each method's mean and its standard error, with the paper's figure as a hollow mark."""
+    summary, metric, chance = results.summary, results.metric, results.chance
     figure, axes, places = _rows(summary.method)
     for augment, name, colour, offset in _VARIANTS:
         if len(rows := summary[summary.augment == augment]):
             y = rows.method.map(places) + offset * rows.method.map(summary.method.value_counts() > 1)
-            axes.errorbar(rows[metric], y, xerr=rows.standard_error, fmt="o", ms=5, lw=1.2, color=colour, label=name)
+            axes.errorbar(rows[metric], y, xerr=rows.group_error, fmt="o", ms=5, lw=1.2, color=colour, label=name)
             if rows.paper.notna().any():
                 axes.plot(rows.paper, y, "D", ms=4, mfc="none", color=colour, label=f"{name}: the paper's, on its data")
-    axes.set_xlabel(f"mean {metric} on the test tasks, ± one standard error")
-    figure.legend(loc="outside upper center", ncols=4)
+    if chance is not None:
+        axes.axvline(chance, color=INK, lw=0.8, ls="--", label=f"chance, {chance:.3f}")
+    axes.set_xlabel(f"mean {metric} on the test tasks, ± one standard error that allows for related tasks")
+    figure.legend(loc="outside upper center", ncols=5)
     return figure
 
 
-def differences(tests: pd.DataFrame, by_task: pd.DataFrame, metric: str) -> Figure:
-    """Each task's difference from the baseline as a dot, under the mean and its interval."""
+def _score_against_norms(norms: pd.DataFrame, metric: str) -> Figure:
+    """Draw a panel for each measure of the norm. A method has a colour, and is hollow where it was augmented."""
+    methods = list(norms.method.unique())
+    figure = Figure(figsize=(10.5, 3.4 + 0.2 * (len(norms) // 4)), layout="constrained")
+    grid = figure.subplots(1, len(_NORMS), sharey=True)
+    for axes, (measure, meaning) in zip(grid, _NORMS.items(), strict=True):
+        for row in norms.to_dict("records"):
+            laps, hue = divmod(methods.index(row["method"]), 10)
+            colour = colormaps["tab10"](hue)
+            style = {"color": colour, "mfc": "white" if row["augment"] else colour, "fmt": "os^v"[laps % 4]}
+            name = label(row["method"], row["augment"])
+            axes.errorbar(row[measure], row[metric], row["group_error"], ms=7, elinewidth=0.7, label=name, **style)
+        axes.set(xscale="log", xlabel=meaning)
+    grid[0].set_ylabel(f"mean {metric}")
+    figure.legend(*grid[0].get_legend_handles_labels(), loc="outside upper center", ncols=4)
+    return figure
+
+
+def _differences(tests: pd.DataFrame, by_task: pd.DataFrame, metric: str) -> Figure:
+    """Draw each task's difference from the baseline as a dot, under the mean and its interval over groups."""
     names = [label(row.method, row.augment) for row in tests.itertuples()]  # type: ignore[arg-type]
     figure, axes, _ = _rows(pd.Series(names), 0.22)
     for place, row in enumerate(tests.to_dict("records")):
         each = by_task[row["method"], row["augment"]] - by_task[row["baseline"], row["baseline_augment"]]
         colour = ORANGE if row["augment"] else BLUE
         axes.scatter(each, [place] * len(each), s=9, color=GREY, alpha=0.6, linewidths=0)
-        axes.plot([row["ci_low"], row["ci_high"]], [place, place], color=colour, lw=2)
+        axes.plot([row["group_ci_low"], row["group_ci_high"]], [place, place], color=colour, lw=2)
         axes.plot(row["difference"], place, "o", ms=5, color=colour)
     axes.axvline(0, color=INK, lw=0.8)
     axes.set_xlabel(f"{metric} minus that of weight decay")
     return figure
 
 
-def tuning(records: Sequence[Record], metric: str) -> Figure | None:
-    """A panel for each method and tuned setting."""
-    shown = [(record, name) for record in records for name in _varied(record)]
-    if not shown:
-        return None
+def _tuning(shown: Sequence[tuple[Record, str]], metric: str) -> Figure:
+    """Draw a panel for each method's record and name of a tuned setting."""
     tuned_on = f"−{metric}" if metric in LOWER_IS_BETTER else metric
     figure, grid = panels(len(shown), 4, 1.35)
     for index, ((record, name), axes) in enumerate(zip(shown, grid, strict=True)):

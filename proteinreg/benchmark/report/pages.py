@@ -7,15 +7,17 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from proteinreg import __version__
+from proteinreg.benchmark.report.results import BenchmarkResults
 
 
-def render(template: str, **values: Any) -> str:
-    """The text of a page."""
-    return _environment().get_template(template).render(version=__version__, **values)
+def render(template: str, results: BenchmarkResults, **values: Any) -> str:
+    """Fill a template. It sees the benchmark's `results`, their `config` and `provenance`, and the other values."""
+    page = _environment().get_template(template)
+    return page.render(results=results, config=results.config, provenance=results.provenance, **values)
 
 
 def label(method: str, augment: bool) -> str:
-    """A row's name in tables and figures."""
+    """Name a method's plain or augmented runs, for tables and figures."""
     return f"{method}, augmented" if augment else method
 
 
@@ -43,5 +45,5 @@ def _environment() -> Environment:
         lstrip_blocks=True,
     )
     environment.filters.update(number=_number, p_value=_p_value, settings=_settings)
-    environment.globals.update(label=label)
+    environment.globals.update(label=label, version=__version__)
     return environment

@@ -18,7 +18,7 @@ from proteinreg.training.settings import attack_name
 
 
 def robustness_section(tasks: Sequence[AnyTask], records: Sequence[Record]) -> dict[str, Any] | None:
-    """The section's figures and warnings, or None if no network was attacked."""
+    """Return the section's figures and warnings, or None if no network was attacked."""
     points = attacked_networks(tasks, records)
     if points.empty:
         return None
@@ -40,7 +40,7 @@ def robustness_section(tasks: Sequence[AnyTask], records: Sequence[Record]) -> d
 
 
 def attacked_networks(tasks: Sequence[AnyTask], records: Sequence[Record]) -> pd.DataFrame:
-    """A row for each attacked network, on the first task and seed. A curve varies a method's first strength."""
+    """Return a row for each attacked network, on the first task and seed. A curve varies a method's first strength."""
     rows: dict[str, dict[str, Any]] = {}
     task_named = {task.name: task for task in tasks}
     for record in records:
@@ -71,7 +71,7 @@ def _curves(axes: Axes, points: pd.DataFrame, x: pd.Series, y: pd.Series) -> Non
 
 
 def trade_offs(points: pd.DataFrame) -> Figure:
-    """Accuracy under each attack against clean accuracy, with a curve for each method."""
+    """Draw accuracy under each attack against clean accuracy, with a curve for each method."""
     attacks = [name for name in points.columns if name.startswith(("l2_", "linf_"))]
     figure, grid = panels(len(attacks), 3, 2.4)
     for axes, attack in zip(grid, attacks, strict=True):
@@ -84,16 +84,16 @@ def trade_offs(points: pd.DataFrame) -> Figure:
 
 
 def norms(points: pd.DataFrame, radii: Sequence[float]) -> Figure:
-    """The two bounds on the norm against each other, and each method's normalized margins."""
+    """Draw the two measures of the norm against each other, and each method's normalized margins."""
     figure, (bounds, *grid) = panels(1 + points.curve.nunique(), 3, 2.2)
     _curves(bounds, points, points.bounds.str[0], points.bounds.str[1])
-    bounds.set(xlabel="lower bound", ylabel="product of spectral norms", xscale="log", yscale="log")
+    bounds.set(xlabel="steepest rise ‖f‖δ", ylabel="product of spectral norms", xscale="log", yscale="log")
     for axes, (name, rows) in zip(grid, points.groupby("curve", sort=False), strict=True):
         shades = np.linspace(1, 0.35, len(rows))[::-1]
         for shade, row in zip(shades, rows.sort_values("strength").to_dict("records"), strict=True):
             axes.plot(*cumulative(row["margins"]), color=colormaps["Blues"](shade), label=f"{row['strength']:g}")
         for radius in radii:
             axes.axvline(2 * radius, color=INK, lw=0.7, ls=":")
-        axes.set(title=name, xlabel="margin / lower bound")
+        axes.set(title=name, xlabel="margin / steepest rise")
         axes.legend(fontsize=7)
     return figure

@@ -21,7 +21,7 @@ def compare(
     scores = score_table(tasks, records)
     groups = {task.name: task.group for task in tasks}
     write_table(folder / "scores.tsv", scores)
-    write_table(folder / "summary.tsv", tables.summarize(scores, experiment if comparable else ""))
+    write_table(folder / "summary.tsv", tables.summarize(scores, groups, experiment if comparable else ""))
     write_table(folder / "ttests.tsv", tables.compare(scores, groups, experiment, with_paper_p=comparable))
     results = by_task(records)
     for task in tasks:
@@ -30,7 +30,7 @@ def compare(
 
 
 def score_table(tasks: Sequence[AnyTask], records: Sequence[Record]) -> pd.DataFrame:
-    """A row for each run."""
+    """Return the table of scores.tsv, which has a row for each run."""
     _require_one_revision(records)
     results = by_task(records)
     scores = pd.DataFrame([_row(task, result) for task in tasks for result in results[task.name]])
@@ -38,7 +38,7 @@ def score_table(tasks: Sequence[AnyTask], records: Sequence[Record]) -> pd.DataF
 
 
 def _require_one_revision(records: Sequence[Record]) -> None:
-    """The rules see to this, unless Snakemake was told to go by the files' times alone."""
+    """Refuse to mix revisions. The rules prevent that, unless Snakemake was told to go by the files' times alone."""
     # The first release did not record its revision.
     revisions = {result.outcome.details.get("revision", 1) for record in records for result in record.results}
     if len(revisions) > 1:
