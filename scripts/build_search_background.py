@@ -59,7 +59,6 @@ def main():
     with appending(BACKGROUND, code_identity()) as index:
         entries = enumerate(zip(kinds, chosen, codes, strict=True))
         index.add([Protein(str(i), kind, s, rows, stickiness(rows, panel)) for i, (kind, s, rows) in entries])
-    (BACKGROUND / ".lock").unlink()
 
 
 if __name__ == "__main__":

@@ -1,92 +1,59 @@
-"""An index: proteins with their codes, in a folder of flat files that only ever grow.
+"""An index is a folder of proteins with their codes. Each command that changed it added one numbered segment.
 
-`index.json` says how many bytes of each file count, and is replaced whole. So a writer that is killed leaves a valid
-index and some spare bytes, which the next writer cuts off.
+A command writes its segment under a scratch name, and renames it to the next number. That rename is the one step that
+changes what the index holds, and it fails if another writer took the number first. So a kill leaves the index as it
+was, writers need no locks, and no file that a hard-linked copy shares is ever written to.
+
+In format 1, the only segment's files lay beside `index.json`. They stay there, as the segment before the first.
 """
 
-import fcntl
+import errno
 import os
-import zlib
+import re
+import shutil
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass
-from functools import cached_property
+from contextlib import contextmanager, suppress
+from itertools import chain
 from pathlib import Path
-from typing import NamedTuple
+from typing import TypeVar
 
-import numpy as np
 from pydantic import BaseModel, NonNegativeInt, ValidationError
 
-from proteinreg.embedding.code_format import CODE_BYTES
-from proteinreg.embedding.whitening import STRIDE
+from proteinreg.embedding.segments import (
+    FILES,
+    IF_DAMAGED,
+    Checksum,
+    Chunk,
+    IndexChanged,
+    Protein,
+    Segment,
+    SegmentWriter,
+    damaged,
+)
 from proteinreg.errors import InputError
-from proteinreg.io.files import read_document, write_document
+from proteinreg.io.files import copy_permissions, digest, naming, read_document, write_document
+from proteinreg.io.scratch import scratch_path
+from proteinreg.sequences.fasta import Record
 
 MANIFEST = "index.json"
-_FORMAT, _VERSION = "proteinreg index", 1
-_FILES = "proteins.bin", "headers.bin", "residues.bin", "codes.bin"
-# One entry of proteins.bin. Its stickiness is how well the protein scores against unrelated ones, for E-values.
-_PROTEIN = np.dtype([("residues", "<u4"), ("header", "<u4"), ("stickiness", "<f4")])
-_MOST_PROTEINS_AT_ONCE = 1 << 14
-_CHECKED_AT_ONCE = 1 << 22
-
-
-class Protein(NamedTuple):
-    """A protein as an index holds it. `codes` is uint8, of shape (rows, CODE_BYTES)."""
-
-    id: str
-    description: str
-    sequence: str
-    codes: np.ndarray
-    stickiness: float
-
-
-class _Content(BaseModel):
-    size: NonNegativeInt = 0
-    crc32: NonNegativeInt = 0
+_FORMAT, _VERSION = "proteinreg index", 2
+_SEGMENT, _SEGMENT_MANIFEST = re.compile(r"segment-([1-9][0-9]*)"), "segment.json"
+Model = TypeVar("Model", bound=BaseModel)
 
 
 class _Manifest(BaseModel):
     encoder: str
-    files: dict[str, _Content]
-    unfinished: dict[str, str]  # the names of inputs that were begun, by a hash of their first protein
+    # The newest segment has this number or a later one. That reveals a copy which lacks it.
+    newest: NonNegativeInt = 0
+    # Only format 1 had these: its files, and the inputs that it had begun, by `first_protein_key`.
+    files: dict[str, Checksum] = {}
+    unfinished: dict[str, str] = {}
 
 
-@dataclass(frozen=True)
-class Chunk:
-    """Consecutive proteins of an index, as arrays that are mapped from its files."""
-
-    proteins: np.ndarray
-    headers: np.ndarray
-    residues: np.ndarray
-    codes: np.ndarray
-
-    def __len__(self) -> int:
-        return len(self.proteins)
-
-    def __getitem__(self, i: int) -> Protein:
-        header = self.headers[self._header_starts[i] : self._header_starts[i + 1]].tobytes().decode()
-        name, _, description = header.partition(" ")
-        sequence = self.residues[self.residue_starts[i] : self.residue_starts[i + 1]].tobytes().decode()
-        codes = self.codes[self.row_starts[i] : self.row_starts[i + 1]]
-        return Protein(name, description, sequence, codes, float(self.proteins["stickiness"][i]))
-
-    def __iter__(self) -> Iterator[Protein]:
-        return (self[i] for i in range(len(self)))
-
-    @cached_property
-    def residue_starts(self) -> np.ndarray:
-        """Where each protein starts in `residues`, and where the last one ends."""
-        return _starts(self.proteins["residues"])
-
-    @cached_property
-    def row_starts(self) -> np.ndarray:
-        """The same for `codes`."""
-        return _starts(_rows(self.proteins["residues"]))
-
-    @cached_property
-    def _header_starts(self) -> np.ndarray:
-        return _starts(self.proteins["header"])
+class _SegmentManifest(BaseModel):
+    files: dict[str, Checksum]
+    replaces: bool  # Earlier segments no longer count.
+    finishes: list[str]  # These are keys of format 1's unfinished inputs.
 
 
 class Index:
@@ -98,6 +65,9 @@ class Index:
 
     Attributes:
         proteins, residues: How many it holds.
+        segments: Those that count, the oldest first. There is none until a command has finished.
+        newest: The number of the newest segment, or 0.
+        unfinished: The inputs of which it holds only a part, by `first_protein_key`. Only format 1 could leave any.
 
     Raises:
         InputError: The folder is no index, is damaged, or is of another encoder or a newer format.
@@ -105,147 +75,143 @@ class Index:
 
     def __init__(self, folder: Path, encoder: str) -> None:
         self.folder = folder
-        if not (folder / MANIFEST).is_file():
-            raise InputError(f"{folder} is not an index: it has no {MANIFEST}. `proteinreg index` makes one.")
-        try:
-            self._manifest = _Manifest(**read_document(folder / MANIFEST, _FORMAT, _VERSION))
-        except ValidationError:
-            raise self._damaged(MANIFEST) from None
-        if self._manifest.encoder != encoder:
-            raise InputError(
-                f"{folder} was made with the encoder {self._manifest.encoder}, but this version of proteinreg has "
-                f"{encoder}. Their codes cannot be compared: index the proteins again, in a new folder."
-            )
-        for name in _FILES:
-            self._verify(name)
+        while True:
+            listed = newest_segment(folder)
+            try:
+                self._open(_read_manifest(folder, encoder), listed)
+                break
+            except (InputError, IndexChanged):
+                # Segments vanish when a writer replaces them, and that is no damage.
+                if newest_segment(folder) == listed:
+                    raise
+        self.proteins = sum(segment.proteins for segment in self.segments)
+        self.residues = sum(segment.residues for segment in self.segments)
 
-    @property
-    def proteins(self) -> int:
-        """How many it holds."""
-        return self._manifest.files["proteins.bin"].size // _PROTEIN.itemsize
-
-    @property
-    def residues(self) -> int:
-        """How many it holds."""
-        return self._manifest.files["residues.bin"].size
-
-    @property
-    def unfinished(self) -> list[str]:
-        """The inputs whose indexing was begun and has not ended."""
-        return list(self._manifest.unfinished.values())
+    def _open(self, manifest: _Manifest, listed: int) -> None:
+        self.newest = max(listed, manifest.newest)
+        self.segments: list[Segment] = []
+        self.unfinished: dict[str, str] = {}
+        begun = manifest.unfinished
+        for number in range(self.newest, 0, -1):
+            folder = _segment_folder(self.folder, number)
+            about = _read(folder / _SEGMENT_MANIFEST, _SegmentManifest)
+            self.segments.insert(0, Segment(folder, about.files))
+            if about.replaces:
+                return
+            begun = {key: name for key, name in begun.items() if key not in about.finishes}
+        if manifest.files and ((oldest := Segment(self.folder, manifest.files)).proteins or not manifest.unfinished):
+            self.segments.insert(0, oldest)
+            # An input that failed before its first protein was written has left the index whole.
+            self.unfinished = {key: begun[key] for key in map(first_protein_key, begun and oldest) if key in begun}
 
     def __iter__(self) -> Iterator[Protein]:
-        for chunk in self.chunks(_CHECKED_AT_ONCE):
-            yield from chunk
+        return chain.from_iterable(self.segments)
 
     def chunks(self, residues: int) -> Iterator[Chunk]:
-        """All the proteins in order, in chunks of that many residues or fewer, but at least one protein."""
-        first = header = residue = row = 0
-        while first < self.proteins:
-            ahead = self._mapped("proteins.bin", _PROTEIN, first, min(_MOST_PROTEINS_AT_ONCE, self.proteins - first))
-            fitting = int(np.searchsorted(_starts(ahead["residues"])[1:], residues, side="right"))
-            proteins = ahead[: max(1, fitting)]
-            rows = int(_rows(proteins["residues"]).sum())
-            chunk = Chunk(
-                proteins,
-                self._mapped("headers.bin", np.dtype(np.uint8), header, int(proteins["header"].sum())),
-                self._mapped("residues.bin", np.dtype(np.uint8), residue, int(proteins["residues"].sum())),
-                self._mapped("codes.bin", np.dtype((np.uint8, CODE_BYTES)), row, rows),
-            )
-            yield chunk
-            first, header = first + len(proteins), header + len(chunk.headers)
-            residue, row = residue + len(chunk.residues), row + rows
+        """Stream the proteins in order, in chunks of that many residues or fewer, but of at least one protein."""
+        return chain.from_iterable(segment.chunks(residues) for segment in self.segments)
 
-    def _mapped(self, name: str, entry: np.dtype, first: int, count: int) -> np.ndarray:
-        """Each chunk has a map of its own, so that its pages are released with it."""
-        return np.asarray(np.memmap(self.folder / name, entry, "r", first * entry.itemsize, (count,)))
-
-    def _verify(self, name: str) -> None:
-        if name not in self._manifest.files:
-            raise self._damaged(MANIFEST)
-        expected, found = self._manifest.files[name], _Content()
-        if expected.size and (self.folder / name).is_file():
-            with (self.folder / name).open("rb") as stream:
-                while block := stream.read(min(_CHECKED_AT_ONCE, expected.size - found.size)):
-                    found = _Content(size=found.size + len(block), crc32=zlib.crc32(block, found.crc32))
-        if found != expected:
-            raise self._damaged(name)
-
-    def _damaged(self, name: str) -> InputError:
-        return InputError(f"{self.folder / name} is damaged or missing. Copy the index again, or make a new one.")
-
-
-class IndexWriter(Index):
-    """An index that proteins can be added to. `appending` opens one."""
-
-    def add(self, proteins: Sequence[Protein]) -> None:
-        """Append the proteins. Once this returns, they survive a kill or a power cut."""
-        headers = [f"{protein.id} {protein.description}".encode() for protein in proteins]
-        entries = [(len(p.sequence), len(header), p.stickiness) for p, header in zip(proteins, headers, strict=True)]
-        additions = {
-            "proteins.bin": np.array(entries, _PROTEIN).tobytes(),
-            "headers.bin": b"".join(headers),
-            "residues.bin": "".join(protein.sequence for protein in proteins).encode(),
-            "codes.bin": b"".join(protein.codes.tobytes() for protein in proteins),
-        }
-        files = {}
-        for name, addition in additions.items():
-            before = self._manifest.files[name]
-            with (self.folder / name).open("ab") as stream:
-                stream.truncate(before.size)
-                stream.write(addition)
-                stream.flush()
-                os.fsync(stream.fileno())
-            files[name] = _Content(size=before.size + len(addition), crc32=zlib.crc32(addition, before.crc32))
-        self._manifest.files = files
-        _save(self.folder, self._manifest)
-
-    @contextmanager
-    def adding_input(self, name: str, key: str) -> Iterator[None]:
-        """The input counts as unfinished until a block with the same `key` has run to its end."""
-        self._manifest.unfinished[key] = name
-        _save(self.folder, self._manifest)
-        yield
-        del self._manifest.unfinished[key]
-        _save(self.folder, self._manifest)
+    def remove_replaced(self) -> None:
+        """Delete the segments that no longer count."""
+        kept = {segment.folder for segment in self.segments}
+        for number in _segment_numbers(self.folder):
+            if number < self.newest and (folder := _segment_folder(self.folder, number)) not in kept:
+                shutil.rmtree(folder, ignore_errors=True)
+        for name in FILES if self.folder not in kept else ():
+            (self.folder / name).unlink(missing_ok=True)
 
 
 @contextmanager
-def appending(folder: Path, encoder: str) -> Iterator[IndexWriter]:
-    """Open an index for this process alone to add to. It is made if the folder is missing or empty.
+def appending(
+    folder: Path, encoder: str, *, after: int | None = None, replaces: bool = False, finishes: Sequence[str] = ()
+) -> Iterator[SegmentWriter]:
+    """Yield a writer of a new segment, which joins the index if the block succeeds. The index is made if need be.
+
+    Args:
+        folder: Where the index lies.
+        encoder: The identity of the encoder that made the codes.
+        after: The newest segment that the caller has taken into account. By default, it is the newest now.
+        replaces: Whether the earlier segments stop counting.
+        finishes: The keys of the unfinished inputs that this segment completes.
 
     Raises:
-        InputError: As for `Index`; or the path is something else; or another process is writing there.
+        InputError: The path is something other than an index of this encoder.
+        IndexChanged: Another writer added a segment first.
     """
     require_room_for_index(folder)
+    number = 1 + (newest_segment(folder) if after is None else after)
     folder.mkdir(parents=True, exist_ok=True)
-    with (folder / ".lock").open("w") as lock:
+    with scratch_path(folder) as scratch, naming(folder, instead_of=scratch):
+        scratch.mkdir(0o700)
+        writer = SegmentWriter(scratch)
+        yield writer
+        about = _SegmentManifest(files=writer.checksums, replaces=replaces, finishes=list(finishes))
+        write_document(scratch / _SEGMENT_MANIFEST, _FORMAT, _VERSION, about.model_dump())
+        # This comes first, so that an older proteinreg refuses the index instead of missing the segment.
+        _write_manifest(folder, encoder, number - 1)
+        for path in scratch.iterdir():
+            with path.open("ab") as stream:
+                os.fsync(stream.fileno())
+            copy_permissions(folder / MANIFEST, path)
+        copy_permissions(folder, scratch)
         try:
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            raise InputError(f"another process is writing {folder}. Wait for it, or index a part apart.") from None
-        except OSError:
-            pass  # Some cluster file systems have no locks. The checksums still reveal a collision.
-        if not (folder / MANIFEST).exists():
-            _save(folder, _Manifest(encoder=encoder, files={name: _Content() for name in _FILES}, unfinished={}))
-        yield IndexWriter(folder, encoder)
+            scratch.rename(_segment_folder(folder, number))
+        except OSError as error:
+            if error.errno not in (errno.EEXIST, errno.ENOTEMPTY):
+                raise
+        # The number is also free if a later segment has replaced the one that had it.
+        if scratch.exists() or newest_segment(folder) > number:
+            raise IndexChanged(f"another command changed {folder} at the same time. Run again.")
+    with suppress(OSError):  # The segment is in, so a full disk must not make the command fail now.
+        _write_manifest(folder, encoder, number)
 
 
 def require_room_for_index(folder: Path) -> None:
     """Raise an InputError unless the path is free, an empty folder or an index."""
-    if not folder.exists() or (folder / MANIFEST).exists():
-        return
-    if not folder.is_dir() or any(not path.name.startswith(".") for path in folder.iterdir()):
+    is_taken = folder.exists() and (not folder.is_dir() or any(path.name[0] != "." for path in folder.iterdir()))
+    if is_taken and not (folder / MANIFEST).exists():
         raise InputError(f"{folder} exists and is not an index. Give a new name: an index is a folder.")
 
 
-def _save(folder: Path, manifest: _Manifest) -> None:
+def newest_segment(folder: Path) -> int:
+    """Find the highest number of a segment in the folder, or 0."""
+    return max(_segment_numbers(folder), default=0)
+
+
+def first_protein_key(protein: Protein | Record) -> str:
+    """Compute the key by which format 1 knew an input that began with this protein."""
+    return digest(protein.id, protein.sequence)
+
+
+def _segment_numbers(folder: Path) -> list[int]:
+    return [int(found[1]) for path in folder.glob("segment-*") if (found := _SEGMENT.fullmatch(path.name))]
+
+
+def _segment_folder(folder: Path, number: int) -> Path:
+    return folder / f"segment-{number}"
+
+
+def _read(path: Path, model: type[Model]) -> Model:
+    try:
+        return model(**read_document(path, _FORMAT, _VERSION, advice=IF_DAMAGED))
+    except (ValidationError, FileNotFoundError):
+        raise damaged(path) from None
+
+
+def _read_manifest(folder: Path, encoder: str) -> _Manifest:
+    if not (folder / MANIFEST).is_file():
+        raise InputError(f"{folder} is not an index: it has no {MANIFEST}. `proteinreg index` makes one.")
+    manifest = _read(folder / MANIFEST, _Manifest)
+    if manifest.encoder != encoder:
+        raise InputError(
+            f"{folder} was made with the encoder {manifest.encoder}, but this version of proteinreg has "
+            f"{encoder}. Their codes cannot be compared: index the proteins again, in a new folder."
+        )
+    return manifest
+
+
+def _write_manifest(folder: Path, encoder: str, newest: int) -> None:
+    """Writers may overwrite one another here, since any of their numbers is a true lower bound."""
+    manifest = _read_manifest(folder, encoder) if (folder / MANIFEST).exists() else _Manifest(encoder=encoder)
+    manifest.newest = max(manifest.newest, newest)
     write_document(folder / MANIFEST, _FORMAT, _VERSION, manifest.model_dump())
-
-
-def _rows(residues: np.ndarray) -> np.ndarray:
-    return np.ceil(residues / STRIDE).astype(np.int64)
-
-
-def _starts(sizes: np.ndarray) -> np.ndarray:
-    return np.concatenate([[0], np.cumsum(sizes, dtype=np.int64)])

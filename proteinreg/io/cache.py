@@ -16,7 +16,7 @@ log = logging.getLogger(__name__)
 
 
 def user_cache() -> Path:
-    """The user's cache folder for proteinreg, made if it is missing.
+    """Return the user's cache folder for proteinreg, and make it if it is missing.
 
     Raises:
         ProteinregError: It cannot be written to, as in a read-only home folder.
@@ -32,8 +32,26 @@ def user_cache() -> Path:
     return folder
 
 
+def write_arrays(path: Path, arrays: Mapping[str, np.ndarray], like: Path | None = None) -> None:
+    """Write named arrays with their checksums, whole or not at all. `like` is as for `replacing`."""
+    with replacing(path, like) as scratch, scratch.open("wb") as stream:
+        np.savez(stream, allow_pickle=False, **arrays)
+
+
+def read_arrays(path: Path) -> dict[str, np.ndarray] | None:
+    """Read what `write_arrays` wrote, or return None if the file is missing or damaged."""
+    try:
+        with path.open("rb") as stream, np.load(stream) as entry:
+            return dict(entry)
+    except FileNotFoundError:
+        return None
+    except (ValueError, EOFError, zipfile.BadZipFile):
+        log.warning("%s is damaged and will be computed again.", path)
+        return None
+
+
 class ArrayCache:
-    """Named arrays under a hexadecimal key.
+    """A folder that stores named arrays under hexadecimal keys.
 
     Each entry is one checksummed file, put in place by a rename. So it needs no locks, which shared file systems
     handle badly: two jobs that miss together both compute the entry, and either copy stays.
@@ -46,20 +64,12 @@ class ArrayCache:
         return self._path(key).exists()
 
     def get(self, key: str) -> dict[str, np.ndarray] | None:
-        """The entry, or None if it is missing or damaged."""
-        try:
-            with self._path(key).open("rb") as stream, np.load(stream) as entry:
-                return dict(entry)
-        except FileNotFoundError:
-            return None
-        except (ValueError, EOFError, zipfile.BadZipFile):
-            log.warning("%s is damaged and will be computed again.", self._path(key))
-            return None
+        """Read the entry, or return None if it is missing or damaged."""
+        return read_arrays(self._path(key))
 
     def put(self, key: str, arrays: Mapping[str, np.ndarray]) -> None:
         """Store the arrays, in place of any earlier entry."""
-        with replacing(self._path(key)) as scratch, scratch.open("wb") as stream:
-            np.savez(stream, allow_pickle=False, **arrays)
+        write_arrays(self._path(key), arrays)
 
     def discard(self, key: str) -> None:
         """Remove the entry, if there is one."""

@@ -32,18 +32,20 @@ def replacing(path: Path, like: Path | None = None) -> Iterator[Path]:
     The new file gets the permissions of the one that it replaces, or of `like`, so that a private file stays private.
     """
     path.parent.mkdir(parents=True, exist_ok=True)
-    before = (like or path).stat() if (like or path).is_file() else None
+    model = like or path
     with scratch_path(path.parent, path.name[-_KEPT_OF_NAME:]) as scratch, naming(path, instead_of=scratch):
-        if before:
+        if is_known := model.is_file():
             scratch.touch(0o600)
         yield scratch
-        if before:
-            _copy_permissions(before, scratch)
+        if is_known:
+            copy_permissions(model, scratch)
         scratch.replace(path)
 
 
-def _copy_permissions(source: os.stat_result, path: Path) -> None:
+def copy_permissions(model: Path, path: Path) -> None:
+    """Give `path` the group and the mode of `model`."""
     with suppress(OSError):  # Some file systems have no permissions.
+        source = model.stat()
         mode = stat.S_IMODE(source.st_mode)
         try:
             os.chown(path, -1, source.st_gid)

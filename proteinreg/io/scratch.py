@@ -5,13 +5,16 @@ import os
 import re
 import shutil
 import socket
+import sqlite3
 import tempfile
 import time
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from functools import cache
 from pathlib import Path
+
+from proteinreg.errors import ProteinregError
 
 _NAME = re.compile(r"\.proteinreg-(?P<machine>[0-9a-f]{8})-(?P<pid>\d{1,9})-[0-9a-f]{8}\.")
 # Another machine's processes cannot be asked whether they live, and a scan may hold its outputs open for days.
@@ -40,6 +43,20 @@ def scratch_folder(parent: Path | None = None) -> Iterator[Path]:
         yield folder
 
 
+@contextmanager
+def temporary_database() -> Iterator[sqlite3.Connection]:
+    """Yield a database that lasts as long as the block. A full disk raises ProteinregError."""
+    # With no name, it is a temporary file that needs no locks and goes away even if the process is killed.
+    try:
+        with closing(sqlite3.connect("", check_same_thread=False, isolation_level=None)) as database:
+            database.executescript("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;")
+            yield database
+    except sqlite3.OperationalError as error:
+        raise ProteinregError(
+            f"could not write a temporary file ({error}). Set TMPDIR to a folder with room."
+        ) from None
+
+
 def discard_unfinished() -> None:
     """Remove this process's scratch files, when it is about to end without unwinding."""
     for path in _in_use.copy():
@@ -48,7 +65,7 @@ def discard_unfinished() -> None:
 
 @cache
 def _clear_abandoned(folder: Path) -> None:
-    """Once for each folder in a process, because a cache's folders are large and often written to."""
+    """Remove what dead processes left. It runs once for each folder, because a cache's folders are large."""
     with suppress(OSError):
         for path in folder.glob(".proteinreg-*"):
             with suppress(OSError):

@@ -1,28 +1,27 @@
-"""Embedding sequence files into an index."""
+"""Embedding sequence files into an index, and opening an index or a file to search."""
 
 import logging
-import sqlite3
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections import deque
+from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import partial
-from itertools import chain, islice
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
+from proteinreg.embedding.checkpoints import PREFIX, checkpoints_in
 from proteinreg.embedding.code_format import code_identity
 from proteinreg.embedding.costs import duration, encoding_seconds
-from proteinreg.embedding.index import Index, IndexWriter, Protein, appending, require_room_for_index
+from proteinreg.embedding.index import MANIFEST, Index, Protein, require_room_for_index
 from proteinreg.errors import InputError, some_of
-from proteinreg.io.files import digest, require_distinct
-from proteinreg.io.scratch import scratch_folder
-from proteinreg.io.text import STDIN
+from proteinreg.io.files import output_folder, require_distinct
+from proteinreg.io.scratch import scratch_folder, temporary_database
 from proteinreg.runtime.devices import resolve_device
 from proteinreg.runtime.workers import progress_bar, workers
-from proteinreg.search.spool import temporary_database
+from proteinreg.search.index_update import IndexUpdate, Named
 from proteinreg.search.statistics.null import stickiness
-from proteinreg.sequences.fasta import Record, batches, read_fasta
+from proteinreg.sequences.fasta import Record, read_fasta
 
 if TYPE_CHECKING:
     from proteinreg.embedding.store import Embeddings
@@ -30,14 +29,14 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 File = str | PathLike[str]
-# A kill loses no more than about this much work: some seconds of it, on any device.
-_BATCHES_A_WRITE = 8
 
 
 def index(
     proteins: File | Sequence[File],
     output: File,
     *,
+    replace: bool = False,
+    keep_both: bool = False,
     esm2: str | None = None,
     device: str = "auto",
     threads: int | None = None,
@@ -47,11 +46,14 @@ def index(
 ) -> None:
     """Embed proteins into an index, as `proteinreg index` does.
 
-    If the index exists, the proteins that it lacks are added. So the same call resumes after a kill.
+    If the index exists, the proteins that it lacks are added, all at once when the last is embedded. The same call
+    resumes after a failure or a kill.
 
     Args:
         proteins: A sequence file, or a list of them.
         output: The index, which is a folder.
+        replace: Make the index hold just these proteins. Only sequences that it lacks are embedded.
+        keep_both: Add a protein even if the index has another sequence under its id.
         esm2: A copy of ESM-2 35M: a Hugging Face name or a folder.
         device: Where ESM-2 runs: auto, cpu, cuda or cuda:N.
         threads: By default, all cores.
@@ -60,21 +62,24 @@ def index(
         progress: Show a progress bar on standard error.
 
     Raises:
-        InputError: A file or an argument is wrong, or `output` is something other than an index of this encoder.
+        InputError: A file or an argument is wrong; `output` is something other than an index of this encoder; or it
+            has other records under some of the ids, and neither `replace` nor `keep_both` was given.
         ProteinregError: ESM-2 could not be downloaded.
 
     Example:
         >>> index("data/example/proteins.fa", "proteins.index")
     """
-    files, folder = as_paths(proteins), Path(output)
+    files, folder = as_paths(proteins), output_folder(output)
+    if replace and keep_both:
+        raise InputError("give --replace or --keep-both, not both.")
     require_distinct([folder], [*files, Path(esm2) if esm2 else None])
-    Indexer(esm2, device, threads, skip_invalid, assume_protein, progress).add(files, folder)
-    made = Index(folder, code_identity())
+    indexer = Indexer(esm2, device, threads, skip_invalid, assume_protein, progress)
+    made = indexer.add(files, folder, replace=replace, keep_both=keep_both)
     log.info("Proteins in %s: %s, with %s residues.", folder, f"{made.proteins:,}", f"{made.residues:,}")
 
 
 def as_paths(files: File | Sequence[File]) -> list[Path]:
-    """One file or several, as a list. Raises InputError if there is none, or if one is given twice."""
+    """List one file or several. Raises InputError if there is none, or if one is given twice."""
     paths = [Path(files)] if isinstance(files, str | PathLike) else [Path(file) for file in files]
     if not paths or len({path.resolve() for path in paths}) < len(paths):
         raise InputError("give one file or more, and each only once.")
@@ -82,39 +87,61 @@ def as_paths(files: File | Sequence[File]) -> list[Path]:
 
 
 def finished_index(folder: Path) -> Index:
-    """An index to search. Raises InputError as `Index` does, and if its indexing was cut short."""
-    found = Index(folder, code_identity())
+    """Open an index to search, with a warning if some proteins that were meant for it are not there.
+
+    Raises:
+        InputError: As for `Index`, or no command has finished it.
+    """
+    is_begun = checkpoints_in(folder) and not (folder / MANIFEST).exists()
+    if is_begun or not (found := Index(folder, code_identity())).segments:
+        raise InputError(f"the indexing of {folder} has not finished. Run `proteinreg index` again to finish it.")
     if found.unfinished:
-        raise InputError(
-            f"{folder} holds only part of {some_of(found.unfinished)}. Run `proteinreg index` again to finish it."
-        )
+        message = "warning: %s may hold only part of %s. Run `proteinreg index` on that file again to finish it."
+        log.warning(message, folder, some_of(list(found.unfinished.values())))
+    if checkpoints_in(folder):
+        message = "warning: a command that adds to %s is running or was stopped, so its proteins are not there yet."
+        log.warning(f"{message} Run it again to finish it, or delete %s* to give it up.", folder, folder / PREFIX)
     return found
 
 
-def require_lengths(proteins: Iterable[Record | Protein], path: Path, longest: int) -> None:
+def require_lengths(proteins: Iterable[Named], path: Path, longest: int) -> None:
     """Raise an InputError if a query is too long."""
+    deque(_within_limit(proteins, path, longest), maxlen=0)
+
+
+def _within_limit(proteins: Iterable[Named], path: Path, longest: int) -> Iterator[Named]:
     for protein in proteins:
         if len(protein.sequence) > longest:
             raise InputError(f"{path}: {protein.id} is longer than the limit of {longest:,} residues for a query.")
+        yield protein
+
+
+def noting_repeated_ids(records: Iterable[Record], path: Path) -> Iterator[Record]:
+    """Stream a file's records, with one warning at the first id that repeats."""
+    records = iter(records)
+    with temporary_database() as database:
+        database.execute("CREATE TABLE ids (id TEXT PRIMARY KEY, line INT) WITHOUT ROWID")
+        for record in records:
+            yield record
+            if not database.execute("INSERT OR IGNORE INTO ids VALUES (?, ?)", (record.id, record.line)).rowcount:
+                (line,) = database.execute("SELECT line FROM ids WHERE id = ?", (record.id,)).fetchone()
+                message = "warning: %s: the id %s is on both line %d and line %d. All such records are used."
+                log.warning(message, path, record.id, line, record.line)
+                break
+    yield from records
 
 
 def with_codes(records: Sequence[Record | Protein], store: "Embeddings", esm2: str | None) -> list[Protein]:
-    """The records as an index would hold them."""
+    """Embed the records, and return them as an index would hold them."""
     codes = store.codes([record.sequence for record in records], esm2)
     return [Protein(*record[:3], rows, stickiness(rows)) for record, rows in zip(records, codes, strict=True)]
 
 
-class Input(NamedTuple):
-    """A file's records, and how many residues they have, if that is known."""
-
-    path: Path
-    records: Iterator[Record]
-    residues: int | None
-
-
 @dataclass(frozen=True)
 class Indexer:
-    """How sequence files are read and embedded. Most fields are the options of `index`.
+    """Reads sequence files and embeds them into indexes. Most fields are the options of `index`.
+
+    Every file is read to its end before anything is embedded, so a fault in it shows before hours of work.
 
     Attributes:
         cache: A folder that keeps each protein's codes, for files that have many proteins in common.
@@ -130,89 +157,62 @@ class Indexer:
 
     @contextmanager
     def opened(self, paths: Sequence[Path], longest_in_first: int) -> Iterator[dict[Path, Index]]:
-        """Each path as an index. Sequence files are embedded into scratch ones, once all have been checked.
+        """Yield each path as an index. Sequence files are embedded into scratch ones, which last as long as the block.
 
         Raises:
             InputError: As for `index`, or the first path has a protein longer than `longest_in_first`.
         """
-        indexes = {path: finished_index(path) for path in paths if path.is_dir()}
+        indexes = {path: finished_index(path) for path in dict.fromkeys(paths) if path.is_dir()}
         require_lengths(indexes.get(paths[0], ()), paths[0], longest_in_first)
-        files = [path for path in dict.fromkeys(paths) if path not in indexes]
-        for path in files:
-            if self._residues_in(path) and path == paths[0]:
-                require_lengths(self.read(path, quiet=True), path, longest_in_first)
         with ExitStack() as scratch:
-            for path in files:
-                folder = scratch.enter_context(scratch_folder())
-                self.add([path], folder)
-                indexes[path] = finished_index(folder)
-                if path == paths[0]:  # A pipe could not be checked before.
-                    require_lengths(indexes[path], path, longest_in_first)
+            with ExitStack() as databases:
+                updates = {}
+                for path in (path for path in dict.fromkeys(paths) if path not in indexes):
+                    updates[path] = IndexUpdate(databases.enter_context(temporary_database()))
+                    records = self.read(path, quiet=False)
+                    if path == paths[0]:
+                        records = _within_limit(records, path, longest_in_first)
+                    updates[path].read(records, path)
+                for path, update in updates.items():
+                    indexes[path] = self.apply(update, scratch.enter_context(scratch_folder()))
             yield indexes
 
-    def add(self, files: Sequence[Path], folder: Path) -> None:
-        """Add the files' proteins that the index lacks."""
-        require_room_for_index(folder)
-        inputs = [Input(path, self.read(path, quiet=False), self._residues_in(path)) for path in files]
-        self.add_inputs(inputs, folder)
+    def add(self, files: Sequence[Path], folder: Path, *, replace: bool = False, keep_both: bool = False) -> Index:
+        """Add the files' proteins that the index lacks, and return it. The options are those of `index`.
 
-    def add_inputs(self, inputs: Sequence[Input], folder: Path) -> None:
-        """The same, for records that have been checked."""
-        with appending(folder, code_identity()) as writer, temporary_database() as database:
-            held = _Held(database, writer)
-            for path, records, residues in inputs:
-                if (first := next(records, None)) is None:
-                    continue
-                with writer.adding_input(str(path), digest(first.id, first.sequence)):
-                    self._embed(path, chain([first], records), residues, held, writer)
+        Any number of processes may do so at once, on any machines. If their files are the same, they share the work.
+        """
+        require_room_for_index(folder)
+        with temporary_database() as database:
+            update = IndexUpdate(database, replace, keep_both)
+            for path in files:
+                update.read(self.read(path, quiet=False), path)
+            made = self.apply(update, folder)
+            # A repeat within one file has had its warning.
+            if (len(files) > 1 or len(made.segments) > 1) and (repeated := update.repeated_ids()):
+                log.warning("warning: in %s, more than one protein has the id %s.", folder, some_of(repeated))
+        return made
 
     def read(self, path: Path, quiet: bool) -> Iterator[Record]:
-        """A file's records."""
-        return read_fasta(path, skip_invalid=self.skip_invalid, assume_protein=self.assume_protein, quiet=quiet)
+        """Stream a file's records. Unless it is `quiet`, it logs notes and warns of a repeated id."""
+        records = read_fasta(path, skip_invalid=self.skip_invalid, assume_protein=self.assume_protein, quiet=quiet)
+        return records if quiet else noting_repeated_ids(records, path)
 
-    def _residues_in(self, path: Path) -> int | None:
-        """Reading a file twice costs little, and a fault near its end then shows before hours of work."""
-        if path == STDIN or (path.exists() and not path.is_file() and not path.is_dir()):
-            return None
-        return sum(len(record.sequence) for record in self.read(path, quiet=True))
-
-    def _embed(self, path: Path, records: Iterable[Record], size: int | None, held: "_Held", to: IndexWriter) -> None:
+    def apply(self, update: IndexUpdate, folder: Path) -> Index:
+        """Embed what the update needs, and apply it to the index in `folder`."""
         from proteinreg.embedding.encoder import BATCH_RESIDUES
         from proteinreg.embedding.store import Embeddings
 
         store = Embeddings(resolve_device(self.device), self.cache)
-        embedded = partial(with_codes, store=store, esm2=self.esm2)
-        with workers(self.threads) as pool, progress_bar("embedding", size, self.progress) as bar:
-            seconds = encoding_seconds(size or 0, store.device.type == "cuda") / pool.count
+        return update.apply(folder, partial(self._embedded, store), BATCH_RESIDUES[store.device.type])
+
+    def _embedded(
+        self, store: "Embeddings", work: Iterable[list[Record]], residues: int
+    ) -> Generator[list[Protein], None, None]:
+        with workers(self.threads) as pool, progress_bar("embedding", residues, self.progress) as bar:
+            seconds = encoding_seconds(residues, store.device.type == "cuda") / pool.count
             if seconds > 10:
-                log.info("Embedding %s, %s residues: about %s.", path, f"{size:,}", duration(seconds))
-            new = held.lacking(records, path, bar.update)
-            results = pool.map(embedded, batches(new, BATCH_RESIDUES[store.device.type]))
-            while proteins := [protein for batch in islice(results, _BATCHES_A_WRITE) for protein in batch]:
-                to.add(proteins)
+                log.info("Embedding %s residues: about %s.", f"{residues:,}", duration(seconds))
+            for proteins in pool.map(partial(with_codes, store=store, esm2=self.esm2), work):
+                yield proteins
                 bar.update(sum(len(protein.sequence) for protein in proteins))
-
-
-class _Held:
-    """The proteins of an index, on disk so that memory stays flat. A record may be there more than once."""
-
-    def __init__(self, database: sqlite3.Connection, index: Index) -> None:
-        self._database = database
-        database.execute("CREATE TABLE held (key TEXT PRIMARY KEY, copies INT, met INT) WITHOUT ROWID")
-        database.executemany(
-            "INSERT INTO held VALUES (?, 1, 0) ON CONFLICT (key) DO UPDATE SET copies = copies + 1",
-            ((digest(protein.id, protein.sequence),) for protein in index),
-        )
-
-    def lacking(self, records: Iterable[Record], path: Path, on_skip: Callable[[int], object]) -> Iterator[Record]:
-        """The records that the index did not hold, with the same id and sequence, when it was opened."""
-        skipped = 0
-        for record in records:
-            key = digest(record.id, record.sequence)
-            if self._database.execute("UPDATE held SET met = met + 1 WHERE key = ? AND met < copies", (key,)).rowcount:
-                skipped += 1
-                on_skip(len(record.sequence))
-            else:
-                yield record
-        if skipped:
-            log.info("%s: %s proteins were in the index already.", path, f"{skipped:,}")

@@ -2,12 +2,14 @@
 
 import json
 import shutil
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from proteinreg.embedding.code_format import code_identity
 from proteinreg.io.files import digest, sha256_of
-from proteinreg.search.indexing import Indexer, Input
+from proteinreg.io.scratch import temporary_database
+from proteinreg.search.index_update import IndexUpdate
+from proteinreg.search.indexing import Indexer
 from proteinreg.sequences.fasta import Record, batches
 
 _MOST_RESIDUES_HELD = 20_000_000
@@ -28,16 +30,12 @@ def cut(records: Iterable[Record], parts: Sequence[Path]) -> int:
 
 
 def index_part(part: Path, folder: Path, indexer: Indexer) -> None:
-    """Index what `cut` wrote. Snakemake deletes a failed job's output, so it grows under another name, to resume."""
-    growing = folder.with_name(f".{folder.name}.{digest(sha256_of(part), code_identity())}")
-    for outdated in set(folder.parent.glob(f".{folder.name}.*")) - {growing}:
+    """Index what `cut` wrote. Snakemake deletes a failed job's output, so it is made under another name, to resume."""
+    unfinished = folder.with_name(f".{folder.name}.{digest(sha256_of(part), code_identity())}")
+    for outdated in set(folder.parent.glob(f".{folder.name}.*")) - {unfinished}:
         shutil.rmtree(outdated)
-    residues = sum(len(record.sequence) for record in _records(part))
-    indexer.add_inputs([Input(part, _records(part), residues)], growing)
-    growing.rename(folder)
-
-
-def _records(part: Path) -> Iterator[Record]:
-    with part.open(encoding="utf-8") as stream:
-        for line in stream:
-            yield Record(*json.loads(line))
+    with temporary_database() as database, part.open(encoding="utf-8") as stream:
+        update = IndexUpdate(database)
+        update.read((Record(*json.loads(line)) for line in stream), part)
+        indexer.apply(update, unfinished)
+    unfinished.rename(folder)
