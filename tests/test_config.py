@@ -1,5 +1,7 @@
 import pytest
 import yaml
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from support import CHECKOUT
 
 from proteinreg.benchmark.config import loading
@@ -77,8 +79,8 @@ def test_a_preset_vouches_for_stored_settings_only_under_its_own_training(preset
 
 
 def test_a_presets_own_settings_hold_for_its_images_and_training(preset):
-    settings = {"sn_proj": {"plain": {"tau": 1}}}
-    preset({"images": {"subsets": 3}, "methods": ["sn_proj"], "augment": False, "settings": settings})
+    fixed = {"sn_proj": {"plain": {"tau": 1}}}
+    preset({"images": {"subsets": 3}, "methods": ["sn_proj"], "augment": False, "settings": fixed})
     assert not load_config({"preset": "base", "images": {"subsets": 5}, "training": {"bounded_images": 5}}).tunes
     assert load_config({"preset": "base", "images": {"train_size": 50}}).tuned_because == {
         "sn_proj": "images.train_size"
@@ -103,9 +105,32 @@ def test_a_users_key_beats_the_narrower_keys_that_it_inherits(preset):
         assert (plan.values_of("learning_rate"), plan.values_of("epochs")) == ([0.3], [7])
 
 
-def test_seeds_reach_every_method_of_the_whole_comparison():
-    config = load_config({"preset": "scop167-rebuilt", "seeds": 4})
-    assert {len(seeds) for _, seeds in plans(config).values()} == {4}
+@pytest.mark.parametrize(
+    "name", [name for name in preset_names() if isinstance(load_config({"preset": name}), Benchmark)]
+)
+def test_a_users_seeds_and_augmentation_reach_every_method_of_every_preset(name):
+    config = load_config({"preset": name, "seeds": 4, "augment": False})
+    assert {(len(seeds), *plan.variants) for plan, seeds in plans(config).values()} == {(4, "plain")}
+
+
+WORDS = st.sampled_from(["sn_proj", "pgd_l2+sn_proj", "plain", "tau", "epochs", "learning_rate", 1, True])
+VALUES = st.recursive(
+    WORDS | st.none(), lambda inner: st.lists(inner, max_size=2) | st.dictionaries(WORDS, inner, max_size=2)
+)
+LAYERS = st.dictionaries(
+    st.sampled_from(["grids", "settings", "training", "seeds", "stored_settings"]), VALUES, max_size=2
+)
+
+
+@settings(max_examples=100)
+@given(LAYERS, LAYERS)
+def test_any_two_layers_give_a_config_or_a_message(file, command_line):
+    try:
+        config = load_config({"methods": "sn_proj"} | file, command_line)
+    except InputError as error:
+        assert str(error).startswith("the config is not valid.\n  ")
+    else:
+        assert config.methods == ["sn_proj"]
 
 
 def test_a_named_layer_of_esm2_is_not_tuned_away():

@@ -1,7 +1,5 @@
 """Refusing a run that would destroy results that it does not replace."""
 
-import csv
-import json
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -11,9 +9,10 @@ from proteinreg.benchmark.config.images import OnImages
 from proteinreg.benchmark.config.proteins import ProteinBenchmark
 from proteinreg.benchmark.config.searches import SensitivityWorkflow
 from proteinreg.errors import InputError, some_of
+from proteinreg.io.delimited import read_rows
 from proteinreg.io.task_files import read_provenance
 
-Row = dict[str, str]
+_RUN = ("method", "augment", "seed")
 
 
 def require_replaceable(config: Workflow, folder: Path) -> None:
@@ -35,11 +34,11 @@ def _losses(config: Workflow, folder: Path) -> Iterator[str]:
         if (folder / "scores.tsv").exists():
             yield "of another kind of workflow"
         if isinstance(config, SensitivityWorkflow):
-            held = {(row["problem"], row["tool"]) for row in _rows(folder / "summary.tsv")}
+            held = {(row["problem"], row["tool"]) for row in _rows(folder / "summary.tsv", "problem", "tool")}
             yield from (f"of {tool} on {problem}" for problem, tool in sorted(held - set(config.searches)))
         return
     tables = [folder / "scores.tsv", *(folder / "scores" / f"{method}.tsv" for method in config.methods)]
-    rows = [row for table in tables for row in _rows(table) if row.get("role") == "test"]
+    rows = [row for table in tables for row in _rows(table, "task", "role", *_RUN) if row["role"] == "test"]
     pages = {page.stem for page in (folder / "report" / "tasks").glob("*.html")}
     if rows or pages or any((folder / "scores").glob("*.tsv")):
         yield from _changes_of_data(config, folder)
@@ -48,19 +47,16 @@ def _losses(config: Workflow, folder: Path) -> Iterator[str]:
         tested = config.data.only
     if tested is not None and (lost := {row["task"] for row in rows} - {*tested} | pages - {*tested, *(tuning or [])}):
         yield f"on other tasks ({some_of(sorted(lost))})"
-    runs = {(row["method"], row["augment"], row["seed"], row["settings"]) for row in rows}
+    runs = {tuple(row[column] for column in _RUN) for row in rows}
     if lost := {name for run in runs if (name := _left_out(config, *run))}:
         yield f"of other runs ({some_of(sorted(lost))})"
 
 
-def _rows(table: Path) -> list[Row]:
-    if not table.is_file():
-        return []
-    with table.open(encoding="utf-8", errors="replace", newline="") as stream:
-        return list(csv.DictReader(stream, delimiter="\t"))
+def _rows(table: Path, *columns: str) -> list[dict[str, str]]:
+    return [row for _, row in read_rows(table, columns)] if table.is_file() else []
 
 
-def _left_out(config: Benchmark, name: str, augment: str, seed: str, settings: str) -> str | None:
+def _left_out(config: Benchmark, name: str, augment: str, seed: str) -> str | None:
     """Name a finished run in words if the config would not make it again."""
     # A point of a sweep is named as in pgd_l2@0.5.
     method, _, point = name.partition("@")
@@ -68,15 +64,12 @@ def _left_out(config: Benchmark, name: str, augment: str, seed: str, settings: s
         return name
     if (variant := "augmented" if augment.lower() == "true" else "plain") not in config.variants(method):
         return f"{name} {variant}"
-    if int(seed) not in config.seeds_of(method):
+    if seed not in map(str, config.seeds_of(method)):
         return f"{name} with seed {seed}"
-    if point:
-        plan = config.plan(method)
-        if any(
-            value not in plan.values_of(key) + plan.grid.get(key, []) for key, value in json.loads(settings).items()
-        ):
-            return name
-    return None
+    plan = config.plan(method)
+    sweeps = plan.tuning.strategy == "sweep" and variant not in plan.fixed
+    swept = {str(value) for values in plan.grid.values() for value in values if sweeps}
+    return name if point and not swept.issuperset(point.split(",")) else None
 
 
 def _changes_of_data(config: Benchmark, folder: Path) -> Iterator[str]:

@@ -107,6 +107,15 @@ def test_task_pages_and_the_points_of_a_sweep_are_results_too(folder, tmp_path):
         require_replaceable(load_config(sweep | {"grids": {"sn_proj": {"tau": [1, 3]}}}), tmp_path)
 
 
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_table_that_a_spreadsheet_saved_is_still_guarded(folder, encoding):
+    table = folder / "scores.tsv"
+    table.write_text(table.read_text().replace("true", "TRUE").replace("false", "FALSE"), encoding, newline="\r\n")
+    require_replaceable(load_config(CONFIG), folder)
+    with pytest.raises(InputError, match="sn_proj augmented"):
+        require_replaceable(load_config(CONFIG, {"augment": False}), folder)
+
+
 def test_the_command_refuses_before_it_touches_a_file(folder):
     Path("config.yaml").write_text(str(CONFIG))
     result = proteinreg("run", "--cores", 1, "--config", "data={only: [a.1.1.1, a.4.1.1]}", cwd=Path.cwd())

@@ -87,7 +87,8 @@ class Data(Section):
         if len(set(roles.values())) < 2:
             raise InputError(
                 f"data.only needs a tuning task, such as {listed[0]}, and a test task, such as {listed[-1]}, because "
-                "some method is tuned. Or give every method's settings under `settings`."
+                "some method is tuned. Or give every method's `settings`, or use the stored ones with "
+                "`stored_settings: true`."
             )
         return roles
 

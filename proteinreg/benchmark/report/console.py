@@ -1,6 +1,5 @@
 """What the terminal shows: the list of presets, a run's forecast before its first job, and its summary."""
 
-import math
 import textwrap
 from collections import defaultdict
 from pathlib import Path
@@ -74,7 +73,7 @@ def _tuning(config: Benchmark) -> list[str]:
 def _rounded(number: float) -> str:
     """Round an estimate to one digit, or to two if the first is 1 or 2."""
     digits = 2 if f"{number:e}"[0] in "12" else 1
-    return f"{float(f'{number:.{digits}g}'):,g}"
+    return f"{float(f'{number:.{digits}g}'):,}".removesuffix(".0")
 
 
 def _runs(config: Benchmark) -> str:
@@ -112,7 +111,7 @@ def _all_downloads(config: Benchmark) -> str:
 def _size(megabytes: float | None) -> str:
     if megabytes is None:
         return "of unknown size"
-    return f"about {megabytes / 1000:.0f} GB" if megabytes >= 1000 else f"about {_rounded(math.ceil(megabytes))} MB"
+    return f"about {megabytes / 1000:.0f} GB" if megabytes >= 1000 else f"about {_rounded(max(1, round(megabytes)))} MB"
 
 
 def summary_text(config: Workflow, results: Path) -> str:
