@@ -1,8 +1,10 @@
 import os
 import sys
+import tempfile
 from pathlib import Path
 
 import pytest
+import shared_work
 import torch
 from hypothesis import HealthCheck, settings
 from loopback import serving
@@ -26,6 +28,16 @@ os.environ["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), os.envir
 def pytest_addoption(parser):
     parser.addoption("--only-device", choices=["cpu", "cuda"], help="run only the tests that take this device")
     parser.addoption("--first-of-each-file", action="store_true", help="run one test of each file")
+
+
+def pytest_configure(config):
+    """Workers inherit the folder. Tests neither read nor fill the user's own cache of embeddings."""
+    if not hasattr(config, "workerinput"):
+        folder = tempfile.TemporaryDirectory(prefix="proteinreg-tests-")
+        config.add_cleanup(folder.cleanup)
+        os.environ.setdefault("HF_HOME", str(Path.home() / ".cache/huggingface"))
+        os.environ |= {shared_work.FOLDER: folder.name, "XDG_CACHE_HOME": f"{folder.name}/cache"}
+    shared_work.compile_each_kernel_once()
 
 
 def pytest_collection_modifyitems(config, items):
@@ -60,31 +72,24 @@ def server():
         yield running
 
 
-@pytest.fixture(scope="session", autouse=True)
-def user_cache(tmp_path_factory):
-    """Tests neither read nor fill the user's cache of embeddings."""
-    os.environ.setdefault("HF_HOME", str(Path.home() / ".cache/huggingface"))
-    os.environ["XDG_CACHE_HOME"] = str(tmp_path_factory.mktemp("cache"))
-
-
 @pytest.fixture(scope="session")
-def example_index(tmp_path_factory):
+def example_index():
     """Four members of each of 38 families, by the real ESM-2."""
-    folder = tmp_path_factory.mktemp("indexes") / "example.index"
-    index(EXAMPLE / "proteins.fa", folder)
-    return folder
+    return shared_work.made_once("example.index", lambda folder: index(EXAMPLE / "proteins.fa", folder))
 
 
 @pytest.fixture(scope="session")
-def tiny_esm2(tmp_path_factory):
+def tiny_esm2():
     """A narrow ESM-2 with random weights: its features describe a residue and little else."""
-    from transformers import EsmConfig, EsmModel
 
-    folder = tmp_path_factory.mktemp("tiny esm2")
-    tokens = ["<cls>", "<pad>", "<eos>", "<unk>", *"LAGVSERTIDPKQNFYMHWCXBUZO.-", "<null_1>", "<mask>"]
-    sizes = {"hidden_size": 24, "intermediate_size": 24, "num_attention_heads": 1, "num_hidden_layers": 6}
-    config = EsmConfig(vocab_size=len(tokens), pad_token_id=1, position_embedding_type="rotary", **sizes)
-    torch.manual_seed(0)
-    EsmModel(config).save_pretrained(folder)
-    (folder / "vocab.txt").write_text("\n".join(tokens))
-    return str(folder)
+    def save(folder):
+        from transformers import EsmConfig, EsmModel
+
+        tokens = ["<cls>", "<pad>", "<eos>", "<unk>", *"LAGVSERTIDPKQNFYMHWCXBUZO.-", "<null_1>", "<mask>"]
+        sizes = {"hidden_size": 24, "intermediate_size": 24, "num_attention_heads": 1, "num_hidden_layers": 6}
+        config = EsmConfig(vocab_size=len(tokens), pad_token_id=1, position_embedding_type="rotary", **sizes)
+        torch.manual_seed(0)
+        EsmModel(config).save_pretrained(folder)
+        (folder / "vocab.txt").write_text("\n".join(tokens))
+
+    return str(shared_work.made_once("tiny esm2", save))

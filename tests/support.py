@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import warm_python
 from typer.testing import CliRunner
 
 from proteinreg.cli import app
@@ -69,9 +70,18 @@ def write_astral(path, domains):
 
 
 def proteinreg(*arguments, **options):
-    """Run the command as a user would."""
-    command = [sys.executable, "-m", "proteinreg", *map(str, arguments)]
-    return subprocess.run(command, capture_output=True, text=True, check=False, timeout=600, **options)
+    """Run the command in a process of its own. With options other than `cwd`, that is a new interpreter."""
+    command = ["-m", "proteinreg", *map(str, arguments)]
+    if options.keys() <= {"cwd"}:
+        return warm_python.run(*command, **options)
+    return subprocess.run([sys.executable, *command], capture_output=True, text=True, timeout=600, **options)
+
+
+def snakemake(*arguments, cwd):
+    """Run Snakemake itself, which must succeed."""
+    result = warm_python.run("-m", "snakemake", *arguments, cwd=cwd)
+    assert result.returncode == 0, result.stderr
+    return result
 
 
 def invoked(*arguments):
