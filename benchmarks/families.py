@@ -68,7 +68,7 @@ def detectors(case, tasks, folder, threads, methods):
             features, fast = DETECTORS[method]
             options = {"evalue": None, "fast": fast, "cache": user_cache(), "threads": threads}
             hits = detector.scan(models[features], targets, **options)
-            best = {hit.target: hit.family for hit in hits}
+            best = {hit.target: hit for hit in hits}
             scores = np.array([best[name].protein_score for name in labels])
             row = {"database": database, "method": method, "positives": len(task.test_positives)}
             row |= ranking_metrics(np.array(list(labels.values())), scores)

@@ -17,8 +17,8 @@ from family_data import cases, parents
 
 from proteinreg.detector.codes import excesses
 from proteinreg.detector.family import Family
-from proteinreg.detector.recipe import Recipe
-from proteinreg.detector.windows import windows
+from proteinreg.detector.windows.recipe import Recipe
+from proteinreg.detector.windows.spans import windows
 from proteinreg.embedding.store import Embeddings
 from proteinreg.embedding.whitening import rows_of
 from proteinreg.io.cache import user_cache

@@ -12,7 +12,7 @@ from proteinreg.errors import some_of
 
 
 def contents_text(path: Path) -> str:
-    """For `proteinreg info`. Raises InputError if the path is no model, set of models or index."""
+    """Describe a model or an index for `proteinreg info`. Raises InputError if the path is neither."""
     if (path / MANIFEST).exists():
         return _listed(_index_facts(path))
     return "\n".join(_listed(_model_facts(Model.load(file))) for file in model_files(path))

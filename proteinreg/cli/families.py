@@ -11,7 +11,7 @@ from proteinreg.io.files import output_file, output_folder, require_distinct, wr
 
 
 def register(app: Typer) -> None:
-    """Add these commands to `app`."""
+    """Add `train` and `scan` to the command line."""
     app.command()(train)
     app.command()(scan)
 
@@ -24,10 +24,14 @@ def train(
     output: Annotated[
         str, Option("--output", "-o", metavar="FAMILY.model", help="The file to write; for many families, a folder.")
     ],
-    negatives: Annotated[Path | None, Option(metavar="NEG.fa", help="Train against these proteins.")] = None,
+    negatives: Annotated[
+        Path | None, Option(metavar="NEG.fa", help="Train a slower head against these proteins.")
+    ] = None,
     database: Annotated[Path | None, Option(metavar="DB.fa", help="Search this for more members.")] = None,
     features: Annotated[Literal["esm2", "onehot"], Option(help="onehot is weaker, but needs no download.")] = "esm2",
-    method: Annotated[str | None, Option(metavar="M", help="Train with this regularizer, such as sn_proj.")] = None,
+    method: Annotated[
+        str | None, Option(metavar="M", help="Train a slower head with this regularizer, such as sn_proj.")
+    ] = None,
     seed: Annotated[int, Option(metavar="N")] = 0,
     esm2: options.Esm2 = None,
     cache: Annotated[
@@ -38,7 +42,7 @@ def train(
     skip_invalid: options.SkipInvalid = False,
     assume_protein: options.AssumeProtein = False,
 ) -> None:
-    """Make a detector of a family, or one of each family in a set."""
+    """Make a model of a family, or one of each family in a set."""
     inputs = [family, negatives, database, Path(esm2) if esm2 else None]
     require_distinct([Path(output)], inputs)
     from proteinreg.detector import train_each

@@ -24,11 +24,11 @@ class Proteins:
 
     @cached_property
     def pieces(self) -> Pieces:
-        """For HMMER."""
+        """The proteins in HMMER's encoding."""
         return Pieces(self.sequences)
 
     def coded(self, chosen: tuple[int, ...]) -> Batch:
-        """Some of them, with their codes."""
+        """Return the proteins of those numbers with their codes, and embed those that have none yet."""
         if chosen not in self._batches:
             missing = [i for i in chosen if i not in self._coded]
             self._coded.update(

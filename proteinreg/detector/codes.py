@@ -1,22 +1,25 @@
-"""The default network: a protein's mean excess in the search's sweep, over the members' ESM-2 codes."""
+"""The default network, which trains nothing. A protein scores its mean in search's first stage against the members."""
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from proteinreg.detector.batch import Proteins
-from proteinreg.detector.calibration import Calibration
 from proteinreg.detector.matches import Candidates, Match
+from proteinreg.detector.network import Network
+from proteinreg.embedding.code_format import code_identity
 from proteinreg.embedding.index import Protein
 from proteinreg.embedding.whitening import STRIDE, rows_of
+from proteinreg.errors import InputError
 from proteinreg.search.align.copies import each_copy
 from proteinreg.search.align.matching import Encoded, align
 from proteinreg.search.align.sweep import CodeTargets
 from proteinreg.search.scoring import Batch
 from proteinreg.search.statistics import null
+from proteinreg.search.statistics.tail import Tail
 
 # A scan's time is in proportion to the members' rows.
 _MOST_MEMBERS, _MOST_ROWS = 32, 1500
@@ -31,55 +34,56 @@ _FIRST_TRUSTED_RANK, _KNOTS, _TAIL_SCALE = 3, 64, 0.2
 class CodeCalibration(NamedTuple):
     """How unrelated proteins score, and how much higher the sequences of each short length do, if they do."""
 
-    usual: Calibration
+    usual: Tail
     allowances: np.ndarray
 
     @classmethod
     def fit(cls, scores: np.ndarray, background: Sequence[Protein]) -> Self:
-        """From the score of each sequence of the search's background."""
+        """Fit it to the score of each sequence of the search's background."""
         lengths = np.array([len(protein.sequence) for protein in background])
         is_usual = (lengths >= _SHORTEST_USUAL) & np.array([protein.description != "random" for protein in background])
         falling = np.sort(scores[is_usual])[::-1]
         ranks = np.unique(np.geomspace(_FIRST_TRUSTED_RANK, len(falling), _KNOTS).round().astype(int))[::-1]
-        usual = Calibration(falling[ranks - 1], np.log(-np.log1p(-ranks / (len(falling) + 1))), np.array([_TAIL_SCALE]))
+        usual = Tail(falling[ranks - 1], np.log(-np.log1p(-ranks / (len(falling) + 1))), _TAIL_SCALE)
         short = [np.quantile(scores[lengths == length], _QUANTILE) for length in _SHORT_LENGTHS]
         return cls(usual, np.maximum(short - np.quantile(scores[is_usual], _QUANTILE), 0))
 
     def log_p(self, scores: np.ndarray, lengths: np.ndarray) -> np.ndarray:
-        """The log of how many matches as good an unrelated protein of each length would have."""
+        """Return the log of how many matches as good an unrelated protein of each length would have."""
         knots = np.log([*_SHORT_LENGTHS, 2 * _SHORTEST_USUAL])
         allowed = scores - np.interp(np.log(lengths), knots, [*self.allowances, 0])
-        return np.asarray(self.usual.log_expected(allowed, 1, 1) + null.log_length_factor(lengths))
+        return np.asarray(self.usual(allowed) + null.log_length_factor(lengths))
 
 
-class CodeNetwork:
+class CodeNetwork(Network):
     """Scores proteins against `members`, which are the first of the model's."""
 
-    features = "esm2"
+    kind, reads_codes = "codes", True
 
     def __init__(self, members: Sequence[Protein], calibration: CodeCalibration) -> None:
         self.members, self.calibration = list(members), calibration
+        self.description = f"the ESM-2 codes of {len(members)} of its members"
 
     @classmethod
-    def from_arrays(cls, arrays: Mapping[str, np.ndarray], sequences: Sequence[str]) -> Self:
-        """From what `arrays` gave, and the model's members."""
-        used = sequences[: len(arrays["stickiness"])]
+    def load(cls, header: Mapping[str, Any], arrays: Mapping[str, np.ndarray], members: Sequence[str]) -> Self:
+        """Rebuild the network from a model's file. Raises InputError if its codes are another encoder's."""
+        if header["encoder"] != code_identity():
+            raise InputError("holds the codes of another encoder. Upgrade proteinreg, or train it again.")
+        used = members[: len(arrays["stickiness"])]
         codes = np.split(arrays["codes"], np.cumsum([math.ceil(len(sequence) / STRIDE) for sequence in used[:-1]]))
-        members = [Protein("", "", *parts) for parts in zip(used, codes, arrays["stickiness"].tolist(), strict=True)]
-        usual = Calibration(*(arrays[name] for name in Calibration._fields))
-        return cls(members, CodeCalibration(usual, arrays["allowances"]))
+        proteins = [Protein("", "", *parts) for parts in zip(used, codes, arrays["stickiness"].tolist(), strict=True)]
+        return cls(proteins, CodeCalibration(Tail.from_arrays(arrays), arrays["allowances"]))
 
-    @property
-    def arrays(self) -> dict[str, np.ndarray]:
-        """What a model's file keeps of it."""
-        return self.calibration.usual._asdict() | {
+    def stored(self) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
+        """Return the encoder's identity, and the members' codes with their calibration."""
+        return {"encoder": code_identity()}, self.calibration.usual.arrays() | {
             "allowances": self.calibration.allowances,
             "codes": np.concatenate([member.codes for member in self.members]),
             "stickiness": np.array([member.stickiness for member in self.members]),
         }
 
     def candidates(self, proteins: Proteins, cutoffs: Mapping[int, float]) -> Iterator[tuple[int, Candidates]]:
-        """Those of the numbered proteins that are within their cutoffs."""
+        """Yield the number and the matches of each protein whose log p-value is within its cutoff."""
         batch = proteins.coded(tuple(cutoffs))
         log_p = self.calibration.log_p(excesses(self.members, batch).mean(0), batch.lengths).tolist()
         for (i, cutoff), protein, whole in zip(cutoffs.items(), batch.proteins, log_p, strict=True):
@@ -89,7 +93,7 @@ class CodeNetwork:
 
     @cached_property
     def as_targets(self) -> CodeTargets:
-        """The members, for a sweep by one stretch. A score is the same either way round."""
+        """The members as targets, so that one stretch is scored against all at once. Scores are symmetric."""
         return CodeTargets([member.codes for member in self.members])
 
     @cached_property
@@ -98,13 +102,13 @@ class CodeNetwork:
 
 
 def within_budget(sequences: Sequence[str]) -> int:
-    """How many of the first members a network takes: always one."""
+    """Count how many of the first members a network takes, which is at least one."""
     rows = np.cumsum([math.ceil(len(sequence) / STRIDE) for sequence in sequences[:_MOST_MEMBERS]])
     return max(1, int((rows <= _MOST_ROWS).sum()))
 
 
 def excesses(members: Sequence[Protein], batch: Batch) -> np.ndarray:
-    """Of shape (members, proteins)."""
+    """Score each member against each protein, above their baseline. The shape is (members, proteins)."""
     return np.stack([batch.excesses(member) for member in members])
 
 
@@ -116,7 +120,7 @@ class _InProtein:
         self._baseline = null.Baseline(*np.concatenate(each, axis=1))
 
     def best_in(self, start: int, end: int) -> Match:
-        """A near member's alignment, scored by all members on the stretch that the whole of it would cover."""
+        """Align a near member, and score by all members the stretch that the whole of it would cover."""
         members, nearest_first = self._network.members, np.argsort(-self._excesses(start, end), kind="stable")
         tried = {
             i: align(Encoded.of(members[i].sequence, members[i].codes), self._encoded, start, end, by_letters=False)

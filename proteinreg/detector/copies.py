@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from proteinreg.detector.matches import Candidates, Match, overlap
+from proteinreg.detector.matches import Candidates, Match
 
 # Either kind of evidence can give a false hit. HMMER's filters already keep its own below what its E-values say.
 NETWORK_PENALTY, PROFILE_PENALTY = -math.log(0.9), -math.log(0.5)
@@ -25,7 +25,7 @@ class Copy(NamedTuple):
 
     @property
     def log_p(self) -> float:
-        """That of the better evidence."""
+        """The log p-value by the better kind of evidence."""
         return min(self._by_profile, self._by_network)
 
     @property
@@ -47,12 +47,12 @@ class Copy(NamedTuple):
 def copies(
     length: int, domains: Sequence[Match], network: Candidates | None, is_supported: Callable[[Match], bool]
 ) -> list[Copy]:
-    """The best copy and the further significant ones, in order along the protein.
+    """Choose the best copy and the further significant ones, in order along the protein.
 
     Args:
-        length: The protein's.
+        length: The protein's length.
         domains: The profiles' matches.
-        network: The network's view, if it has one.
+        network: The network's matches, if it scored this protein.
         is_supported: Whether a profile without its filters sees anything in a match's stretch.
     """
     layout, domains = _Layout(length), sorted(domains, key=lambda match: match.log_p)
@@ -89,7 +89,11 @@ def _with_network(copy: Copy, network: Candidates) -> Copy:
 
 
 def _best_over(match: Match, best_first: Sequence[Match]) -> Match | None:
-    return next((other for other in best_first if 2 * overlap(match, other) > other.end - other.start), None)
+    """Return the first of the other matches that lies more than half within this one."""
+    for other in best_first:
+        if 2 * (min(match.end, other.end) - max(match.start, other.start)) > other.end - other.start:
+            return other
+    return None
 
 
 class _Layout:
@@ -100,14 +104,14 @@ class _Layout:
         self._owners = np.full(length, _FREE)
 
     def place(self, copy: Copy) -> None:
-        """Add it, cut to the residues that are free, unless it overlaps the others too much."""
+        """Add a copy, cut to the residues that are free, unless it overlaps the others too much."""
         free = copy.start + np.flatnonzero(self._owners[copy.start : copy.end] == _FREE)
         if len(free) >= (1 - _MOST_OVERLAP) * (copy.end - copy.start) and free[-1] - free[0] < len(free):
             self._owners[free] = len(self.copies)
             self.copies.append(copy._replace(start=int(free[0]), end=int(free[-1]) + 1))
 
     def join(self, match: Match) -> bool:
-        """Whether a network's match is of copies that are there. If it is of just one, it becomes its evidence."""
+        """Tell whether a network's match covers copies that are placed. If just one, it becomes its evidence."""
         owners, counts = np.unique(self._owners[match.start : match.end], return_counts=True)
         owners, counts, size = owners[owners != _FREE], counts[owners != _FREE], match.end - match.start
         shorter = [min(size, self.copies[owner].end - self.copies[owner].start) for owner in owners]

@@ -9,13 +9,12 @@ from scipy.sparse.csgraph import connected_components
 
 from proteinreg.detector.given import MOST_SAMPLED
 from proteinreg.detector.profiles import Pieces, Profiles
-from proteinreg.detector.windows import Segment, equal_parts
 from proteinreg.io.files import digest
 from proteinreg.sequences.alignment import score_matrix
 from proteinreg.sequences.fasta import Record, batches
 
 EXTENDED_SIZE = 50
-_LONGEST_PIECE = 600
+_LONGEST_COMPARED = 1200
 _NEAR_DUPLICATE = 0.9
 _INCLUSION = math.log(1e-9)
 _SEARCHED_AT_ONCE = 500_000
@@ -30,16 +29,16 @@ class Family:
     @cached_property
     def similarity(self) -> np.ndarray:
         """Each pair's alignment score, as a share of the lesser of their own. 40% identity is about 0.3."""
-        starts = [member[: 2 * _LONGEST_PIECE] for member in self.members]
+        starts = [member[:_LONGEST_COMPARED] for member in self.members]
         scores = score_matrix(starts, starts)
         return np.asarray(scores / np.minimum.outer(scores.diagonal(), scores.diagonal()).clip(min=1))
 
     def groups(self, similarity: float) -> np.ndarray:
-        """A label for each member. Chains of pairs at least that similar share one."""
+        """Label each member, so that a chain of pairs that are at least that similar shares one label."""
         return np.asarray(connected_components(self.similarity >= similarity, directed=False)[1])
 
     def varied(self, count: int) -> "Family":
-        """A typical member, and then each time the one least like those before."""
+        """Choose a typical member, and then each time the one that is least like those before."""
         order = [int(self.similarity.sum(1).argmax())]
         while len(order) < min(count, len(self.members)):
             nearest = self.similarity[order].max(0)
@@ -47,12 +46,8 @@ class Family:
             order.append(int(nearest.argmin()))
         return Family([self.members[i] for i in order])
 
-    def pieces(self) -> list[Segment]:
-        """Each member whole, or in equal parts if it is longer than a window can be."""
-        return [Segment(member, *part) for member in self.members for part in equal_parts(len(member), _LONGEST_PIECE)]
-
     def additions(self, profiles: Profiles, database: Iterator[Record]) -> dict[str, str]:
-        """Varied hits of the profiles that bring it up to 50 members, each with a name. None is under half length."""
+        """Find varied hits of at least half a member's length, to bring the family up to 50. Each gets a name."""
         shortest, hits = np.median([len(member) for member in self.members]) / 2, dict[str, str]()
         for records in batches(database, _SEARCHED_AT_ONCE):
             for i, matches in profiles.search(Pieces([record.sequence for record in records])).items():

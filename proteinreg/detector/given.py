@@ -1,4 +1,4 @@
-"""The families in the user's files: sequences, alignments, HMMER profiles, and sets of them."""
+"""Reading the families in the user's files: sequences, alignments, HMMER profiles, and sets of them."""
 
 import io
 import logging
@@ -28,7 +28,7 @@ LONGEST_MEMBER, LONGEST_NEGATIVE = 5_000, 50_000
 _MOST_COLUMNS, _MOST_PROFILE_LINES = 200_000, 3 * LONGEST_MEMBER + 1000
 
 
-class Member(NamedTuple):
+class GivenMember(NamedTuple):
     """A sequence's id, its residues, and its row in the file."""
 
     id: str
@@ -41,12 +41,12 @@ class GivenFamily(NamedTuple):
 
     name: str
     file: Path
-    members: list[Member]
+    members: list[GivenMember]
     profile: "plan7.HMM | None"
 
 
 def given_families(path: Path, *, skip_invalid: bool, assume_protein: bool) -> Iterator[GivenFamily]:
-    """Each family of a file, or of each file in a folder. One that its file does not name takes the file's name.
+    """Read each family of a file, or of each file in a folder. A family with no name takes its file's.
 
     Raises:
         InputError: A file is invalid or past a limit, or the folder is empty.
@@ -67,17 +67,17 @@ def given_families(path: Path, *, skip_invalid: bool, assume_protein: bool) -> I
 
 
 def name_of(file: Path) -> str:
-    """Its name, without its endings."""
+    """Return a file's name without its endings."""
     return file.name.partition(".")[0] or "family"
 
 
 def holds_profiles(file: Path) -> bool:
-    """Whether it begins as HMMER's text files do."""
+    """Tell whether a file begins as HMMER's text files do."""
     return next((line for line in read_lines(file) if line.strip()), "").startswith("HMMER")
 
 
-def sampled(entries: Iterable[tuple[Record, Entry]], path: Path, longest: int) -> list[Member]:
-    """At most 500 distinct sequences, in an order that does not depend on the file's.
+def sampled(entries: Iterable[tuple[Record, Entry]], path: Path, longest: int) -> list[GivenMember]:
+    """Sample at most 500 distinct sequences, in an order that does not depend on the file's.
 
     Raises:
         InputError: The file is past a limit for training, or holds nothing but unknown residues.
@@ -103,7 +103,7 @@ def sampled(entries: Iterable[tuple[Record, Entry]], path: Path, longest: int) -
     if count > MOST_SAMPLED and len(sample) >= MOST_SAMPLED:
         log.info("%s: using a sample of %d of its %d sequences.", path, MOST_SAMPLED, count)
     chosen = [sample[key] for key in sorted(sample)[:MOST_SAMPLED]]
-    return [Member(name, sequence, row_of(entry)) for name, sequence, entry in chosen]
+    return [GivenMember(name, sequence, row_of(entry)) for name, sequence, entry in chosen]
 
 
 def _require_within_limits(record: Record, entry: Entry, path: Path, longest: int, too_many: bool) -> None:
@@ -121,7 +121,7 @@ def _require_within_limits(record: Record, entry: Entry, path: Path, longest: in
 
 
 def _profile_of(rows: Sequence[str], path: Path) -> "plan7.HMM | None":
-    """The profile of the user's alignment, or None if the rows are not one."""
+    """Build the profile of the user's alignment, or return None if the rows are not aligned."""
     gapped = any("-" in row or "." in row for row in rows)
     has_insertions = any(not row.isupper() and not row.islower() for row in rows)
     if len(rows) == 1 or not (gapped or has_insertions):
@@ -140,14 +140,14 @@ def _profile_of(rows: Sequence[str], path: Path) -> "plan7.HMM | None":
 
 
 def _expanded(a3m_rows: Sequence[str]) -> Sequence[str]:
-    """With gaps across from each row's insertions."""
+    """Put gaps across from each row's insertions, so that all rows have one length."""
     text = "".join(f">{i}\n{row.replace('O', 'X').replace('o', 'x')}\n" for i, row in enumerate(a3m_rows))
     (alignment,) = easel.MSAFile(io.BytesIO(text.encode()), "a2m")
     return list(alignment.alignment)
 
 
 def _profiles(file: Path) -> Iterator[GivenFamily]:
-    """A profile's one member is its consensus."""
+    """Read each profile of a file as a family, whose one member is its consensus."""
     lines: list[str] = []
     for number, line in enumerate(read_lines(file), 1):
         if line.strip():
@@ -158,7 +158,7 @@ def _profiles(file: Path) -> Iterator[GivenFamily]:
             )
         if line.startswith("//"):
             profile, lines = _parsed("".join(lines), f"{file}: the profile that ends on line {number}"), []
-            yield GivenFamily(profile.name, file, [Member("consensus", consensus_of(profile))], profile)
+            yield GivenFamily(profile.name, file, [GivenMember("consensus", consensus_of(profile))], profile)
     if lines:
         raise cut_short(file, "its last profile does not end with '//'")
 
@@ -177,5 +177,5 @@ def _parsed(text: str, place: str) -> "plan7.HMM":
 
 
 def consensus_of(profile: Any) -> str:
-    """Each column's likeliest residue."""
+    """Spell out the likeliest residue of each of a profile's columns."""
     return "".join(AMINO_ACIDS[best] for best in np.array(profile.match_emissions)[1:].argmax(1))

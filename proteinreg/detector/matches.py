@@ -28,8 +28,3 @@ class Candidates(NamedTuple):
     log_p: float
     matches: list[Match]
     within: Callable[[int, int], Match]
-
-
-def overlap(first: Match, second: Match) -> int:
-    """In residues."""
-    return max(0, min(first.end, second.end) - max(first.start, second.start))

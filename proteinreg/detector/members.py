@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 
@@ -15,14 +14,6 @@ from proteinreg.sequences.alignment import Targets
 from proteinreg.sequences.alphabet import encode
 
 
-class Aligned(NamedTuple):
-    """A copy's nearest member, and its residues' pairs with that member's and with the family's columns."""
-
-    member: Query
-    with_member: np.ndarray
-    with_family: np.ndarray
-
-
 class Members:
     """Named sequences of the family whose profiles are given."""
 
@@ -30,8 +21,11 @@ class Members:
         self.names, self.sequences, self._profiles = list(names), list(sequences), profiles
         self._columns: dict[int, np.ndarray] = {}
 
-    def aligned(self, copy: Copy, protein: str) -> Aligned:
-        """Letters choose the member where the profile is sure, and the network where it has aligned one."""
+    def aligned(self, copy: Copy, protein: str) -> tuple[Query, np.ndarray, np.ndarray]:
+        """Return a copy's nearest member, and its matched pairs with that member and with the family's columns.
+
+        BLOSUM62 chooses the member where the profile is sure, and the network does where it has aligned one.
+        """
         by_network = _within(copy, copy.network.pairs if copy.network else None)
         is_close = copy.profile is not None and copy.profile.log_p < SIGNIFICANT
         if copy.network and copy.network.member is not None and len(by_network) and not is_close:
@@ -40,7 +34,7 @@ class Members:
             member, pairs = self._by_letters(protein, copy)
         by_profile = _within(copy, copy.profile.pairs if copy.profile and is_close else None)
         with_family = by_profile if len(by_profile) else self._in_columns(member, pairs)
-        return Aligned(Query(self.names[member], "", self.sequences[member]), pairs, with_family)
+        return Query(self.names[member], "", self.sequences[member]), pairs, with_family
 
     def _by_letters(self, protein: str, copy: Copy) -> tuple[int, np.ndarray]:
         stretch = protein[copy.start : copy.end]

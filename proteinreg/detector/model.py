@@ -1,9 +1,9 @@
-"""A trained detector, and its file: safetensors, with JSON in its header. Loading it runs no code."""
+"""A family's model, and its file: safetensors, with JSON in its header. Loading it runs no code."""
 
 import hashlib
 import json
 import shlex
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -15,18 +15,14 @@ import numpy as np
 import safetensors.numpy
 from safetensors import SafetensorError, safe_open
 
-from proteinreg.detector.calibration import Calibration
 from proteinreg.detector.codes import CodeNetwork
 from proteinreg.detector.given import holds_profiles
-from proteinreg.detector.language import LanguageScorer
 from proteinreg.detector.members import Members
-from proteinreg.detector.onehot import OneHotScorer
+from proteinreg.detector.network import Network
 from proteinreg.detector.profiles import Profiles
 from proteinreg.detector.validation import estimate_in_words
-from proteinreg.detector.window_network import WindowNetwork
-from proteinreg.embedding.code_format import code_identity
+from proteinreg.detector.windows.network import WindowNetwork
 from proteinreg.embedding.index import MANIFEST
-from proteinreg.embedding.store import Layer
 from proteinreg.errors import InputError
 from proteinreg.hits.hit import Query
 from proteinreg.io.files import output_file, replacing
@@ -34,18 +30,19 @@ from proteinreg.sequences.fasta import read_fasta
 
 _FORMAT, _VERSION = "proteinreg model", 2
 _LARGEST_FILE = 1 << 30
-_CALIBRATIONS = "calibration", "on_fragments"
+# A file that has two of these holds the first as its network, and the second as its prefilter.
+_NETWORKS: dict[str, type[Network]] = {"codes": CodeNetwork, "esm2": WindowNetwork, "onehot": WindowNetwork}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Model:
-    """A detector of one family, from `train` or `Model.load`.
+    """A model of one family, from `train` or `Model.load`.
 
     Attributes:
         name: Labels its hits.
         about: Its settings and provenance, for people to read. Nothing in it changes a score.
         profiles: The family's HMMER profiles.
-        members: Sequences to align hits with. Format 1 kept none, so there it is the profile's consensus.
+        members: The sequences that hits are aligned with.
         network: The network that scores every protein.
         prefilter: A one-hot network beside a head on ESM-2. In the fast mode it chooses the proteins to embed.
     """
@@ -54,28 +51,14 @@ class Model:
     about: dict[str, Any]
     profiles: Profiles
     members: Members
-    network: CodeNetwork | WindowNetwork
-    prefilter: WindowNetwork | None = None
-
-    @property
-    def features(self) -> str:
-        """`esm2` or `onehot`."""
-        return self.network.features
-
-    @property
-    def layer(self) -> Layer | None:
-        """The layer of ESM-2 that its head reads, if it has one."""
-        if isinstance(self.network, WindowNetwork) and isinstance(self.network.scorer, LanguageScorer):
-            return self.network.scorer.layer
-        return None
+    network: Network
+    prefilter: Network | None = None
 
     @property
     def network_in_words(self) -> str:
-        """A phrase that says what the network is."""
-        if isinstance(self.network, CodeNetwork):
-            return f"the ESM-2 codes of {len(self.network.members)} of its members"
-        kind = f"a head on layer {self.layer.depth} of {self.layer.model}" if self.layer else "a one-hot network"
-        return f"{kind}, trained by {self.about['method']}"
+        """A phrase that says what the network is, and how it was trained."""
+        trained = "" if self.network.reads_codes else f", trained by {self.about['method']}"
+        return self.network.description + trained
 
     @cached_property
     def as_query(self) -> Query:
@@ -111,23 +94,27 @@ class Model:
                 if document["format"] != _FORMAT:
                     raise ValueError("it is of another kind")
                 if document["version"] > _VERSION:
-                    raise InputError(f"{file} has format version {document['version']}; upgrade proteinreg to read it.")
+                    raise InputError(f"has format version {document['version']}; upgrade proteinreg to read it.")
                 arrays = {name: stored.get_tensor(name) for name in stored.keys()}  # noqa: SIM118
             if document.pop("sha256") != _checksum(document, arrays):
                 raise ValueError("its checksum is wrong")
-            return cls(file.stem, document["about"], *_parts(document, arrays, file))
+            profiles = Profiles(arrays["profiles"].tobytes())
+            document = _upgraded(document, profiles)
+            members = Members(document["members"]["names"], document["members"]["sequences"], profiles)
+            return cls(file.stem, document["about"], profiles, members, *_networks(document, arrays))
+        except InputError as error:
+            raise InputError(f"{file} {error}") from None
         except (SafetensorError, ValueError, KeyError, TypeError, IndexError, EOFError) as error:
             cause = f" ({error})" if type(error) is ValueError else ""
             raise InputError(_next_step(file) or f"{file} is damaged or is not a proteinreg model{cause}.") from None
 
     def to_bytes(self) -> bytes:
-        """The content of the model's file."""
+        """Return the content of the model's file."""
         arrays = {"profiles": np.frombuffer(self.profiles.text, np.uint8)}
         networks: dict[str, Any] = {}
         for network in filter(None, (self.network, self.prefilter)):
-            kind, about, parts = _stored(network)
-            networks[kind] = about
-            arrays |= {f"{kind}.{name}": np.ascontiguousarray(array) for name, array in parts.items()}
+            networks[network.kind], own = network.stored()
+            arrays |= {f"{network.kind}.{name}": np.ascontiguousarray(array) for name, array in own.items()}
         members = {"names": self.members.names, "sequences": self.members.sequences}
         document = {
             "format": _FORMAT,
@@ -140,48 +127,23 @@ class Model:
         return safetensors.numpy.save(arrays, {"proteinreg": header})
 
 
-def _stored(network: CodeNetwork | WindowNetwork) -> tuple[str, dict[str, Any], dict[str, np.ndarray]]:
-    """A network's kind, what the header says of it, and its arrays."""
-    if isinstance(network, CodeNetwork):
-        return "codes", {"encoder": code_identity()}, network.arrays
-    scorer, arrays = network.scorer, dict(network.scorer.arrays)
-    for table, calibration in zip(_CALIBRATIONS, (network.calibration, network.on_fragments), strict=True):
-        if calibration:
-            arrays |= {f"{table}.{name}": array for name, array in calibration._asdict().items()}
-    layer = {"layer": scorer.layer._asdict()} if isinstance(scorer, LanguageScorer) else {}
-    return scorer.features, {"window": scorer.window} | layer, arrays
+def _upgraded(document: dict[str, Any], profiles: Profiles) -> dict[str, Any]:
+    """Bring the header of an older format up to the present one. All that differs between formats belongs here."""
+    if document["version"] == 1:
+        document = document | {"members": {"names": ["consensus"], "sequences": [profiles.consensus]}}
+    return document
 
 
-def _parts(
-    document: dict[str, Any], arrays: Mapping[str, np.ndarray], file: Path
-) -> tuple[Profiles, Members, CodeNetwork | WindowNetwork, WindowNetwork | None]:
-    def own(kind: str) -> dict[str, np.ndarray]:
-        return {name.removeprefix(f"{kind}."): array for name, array in arrays.items() if name.startswith(f"{kind}.")}
-
-    profiles, kinds = Profiles(arrays["profiles"].tobytes()), document["networks"]
-    listed = document.get("members", {"names": ["consensus"], "sequences": [profiles.consensus]})
-    members = Members(listed["names"], listed["sequences"], profiles)
-    if "codes" in kinds:
-        if kinds["codes"]["encoder"] != code_identity():
-            raise InputError(f"{file} holds the codes of another encoder. Upgrade proteinreg, or train it again.")
-        return profiles, members, CodeNetwork.from_arrays(own("codes"), members.sequences), None
-    networks = {kind: _window_network(own(kind), **about) for kind, about in kinds.items()}
-    network = networks.pop("esm2" if "esm2" in networks else "onehot")
-    return profiles, members, network, networks.get("onehot")
-
-
-def _window_network(arrays: dict[str, np.ndarray], window: int, layer: dict[str, Any] | None = None) -> WindowNetwork:
-    calibrations = [
-        Calibration(*(arrays.pop(f"{table}.{name}") for name in Calibration._fields))
-        for table in _CALIBRATIONS
-        if f"{table}.scores" in arrays
-    ]
-    scorer = LanguageScorer(arrays, window, Layer(**layer)) if layer else OneHotScorer(arrays, window)
-    return WindowNetwork(scorer, *calibrations)
+def _networks(document: dict[str, Any], arrays: Mapping[str, np.ndarray]) -> Iterator[Network]:
+    """Yield a file's network, and then its prefilter if it has one."""
+    for kind, network in _NETWORKS.items():
+        if kind in document["networks"]:
+            own = {name.partition(".")[2]: array for name, array in arrays.items() if name.startswith(f"{kind}.")}
+            yield network.load(document["networks"][kind], own, document["members"]["sequences"])
 
 
 def _next_step(file: Path) -> str | None:
-    """What to do with a file that is the makings of a model."""
+    """Tell a user who gave sequences or a profile in place of a model what to do with them."""
     first = f"Make one first: proteinreg train {shlex.quote(str(file))} -o FAMILY.model"
     with suppress(InputError):
         if holds_profiles(file):

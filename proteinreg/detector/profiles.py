@@ -27,7 +27,7 @@ class Pieces:
         self._cut: dict[int, tuple[list[tuple[int, int]], Any]] = {}
 
     def overlapping_by(self, overlap: int) -> tuple[list[tuple[int, int]], Any]:
-        """Each piece's protein and start, and the pieces. Nearly every protein is one piece."""
+        """Return each piece's protein and start, and the pieces. Nearly every protein is one piece."""
         if overlap not in self._cut:
             places = [(i, start) for i, protein in enumerate(self.proteins) for start in _starts(len(protein), overlap)]
             texts = (self.proteins[i][start : start + _PIECE_STEP + overlap] for i, start in places)
@@ -51,7 +51,7 @@ class Profiles:
 
     @classmethod
     def of(cls, profiles: Sequence["plan7.HMM"]) -> Self:
-        """From pyhmmer's objects."""
+        """Collect pyhmmer's profiles."""
         text = io.BytesIO()
         for profile in profiles:
             # These would make two trainings on one family differ.
@@ -61,7 +61,7 @@ class Profiles:
 
     @classmethod
     def build(cls, sequences: Sequence[str]) -> Self:
-        """A profile of them all and, if they fall into clusters, one of each of the largest."""
+        """Build a profile of all the sequences and, if they fall into clusters, one of each of the largest."""
         clusters = sorted(hmmer.clusters(sequences, _CLUSTER_EVALUE), key=len, reverse=True)[:_MOST_CLUSTERS]
         groups = [[sequences[i] for i in cluster] for cluster in clusters if len(cluster) < len(sequences)]
         return cls.of([hmmer.build_profile(group) for group in [*groups, sequences]])
@@ -75,7 +75,7 @@ class Profiles:
         return consensus_of(self._profiles[-1])
 
     def search(self, pieces: Pieces, filters: str = "default") -> dict[int, Domains]:
-        """The domains of each protein that has any, from every profile. `filters` names one of `hmmer.FILTERS`."""
+        """Find every profile's domains in each protein that has any. `filters` names one of `hmmer.FILTERS`."""
         found: dict[int, Domains] = defaultdict(Domains)
         for profile in self._profiles:
             overlap = _OVERLAP_UNIT * math.ceil(1.5 * profile.M / _OVERLAP_UNIT)
@@ -89,7 +89,7 @@ class Profiles:
         return dict(found)
 
     def columns(self, sequence: str) -> np.ndarray:
-        """The family's column of each residue, as hmmalign finds it, or -1. Unaligned ends go on without gaps."""
+        """Return each residue's column, as hmmalign finds it, or -1. Unaligned ends go on without gaps."""
         profile: Any = self._profiles[-1]
         block, aligner = hmmer.digitized([sequence]), plan7.TraceAligner()
         traces = aligner.compute_traces(profile, block)
@@ -112,7 +112,7 @@ class Profiles:
         return matches
 
     def _log_p(self, bits: float, profile: "plan7.HMM", piece: "_Piece") -> float:
-        """From bits, since HMMER's own p-values underflow. The family's own profile keeps hmmsearch's exactly."""
+        """Work from bits, since HMMER's p-values underflow. The family's own profile keeps hmmsearch's values."""
         tries = len(piece.starts) * (1 if profile is self._profiles[-1] else len(self))
         tail = profile.evalue_parameters
         return math.log(tries) - (tail.f_lambda or 0) * (bits - (tail.f_tau or 0))
@@ -124,7 +124,7 @@ class _Piece(NamedTuple):
     overlap: int
 
     def owns(self, residue: int) -> bool:
-        """Neighbours part their overlap in its middle."""
+        """Tell whether a residue counts as this piece's. Neighbours divide their overlap in its middle."""
         owner = max(0, residue - self.overlap // 2) // _PIECE_STEP * _PIECE_STEP
         return min(owner, self.starts[-1]) == self.start
 

@@ -10,9 +10,8 @@ from functools import partial
 from os import PathLike
 from pathlib import Path
 
-from proteinreg.detector.codes import CodeNetwork
 from proteinreg.detector.model import Model
-from proteinreg.detector.searching import Found, Search
+from proteinreg.detector.scanner import Found, Scanner
 from proteinreg.embedding.costs import duration, encoding_seconds, scan_seconds
 from proteinreg.embedding.index import MANIFEST, Index, Protein
 from proteinreg.embedding.store import Embeddings
@@ -79,14 +78,14 @@ def scan(
         >>> for hit in scan("globins.model", "data/example/proteins.fa", evalue=0.01):
         ...     print(hit.target, hit.start, hit.end)
     """
-    search = _prepared_search(models, esm2=esm2, cache=cache, device=device, fast=fast, network_only=network_only)
-    job = Scan(search, as_paths(targets), evalue, database_size, threads, skip_invalid, assume_protein, progress)
-    return Hits(job.finished(), lambda: len(search.models) > 1)
+    scanner = _scanner(models, esm2=esm2, cache=cache, device=device, fast=fast, network_only=network_only)
+    job = _Scan(scanner, as_paths(targets), evalue, database_size, threads, skip_invalid, assume_protein, progress)
+    return Hits(job.finished(), lambda: len(scanner.models) > 1)
 
 
-def _prepared_search(
+def _scanner(
     models: Model | File | Sequence[Model | File], *, esm2: str | None, cache: File | None, device: str, **modes: bool
-) -> Search:
+) -> Scanner:
     """Load the models of `scan`. Those whose files share a name are named by their paths."""
     listed = [models] if isinstance(models, Model | str | PathLike) else list(models)
     given = [each for entry in listed for each in ([entry] if isinstance(entry, Model) else model_files(Path(entry)))]
@@ -97,11 +96,11 @@ def _prepared_search(
             loaded[i] = replace(loaded[i], name=str(origin))
     if not loaded or len({model.name for model in loaded}) < len(loaded):
         raise InputError("give one model or more, and each only once.")
-    return Search(loaded, Embeddings(resolve_device(device), Path(cache) if cache else None), esm2, **modes)
+    return Scanner(loaded, Embeddings(resolve_device(device), Path(cache) if cache else None), esm2, **modes)
 
 
 def model_files(path: Path) -> list[Path]:
-    """The path itself or, for a set, the models in it. Raises InputError if a folder has none."""
+    """List the path itself or, for a folder, the models in it. Raises InputError if a folder has none."""
     if not path.is_dir() or (path / MANIFEST).exists():
         return [path]
     if not (files := sorted(file for file in path.glob(f"*{SUFFIX}") if not file.name.startswith("."))):
@@ -110,10 +109,10 @@ def model_files(path: Path) -> list[Path]:
 
 
 @dataclass
-class Scan:
-    """One scan. The fields are the arguments of `scan`."""
+class _Scan:
+    """Streams the targets through a scanner. The other fields are the arguments of `scan`."""
 
-    search: Search
+    scanner: Scanner
     targets: Sequence[Path]
     evalue: float | None
     database_size: float | None
@@ -139,18 +138,18 @@ class Scan:
         with spooling() as spool, workers(self.threads) as pool:
             known, residues = self._survey(indexes, pool.count)
 
-            def searched(batch: Sequence[Record | Protein]) -> tuple[Sequence[Record | Protein], list[Found]]:
+            def scanned(batch: Sequence[Record | Protein]) -> tuple[Sequence[Record | Protein], list[Found]]:
                 # However many more proteins come, no hit past this can be reported.
                 cutoff = cutoff_for(self.evalue, self.database_size or max(known, self.proteins, 1))
-                return batch, self.search.found(batch, cutoff)
+                return batch, self.scanner.found(batch, cutoff)
 
             with progress_bar("scanning", residues, self.progress) as bar:
-                for batch, found in pool.map(searched, self._batches(indexes)):
+                for batch, found in pool.map(scanned, self._batches(indexes)):
                     for in_protein in found:
                         spool.add(*in_protein)
                     self.proteins += len(batch)
                     bar.update(sum(len(protein.sequence) for protein in batch))
-            queries = [model.as_query for model in self.search.models]
+            queries = [model.as_query for model in self.scanner.models]
             names = ", ".join(path.name for path in self.targets)
             yield Results("family", queries, partial(self._reported, spool), names, self.size, self.evalue)
 
@@ -162,7 +161,7 @@ class Scan:
 
     def _batches(self, indexes: dict[Path, Index]) -> Iterator[Sequence[Record | Protein]]:
         for path in self.targets:
-            embeds = self.search.layers or (self.search.needs_codes and path not in indexes)
+            embeds = self.scanner.layers or (self.scanner.needs_codes and path not in indexes)
             residues = _RESIDUES_TO_EMBED if embeds else _RESIDUES_TO_SCORE
             if path in indexes:
                 yield from map(list, indexes[path].chunks(residues))
@@ -174,24 +173,24 @@ class Scan:
         return read_fasta(path, skip_invalid=self.skip_invalid, assume_protein=self.assume_protein, quiet=quiet)
 
     def _survey(self, indexes: dict[Path, Index], cores: int) -> tuple[int, int | None]:
-        """Reading a file twice costs little, and a fault near its end then shows before hours of work."""
+        """Count the proteins and residues, and forecast the time. A fault near a file's end then shows at once."""
         if any(path == STDIN or not (path in indexes or path.is_file()) for path in self.targets):
             return 0, None
-        search, store = self.search, self.search.embeddings
+        scanner, store = self.scanner, self.scanner.embeddings
         proteins, residues = sum(i.proteins for i in indexes.values()), sum(i.residues for i in indexes.values())
-        without_rows, without_codes = residues * len(search.layers), 0
+        without_rows, without_codes = residues * len(scanner.layers), 0
         for path in (path for path in self.targets if path not in indexes):
             for _, _, sequence, _ in self._read(path, quiet=True):
                 proteins, residues = proteins + 1, residues + len(sequence)
                 without_rows += sum(
-                    len(sequence) for layer in search.layers.values() if not store.holds(sequence, layer)
+                    len(sequence) for layer in scanner.layers.values() if not store.holds(sequence, layer)
                 )
-                if search.needs_codes and not store.holds_codes(sequence):
+                if scanner.needs_codes and not store.holds_codes(sequence):
                     without_codes += len(sequence)
-        kinds = ["codes" if isinstance(model.network, CodeNetwork) else model.features for model in search.models]
+        kinds = [model.network.kind for model in scanner.models]
         on_gpu = store.device.type == "cuda"
         seconds = scan_seconds(residues, without_rows, kinds, on_gpu) + encoding_seconds(without_codes, on_gpu)
-        if search.fast and (without_rows or without_codes):
+        if scanner.fast and (without_rows or without_codes):
             seconds *= _EMBEDDED_WHEN_FAST
         log.info(
             "Scanning %s proteins, %s residues: about %s.", f"{proteins:,}", f"{residues:,}", duration(seconds / cores)

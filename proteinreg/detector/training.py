@@ -1,4 +1,4 @@
-"""Training detectors on the user's families."""
+"""Training models of the user's families."""
 
 import logging
 from collections.abc import Iterator
@@ -9,14 +9,15 @@ from pathlib import Path
 from typing import Any
 
 from proteinreg import __version__
+from proteinreg.detector.codes_fitting import fit_codes
 from proteinreg.detector.family import EXTENDED_SIZE, Family
-from proteinreg.detector.fitting import Fitter
 from proteinreg.detector.given import LONGEST_NEGATIVE, GivenFamily, given_families, name_of, sampled
 from proteinreg.detector.members import Members
 from proteinreg.detector.model import Model
 from proteinreg.detector.profiles import Profiles
-from proteinreg.detector.recipe import PER_CLASS, Recipe
 from proteinreg.detector.validation import estimate_in_words
+from proteinreg.detector.windows.fitting import fit_windows
+from proteinreg.detector.windows.recipe import PER_CLASS, Recipe
 from proteinreg.embedding.code_format import REVISION
 from proteinreg.embedding.model_files import model_revision
 from proteinreg.embedding.store import Embeddings
@@ -48,7 +49,7 @@ def train(
     assume_protein: bool = False,
     progress: bool = False,
 ) -> Model:
-    """Train a detector on one family, as `proteinreg train` does.
+    """Train a model of one family, as `proteinreg train` does.
 
     Args:
         family: A file of the family's sequences, aligned or not, or its HMMER profile.
@@ -77,18 +78,18 @@ def train(
         >>> train("data/example/globins.fa", features="onehot").save("globins.model")
     """
     reading = skip_invalid, assume_protein
-    trainer = Trainer(negatives, database, features, method, seed, esm2, cache, device, threads, *reading, progress)
-    given, *others = islice(trainer.families(Path(family)), 2)
+    maker = _ModelMaker(negatives, database, features, method, seed, esm2, cache, device, threads, *reading, progress)
+    given, *others = islice(maker.families(Path(family)), 2)
     if others:
         raise InputError(
             f"{family} goes on to a second alignment or profile, and a model is of one family. For a model of each, "
             "use `proteinreg train FILE -o FOLDER`, or `train_each` in Python."
         )
-    return trainer.model(given._replace(name=name_of(given.file)))
+    return maker.model(given._replace(name=name_of(given.file)))
 
 
 def train_each(families: File, **options: Any) -> "Models":
-    """Train a detector on each family of a set, as `proteinreg train` does for one.
+    """Train a model of each family of a set, as `proteinreg train` does for one.
 
     Args:
         families: A Stockholm file of several alignments, a library of HMMER profiles, or a folder of families.
@@ -103,25 +104,25 @@ def train_each(families: File, **options: Any) -> "Models":
     Example:
         >>> hits = scan(list(train_each("families.sto")), "proteins.index")
     """
-    return Models(Trainer(**options), Path(families))
+    return Models(_ModelMaker(**options), Path(families))
 
 
 class Models(Iterator[Model]):
     """The models of a file or a folder of families. `is_set` is false only for a file of one family."""
 
-    def __init__(self, trainer: "Trainer", path: Path) -> None:
-        families = trainer.families(path)
+    def __init__(self, maker: "_ModelMaker", path: Path) -> None:
+        families = maker.families(path)
         first = list(islice(families, 2))
         self.is_set = len(first) > 1 or path.is_dir()
-        self._models = map(trainer.model, chain(first, families))
+        self._models = map(maker.model, chain(first, families))
 
     def __next__(self) -> Model:
         return next(self._models)
 
 
 @dataclass(frozen=True)
-class Trainer:
-    """The options of `train`. Raises InputError if they do not go together."""
+class _ModelMaker:
+    """Makes models with the options of `train`. Raises InputError if they do not go together."""
 
     negatives: File | None = None
     database: File | None = None
@@ -141,7 +142,7 @@ class Trainer:
         resolve_device(self.device)
 
     def families(self, path: Path) -> Iterator[GivenFamily]:
-        """Those of a file or a folder. Their names are made fit for files, and those that repeat are numbered."""
+        """Read the families of a file or a folder, with distinct names that are fit for files."""
         names = FileNames()
         return (given._replace(name=names.unused(given.name)) for given in given_families(path, **self._reading))
 
@@ -159,11 +160,13 @@ class Trainer:
         family = Family(list(names)).varied(PER_CLASS)
         members = Members([names[sequence] for sequence in family.members], family.members, profiles)
         with workers(self.threads) as pool:
-            fitter = Fitter(family, members.names, profiles, self._embeddings, pool, self.progress)
             if self._uses_codes:
-                fitted = fitter.codes(self.esm2)
+                fitted = fit_codes(family, members.names, profiles, self._embeddings, self.esm2, pool)
             else:
-                fitted = fitter.windows(Recipe.of(self.features, self.method, self.seed, self.esm2), negatives)
+                recipe = Recipe.of(self.features, self.method, self.seed, self.esm2)
+                fitted = fit_windows(
+                    family, members.names, profiles, recipe, negatives, self._embeddings, pool, self.progress
+                )
         sequences = [member.sequence for member in given.members]
         about = {
             "proteinreg": __version__,

@@ -25,7 +25,7 @@ HeldOut = Callable[[np.ndarray], tuple[np.ndarray, np.ndarray]]
 
 
 def cross_validate(family: Family, held_out: HeldOut, each: Callable[..., Any]) -> dict[str, Any] | None:
-    """The network's E-values for held-out members, with similar members kept in one fold.
+    """Estimate the network's E-values for held-out members, with similar members kept in one fold.
 
     `each` is a `map`, which may run the folds at once.
 
@@ -55,7 +55,7 @@ def cross_validate(family: Family, held_out: HeldOut, each: Callable[..., Any]) 
 
 
 def estimate_in_words(estimate: dict[str, Any] | None) -> str:
-    """A sentence for the terminal, the page and `info`. Format 1 kept only the auROC50."""
+    """Put an estimate in a sentence, for the terminal, the page and `info`. An older model's has only the auROC50."""
     if estimate is None:
         return "There is no cross-validated estimate: it needs two members that differ."
     if "found" not in estimate:

@@ -10,10 +10,11 @@ from safetensors import safe_open
 from support import FIXTURES, INPUTS, mutated, random_protein, write_fasta
 
 from proteinreg.detector import Model, scan, train
-from proteinreg.detector.background import Background, background_proteins
-from proteinreg.detector.language import LanguageScorer
+from proteinreg.detector.background import background_proteins
 from proteinreg.detector.profiles import Profiles
-from proteinreg.detector.window_network import WindowNetwork
+from proteinreg.detector.windows.background import Background
+from proteinreg.detector.windows.head import HeadScorer
+from proteinreg.detector.windows.network import WindowNetwork
 from proteinreg.errors import InputError, ProteinregError
 from proteinreg.io.files import seed_from
 from proteinreg.runtime.workers import workers
@@ -179,9 +180,9 @@ def test_homologs_leave_the_background():
 
 
 def test_a_network_that_rewards_being_cut_out_stays_calibrated_on_short_targets():
-    class CutOutIsBetter(LanguageScorer):
+    class CutOutIsBetter(HeadScorer):
         def __init__(self):
-            self.window = 120
+            self.window, self.layer, self.description = 120, "any", ""
 
         def along(self, protein, source):
             chance = np.random.default_rng(seed_from(protein)).gumbel(np.log(max(len(protein), self.window)))

@@ -7,12 +7,12 @@ from support import random_protein
 
 from proteinreg.benchmark.config.loading import load_config
 from proteinreg.benchmark.config.methods import TABLE_3
-from proteinreg.detector.calibration import Calibration
 from proteinreg.detector.copies import copies
 from proteinreg.detector.matches import Candidates, Match
-from proteinreg.detector.onehot import OneHotScorer
-from proteinreg.detector.recipe import Recipe
-from proteinreg.detector.windows import GRID, windows
+from proteinreg.detector.windows.calibration import fitted_tail, log_expected
+from proteinreg.detector.windows.onehot import OneHotScorer
+from proteinreg.detector.windows.recipe import Recipe
+from proteinreg.detector.windows.spans import GRID, windows
 from proteinreg.networks.encoding import as_letters, one_hot
 from proteinreg.networks.protein_cnn import ProteinCNN
 
@@ -37,9 +37,9 @@ def test_calibration_recovers_a_known_tail_at_any_length_despite_a_few_homologs(
     lengths = rng.integers(100, 700, 20_000)
     best = rng.gumbel(np.log(lengths))
     best[:20] = 80
-    calibration = Calibration.fit(best, lengths, 100)
+    tail = fitted_tail(best, lengths, 100)
     for length, score in [(100, 5), (100, 9), (600, 12), (30_000, 12)]:
-        assert calibration.log_expected(score, length, 100)[0] == pytest.approx(np.log(length) - score, abs=0.6)
+        assert log_expected(tail, score, length, 100) == pytest.approx(np.log(length) - score, abs=0.6)
 
 
 def chosen(domains, matches, supported=True):

@@ -10,13 +10,13 @@ from support import motif_task, random_protein
 from proteinreg.benchmark.config.loading import load_config
 from proteinreg.benchmark.runner import Runner
 from proteinreg.benchmark.runs import Run
-from proteinreg.detector.classifier import Classifier
+from proteinreg.detector.windows.classifier import Classifier
+from proteinreg.detector.windows.feature_alignment import GAP_EXTEND, GAP_OPEN, References
 from proteinreg.embedding import language_model, store
 from proteinreg.embedding.language_model import embed
 from proteinreg.embedding.model_files import model_folder
 from proteinreg.embedding.store import Embeddings, Layer
 from proteinreg.networks.head import Head, as_examples
-from proteinreg.search.feature_alignment import GAP_EXTEND, GAP_OPEN, References
 
 CPU = torch.device("cpu")
 

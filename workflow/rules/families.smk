@@ -1,6 +1,6 @@
 """The user's own families: one job trains each, and one scans each proteome for all of its families."""
 
-MEMBERS, PROTEOMES = CONFIG.table
+FAMILIES, PROTEOMES = CONFIG.table
 CHOICES = CONFIG.families
 READING = CHOICES.model_dump(include={"skip_invalid", "assume_protein"})
 USES_GPU = int(WANTS_GPU and CHOICES.features == "esm2")
@@ -13,8 +13,8 @@ wildcard_constraints:
 
 rule train_family:
     input:
-        sequences=lambda wildcards: MEMBERS[wildcards.family].sequences.path,
-        negatives=lambda wildcards: [file.path for file in MEMBERS[wildcards.family][1:] if file],
+        sequences=lambda wildcards: FAMILIES[wildcards.family].sequences.path,
+        negatives=lambda wildcards: [file.path for file in FAMILIES[wildcards.family][1:] if file],
         database=path_of("sequences"),
         esm2=ESM2_FILES,
     output:

@@ -1,4 +1,4 @@
-"""Train a detector for one of the user's families."""
+"""Train a model of one of the user's families."""
 
 from proteinreg.benchmark.jobs import optional_path, running
 from proteinreg.detector import train

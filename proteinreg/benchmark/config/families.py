@@ -33,8 +33,8 @@ class Families(Section):
     assume_protein: bool = False
 
 
-class Member(NamedTuple):
-    """One family's files."""
+class FamilyFiles(NamedTuple):
+    """The files of one family's members and of its negatives."""
 
     sequences: Source
     negatives: Source | None
@@ -65,10 +65,10 @@ class FamilyWorkflow(Workflow):
         return {self.families.esm2 or default.model: [default.layer]} if self.families.features == "esm2" else {}
 
     @cached_property
-    def table(self) -> tuple[dict[str, Member], dict[str, Proteome]]:
+    def table(self) -> tuple[dict[str, FamilyFiles], dict[str, Proteome]]:
         """The families and the proteomes, by the names that their result files get."""
         path = Path(self.families.table).expanduser()
-        members: dict[str, Member] = {}
+        members: dict[str, FamilyFiles] = {}
         spellings: dict[str, str] = {}
         scans: dict[Source, list[str]] = {}
         for count, (line, row) in enumerate(read_rows(path, ["family", "sequences", "proteome"], ["negatives"])):
@@ -84,7 +84,7 @@ class FamilyWorkflow(Workflow):
             files = {
                 key: source(cell, where, folder=path.parent) for key, cell in row.items() if key != "family" and cell
             }
-            member = Member(files["sequences"], files.get("negatives"))
+            member = FamilyFiles(files["sequences"], files.get("negatives"))
             if members.setdefault(name, member) != member:
                 raise InputError(f"{where}: an earlier row gives other files for the family {name}.")
             if name not in scans.setdefault(files["proteome"], []):
@@ -103,7 +103,7 @@ class FamilyWorkflow(Workflow):
 
 
 def _labels(proteomes: list[Source], table: Path) -> dict[Source, str]:
-    """Each file's name without its endings. Names that clash, like NCBI's protein.faa, get their folders' too."""
+    """Name each file without its endings. Names that clash, like NCBI's protein.faa, get their folders' too."""
     depths = dict.fromkeys(proteomes, 1)
     while True:
         labels = {file: _label(file, depth) for file, depth in depths.items()}

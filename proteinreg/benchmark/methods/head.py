@@ -8,18 +8,16 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from proteinreg.benchmark.config.methods import parts_of
+from proteinreg.benchmark.methods.cnn import stack_of
 from proteinreg.benchmark.methods.outcomes import outcomes_of, with_parameters
 from proteinreg.benchmark.runs import RESULTS_REVISION, Outcome, Run
-from proteinreg.detector.classifier import Classifier, mixture
+from proteinreg.detector.windows.classifier import Classifier, mixture
 from proteinreg.embedding.model_files import model_revision
 from proteinreg.embedding.store import Embeddings, Layer
 from proteinreg.embedding.whitening import STRIDE, Whitening, pooled
 from proteinreg.io.cache import ArrayCache
 from proteinreg.io.files import digest
-from proteinreg.networks.head import Head, as_examples
 from proteinreg.scop.tasks import Task
-from proteinreg.training.loop import Trainer, TrainingSet
 from proteinreg.training.settings import HeadSettings
 
 # Copies of the input and of the hidden layer that are alive at the peak of the costliest step.
@@ -28,32 +26,28 @@ _COPIES = 10
 
 def execute(runs: Sequence[Run], cache: Path, device: str) -> list[Outcome]:
     """Train and score runs that differ only in task, seed and strengths."""
-    settings, where = HeadSettings.from_settings(runs[0].settings), torch.device(device)
+    settings = HeadSettings.from_settings(runs[0].settings)
     rows = [_whitened(run.task, settings, cache)[1] for run in runs]
-    labels = torch.from_numpy(np.stack([run.task.train_labels for run in runs])).to(where)
-    count, keys = labels.shape[1], [run.random_key for run in runs]
-    network = Head(rows[0][0].shape[1], settings.units, keys).to(where)
-    x = as_examples([sequences[:count] for sequences in rows], where)
-    trainer = Trainer(network, parts_of(runs[0].method), [run.settings for run in runs], settings)
-    fitted = trainer.fit(TrainingSet(x, labels, lambda examples, _: examples), torch.tensor(keys, device=where))
+    count = len(runs[0].task.train_labels)
+    network, batch, fitted = stack_of(runs, torch.device(device)).train_head([sequences[:count] for sequences in rows])
     scores = [_test_scores(run.task, network.arrays(i), rows[i], settings, cache) for i, run in enumerate(runs)]
-    return with_parameters(outcomes_of(network, fitted, scores, [(x, labels)]), runs, network)
+    return with_parameters(outcomes_of(network, fitted, scores, [batch]), runs, network)
 
 
 def bytes_per_run(run: Run) -> int:
-    """An upper estimate of the memory that a run adds to its stack."""
+    """Estimate the most memory that a run adds to its stack."""
     positions = len(run.task.train_sequences) * max(map(len, run.task.train_sequences + run.task.test_sequences))
     return 4 * _COPIES * (positions // STRIDE + 1) * int(run.settings["components"] + run.settings["units"])
 
 
 def training_rows(task: Task, settings: HeadSettings, cache: Path) -> tuple[Whitening, list[np.ndarray]]:
-    """A task's whitening, and the whitened rows of its training sequences."""
+    """Return a task's whitening, and the whitened rows of its training sequences."""
     whitening, rows = _whitened(task, settings, cache)
     return whitening, rows[: len(task.train_labels)]
 
 
 def _whitened(task: Task, settings: HeadSettings, cache: Path) -> tuple[Whitening, list[np.ndarray]]:
-    """The training sequences, then the test sequences. Only the former decide the whitening."""
+    """Whiten the training sequences and then the test sequences. Only the former decide the whitening."""
     sequences = (*task.train_sequences, *task.test_sequences)
     counts = len(task.train_positives), len(task.train_sequences)
     return _whitened_sequences(sequences, *counts, settings.model, settings.layer, settings.components, cache)
@@ -73,7 +67,7 @@ def _whitened_sequences(
 def _test_scores(
     task: Task, head: dict[str, np.ndarray], rows: list[np.ndarray], settings: HeadSettings, cache: Path
 ) -> np.ndarray:
-    """On a scale where the training negatives' mean is 0."""
+    """Score the test sequences, on a scale where the training negatives' mean is 0."""
     labels, count = task.train_labels, len(task.train_labels)
     classifier = Classifier(head, references=rows[:count])
     evidence = np.zeros((len(rows), 1 + count), np.float32)

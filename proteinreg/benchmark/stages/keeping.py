@@ -7,15 +7,15 @@ from pathlib import Path
 from proteinreg import __version__
 from proteinreg.benchmark.methods.head import training_rows
 from proteinreg.benchmark.runs import Outcome, Run
-from proteinreg.detector.background import Background
-from proteinreg.detector.language import LanguageScorer
 from proteinreg.detector.members import Members
 from proteinreg.detector.model import Model
-from proteinreg.detector.onehot import OneHotScorer
 from proteinreg.detector.profiles import Profiles
-from proteinreg.detector.recipe import window_for
-from proteinreg.detector.scorer import Scorer
-from proteinreg.detector.window_network import WindowNetwork
+from proteinreg.detector.windows.background import Background
+from proteinreg.detector.windows.head import HeadScorer
+from proteinreg.detector.windows.network import WindowNetwork
+from proteinreg.detector.windows.onehot import OneHotScorer
+from proteinreg.detector.windows.recipe import window_for
+from proteinreg.detector.windows.scorer import Scorer
 from proteinreg.embedding.store import Embeddings, Layer
 from proteinreg.runtime.devices import resolve_device
 from proteinreg.runtime.workers import workers
@@ -67,6 +67,4 @@ def _scorer(run: Run, outcome: Outcome, window: int, stored: Path) -> Scorer:
     settings = HeadSettings.from_settings(run.settings)
     whitening, rows = training_rows(run.task, settings, stored)
     layer, labels = Layer.of(settings.model, settings.layer), run.task.train_labels
-    return LanguageScorer.assembled(
-        outcome.parameters, whitening, rows, labels, settings.alignment_weight, window, layer
-    )
+    return HeadScorer.assembled(outcome.parameters, whitening, rows, labels, settings.alignment_weight, window, layer)

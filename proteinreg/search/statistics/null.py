@@ -18,6 +18,7 @@ from proteinreg.embedding.code_format import code_identity
 from proteinreg.embedding.index import Index, Protein
 from proteinreg.search.align.matching import FLOOR
 from proteinreg.search.align.sweep import CodeTargets
+from proteinreg.search.statistics.tail import Tail
 
 BACKGROUND, TABLES = DATA / "search" / "background", DATA / "search" / "null.json"
 STICKINESS_WEIGHT, _QUERY_NARROWING, _TARGET_NARROWING = 0.45, 0.45, 0.2
@@ -28,19 +29,6 @@ PANEL_SIZE = 384
 _STICKY_RANKS = slice(-26, -2)
 # Past this length, the chance of a false alignment grows in proportion.
 _LONGEST_TABULATED = 1000
-
-
-class Tail(NamedTuple):
-    """The log of the share of unrelated pairs that reach each excess over the baseline. Excesses rise."""
-
-    excesses: Sequence[float]
-    log_shares: Sequence[float]
-
-    def __call__(self, excess: np.ndarray | float) -> np.ndarray:
-        """Below the first point there is no evidence. Past the last, the mean slope of the last five goes on."""
-        slope = (self.log_shares[-1] - self.log_shares[-5]) / (self.excesses[-1] - self.excesses[-5])
-        beyond = np.maximum(excess - self.excesses[-1], 0)
-        return np.asarray(np.interp(excess, self.excesses, self.log_shares, left=0) + slope * beyond)
 
 
 class Baseline(NamedTuple):
@@ -91,7 +79,8 @@ def _above_usual(stickiness: np.ndarray | float) -> np.ndarray:
 def shipped_null() -> Null:
     """Read from the package's data."""
     tables = json.loads(TABLES.read_text())
-    return Null(tables["lengths"], np.array(tables["offsets"]), Tail(*tables["swept"]), Tail(*tables["aligned"]))
+    swept, aligned = (Tail.extrapolating(*tables[stage]) for stage in ("swept", "aligned"))
+    return Null(tables["lengths"], np.array(tables["offsets"]), swept, aligned)
 
 
 @cache

@@ -1,4 +1,4 @@
-"""Windows along a protein. A detector's network scores each as if it were a domain on its own."""
+"""Windows along a protein. A window network scores each as if it were a domain on its own."""
 
 import math
 from itertools import pairwise
@@ -26,12 +26,12 @@ class Segment(NamedTuple):
 
 
 def equal_parts(length: int, longest: int) -> list[tuple[int, int]]:
-    """The starts and ends of the fewest equal parts that are no longer than `longest`."""
+    """Return the starts and ends of the fewest equal parts that are no longer than `longest`."""
     return list(pairwise(np.linspace(0, length, math.ceil(length / longest) + 1).astype(int).tolist()))
 
 
 def windows(length: int, size: int) -> np.ndarray:
-    """Starts and ends, of shape (windows, 2). A protein not much longer than `size` is one window."""
+    """Return the windows' starts and ends, of shape (windows, 2). A protein of about `size` residues is one window."""
     if length <= _WHOLE * size or length < size + GRID:
         return np.array([[0, length]])
     step, last = max(1, round(size / _STEPS / GRID)) * GRID, (length - size) // GRID * GRID
@@ -39,6 +39,6 @@ def windows(length: int, size: int) -> np.ndarray:
 
 
 def peaks(scores: np.ndarray) -> np.ndarray:
-    """The windows that score no less than their neighbours."""
+    """Return the numbers of the windows that score no less than their neighbours."""
     padded = np.concatenate([[-np.inf], scores, [-np.inf]])
     return np.flatnonzero((scores >= padded[:-2]) & (scores >= padded[2:]))

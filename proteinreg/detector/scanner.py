@@ -1,4 +1,4 @@
-"""Searching a batch of proteins with several models, which share each protein's embedding."""
+"""Finding several models' hits in one batch of proteins. The models share each protein's embedding."""
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 
 from proteinreg.detector.batch import Proteins
-from proteinreg.detector.codes import CodeNetwork
 from proteinreg.detector.copies import NETWORK_PENALTY, PROFILE_PENALTY, Copy, copies
 from proteinreg.detector.matches import Candidates, Match
 from proteinreg.detector.model import Model
@@ -32,7 +31,7 @@ Found = tuple[int, Record, list[FamilyHit]]
 
 
 @dataclass(frozen=True)
-class Search:
+class Scanner:
     """Models, and how to run them. `esm2`, `fast` and `network_only` are the options of `scan`."""
 
     models: Sequence[Model]
@@ -44,15 +43,15 @@ class Search:
     @cached_property
     def layers(self) -> dict[Layer, Layer]:
         """Each ESM-2 layer that the models' heads read, and where it is now."""
-        return {model.layer: model.layer.found_at(self.esm2) for model in self.models if model.layer}
+        return {layer: layer.found_at(self.esm2) for model in self.models if (layer := model.network.layer)}
 
     @cached_property
     def needs_codes(self) -> bool:
         """Whether any model has the default network."""
-        return any(isinstance(model.network, CodeNetwork) for model in self.models)
+        return any(model.network.reads_codes for model in self.models)
 
     def found(self, given: Sequence[Record | Protein], cutoff: float) -> list[Found]:
-        """Each model's proteins whose log p-value is within `cutoff`."""
+        """Find each model's hits in the proteins whose log p-value is within `cutoff`."""
         proteins, found = Proteins(given, self.embeddings, self.esm2, self._rows), []
         for number, model in enumerate(self.models):
             domains = {} if self.network_only else model.profiles.search(proteins.pieces)
@@ -73,7 +72,8 @@ class Search:
     def _candidates(
         self, model: Model, proteins: Proteins, cutoffs: Mapping[int, float]
     ) -> Iterator[tuple[int, Candidates | None]]:
-        has_codes = isinstance(model.network, CodeNetwork)
+        # In the fast mode, only the proteins that quicker evidence finds likely are embedded.
+        has_codes = model.network.reads_codes
         if not self.fast or not (model.prefilter or (has_codes and not proteins.is_indexed)):
             yield from model.network.candidates(proteins, cutoffs)
             return
@@ -91,7 +91,7 @@ def _is_supported(model: Model, protein: str, match: Match) -> bool:
 
 
 def _hits(model: Model, target: Target, found: Sequence[Copy], protein_log_p: float) -> list[FamilyHit]:
-    """Their E-values are for a database of one protein, since a pipe's size is known only at its end."""
+    """Make a protein's hits. Their E-values are for a database of one protein, as a pipe's size is unknown."""
     best, hits = min(found, key=lambda copy: copy.log_p), []
     for number, copy in enumerate(found, 1):
         member, with_member, with_family = model.members.aligned(copy, target.sequence)

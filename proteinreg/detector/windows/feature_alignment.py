@@ -34,11 +34,11 @@ class References:
         self._rows = np.ascontiguousarray(rows.reshape(-1, rows.shape[2]).T)
 
     def cosines(self, rows: np.ndarray) -> np.ndarray:
-        """What `scores` needs of a sequence. Any stretch of the result stands for that stretch of the sequence."""
+        """Compare each row with every row of the references. `scores` takes the result, or any stretch of it."""
         return np.asarray(rows @ self._rows).reshape(len(rows), -1, LANES)
 
     def scores(self, cosines: np.ndarray) -> np.ndarray:
-        """The best local alignment with each reference, over the geometric mean of the two lengths."""
+        """Score the best local alignment with each reference, divided by the geometric mean of the two lengths."""
         return np.asarray(
             _align(cosines, self._walls, self._places, self.lengths) / np.sqrt(self.lengths * len(cosines))
         )
@@ -46,7 +46,7 @@ class References:
 
 @kernel
 def _align(cosines: np.ndarray, walls: np.ndarray, places: np.ndarray, lengths: np.ndarray) -> np.ndarray:
-    """Gotoh's recurrence, a row at a time."""
+    """Run Gotoh's recurrence, a row at a time."""
     flat, wall = cosines.reshape(-1), walls.reshape(-1)
     cells, gaps, best = np.zeros_like(wall), np.zeros_like(wall), np.zeros_like(wall)
     zero = v.zeros(wall, LANES)
@@ -76,7 +76,7 @@ def _larger(a: Any, b: Any) -> Any:
 
 
 def evidence_weights(among_references: np.ndarray, labels: np.ndarray, ridge: float = 3.0) -> np.ndarray:
-    """Weights on a sequence's `scores`, by kernel ridge regression of the references' labels on their own."""
+    """Fit weights on a sequence's `scores`, by kernel ridge regression of the references' labels on their scores."""
     centred = among_references - among_references.mean(1, keepdims=True)
     centred -= centred.mean(0)
     shrunk = centred + ridge * max(np.trace(centred) / len(centred), 1e-6) * np.eye(len(centred))

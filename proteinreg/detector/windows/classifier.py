@@ -8,8 +8,8 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from proteinreg.detector.windows.feature_alignment import References, evidence_weights
 from proteinreg.embedding.whitening import STRIDE
-from proteinreg.search.feature_alignment import References, evidence_weights
 
 
 class Classifier:
@@ -26,23 +26,23 @@ class Classifier:
         self._head, self._references, self._shortest = head, References(references), shortest
 
     def evidence(self, rows: np.ndarray, spans: np.ndarray | None = None) -> np.ndarray:
-        """For each span, the head's logit and then an alignment score for each reference. `mixture` weighs them.
+        """Return each span's logit, and then its alignment score with each reference. `mixture` weighs them.
 
         Args:
-            rows: One protein's.
+            rows: The whitened rows of one protein.
             spans: Starts and ends in rows, of shape (spans, 2). By default, the whole protein.
         """
         return np.column_stack([self.logits(rows, spans), self.alignments(rows, spans)]).astype(np.float32)
 
     def logits(self, rows: np.ndarray, spans: np.ndarray | None = None) -> np.ndarray:
-        """The first column of `evidence`: the head's output, less its last bias, which changes no ranking."""
+        """Return the head's output for each span, less its last bias, which changes no ranking."""
         hidden = np.maximum(rows @ self._head["weight0"].T * rows.shape[1] ** 0.5 + self._head["bias0"], 0)
         parts = [hidden[start:end] for start, end in _or_whole(spans, rows)]
         pooled = [np.concatenate([part.mean(0) * self._filled(part), part.max(0)]) for part in parts]
         return np.array([features @ self._head["weight1"][0] for features in pooled])
 
     def alignments(self, rows: np.ndarray, spans: np.ndarray | None = None) -> np.ndarray:
-        """The other columns of `evidence`. They cost far more than the first, and do not depend on the head."""
+        """Return each span's score with each reference. These cost far more than logits, and ignore the head."""
         cosines = self._references.cosines(rows)
         parts = [cosines[start:end] for start, end in _or_whole(spans, rows)]
         return np.stack([self._references.scores(part) * self._filled(part) ** 0.5 for part in parts])
@@ -52,11 +52,10 @@ class Classifier:
 
 
 def mixture(evidence: np.ndarray, labels: np.ndarray, alignment_weight: float) -> np.ndarray:
-    """The weights on `Classifier.evidence` that give a score.
+    """Return the weights on `Classifier.evidence` that give a score.
 
     Args:
-        evidence: Of each reference.
-        labels: Of each reference.
+        evidence, labels: Those of the references.
         alignment_weight: The head puts the two classes' means 1 apart, and the alignments put them this far apart.
     """
     gaps = evidence[labels == 1].mean(0) - evidence[labels == 0].mean(0)

@@ -30,7 +30,7 @@ _UNTUNED_WEIGHT_DECAY = 0.001
 
 
 def default_strengths(method: str) -> dict[str, float]:
-    """The tuned strengths if the method has been tuned, and otherwise the middle of each part's grid.
+    """Return the tuned strengths if the method has been tuned, and otherwise the middle of each part's grid.
 
     As in the paper, weight decay goes with every other regularizer.
     """

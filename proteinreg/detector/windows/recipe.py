@@ -1,4 +1,4 @@
-"""How a detector's scorers are fitted: their methods, settings and training sets."""
+"""How `train` trains a window network: its method, its settings and its training set."""
 
 import re
 from collections.abc import Sequence
@@ -8,21 +8,23 @@ from typing import Self
 
 import numpy as np
 
-from proteinreg.detector.background import negative_segments
 from proteinreg.detector.family import Family
-from proteinreg.detector.language import LanguageScorer
-from proteinreg.detector.onehot import OneHotScorer
-from proteinreg.detector.scorer import Scorer
-from proteinreg.detector.strengths import default_strengths
-from proteinreg.detector.windows import GRID
+from proteinreg.detector.windows.background import negative_segments
+from proteinreg.detector.windows.head import HeadScorer
+from proteinreg.detector.windows.onehot import OneHotScorer
+from proteinreg.detector.windows.scorer import Scorer
+from proteinreg.detector.windows.spans import GRID, Segment, equal_parts
+from proteinreg.detector.windows.strengths import default_strengths
 from proteinreg.embedding.store import RowSource
 from proteinreg.errors import InputError
 from proteinreg.io.files import seed_from
+from proteinreg.training.protein_networks import Stack
 from proteinreg.training.registry import HEAD_PREFIX, PARTS, network_parts
 from proteinreg.training.settings import CnnSettings, HeadSettings, Settings
 
 PER_CLASS = 100
 _DEFAULT_METHOD = "sn_proj"
+_LONGEST_WINDOW = 600
 # The benchmark's other methods, which users may take for options of `train`.
 _NO_NETWORK = re.compile(r"svm_\w+|phmmer|hmmsearch|jackhmmer|psiblast|esm2_probe|esm2_codes")
 
@@ -38,7 +40,7 @@ class Recipe:
 
     @classmethod
     def of(cls, features: str, method: str | None, seed: int, esm2: str | None = None) -> Self:
-        """The recipe for those options of `train`, with the default settings.
+        """Make the recipe for those options of `train`, with the default settings.
 
         Raises:
             InputError: The features or the method are unknown, or do not go together.
@@ -66,15 +68,21 @@ class Recipe:
     def fit(self, family: Family, negatives: Sequence[str], source: RowSource) -> Scorer:
         """Train on the family, against windows of the negatives. The members are repeated to balance the classes."""
         seed = seed_from("detector", self.seed)
-        positives = list(islice(cycle(family.pieces()), PER_CLASS))
+        positives = list(islice(cycle(_segments_of(family)), PER_CLASS))
         lengths = [segment.end - segment.start for segment in positives]
         segments = positives + negative_segments(negatives, lengths, np.random.default_rng(seed))
-        data = segments, np.repeat([1, 0], PER_CLASS), window_for(lengths)
+        # One run of this size is quicker on the CPU than on a GPU.
+        run = Stack(self.method, [np.repeat([1, 0], PER_CLASS)], [self.settings], [seed])
         if self.features == "onehot":
-            return OneHotScorer.fit(*data, self.method, self.settings, seed)
-        return LanguageScorer.fit(*data, self.method, self.settings, seed, source)
+            return OneHotScorer.fit(segments, run, window_for(lengths))
+        return HeadScorer.fit(segments, run, window_for(lengths), source)
+
+
+def _segments_of(family: Family) -> list[Segment]:
+    """Take each member whole, or in equal parts if it is longer than a window can be."""
+    return [Segment(member, *part) for member in family.members for part in equal_parts(len(member), _LONGEST_WINDOW)]
 
 
 def window_for(lengths: Sequence[int]) -> int:
-    """The window for a family whose members have these lengths: their median, on the grid."""
+    """Return the window's length for members of these lengths, which is their median, rounded to the grid."""
     return max(2, round(float(np.median(lengths)) / GRID)) * GRID
