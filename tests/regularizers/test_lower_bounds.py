@@ -43,5 +43,5 @@ def test_how_many_outputs_share_a_pass_changes_nothing(monkeypatch, at_once):
         return torch.stack([lower_bounds.adversarial_penalty(at, torch.tensor([0.1, 1.0]).double()), *found])
 
     together = penalties()
-    monkeypatch.setattr(lower_bounds, "_AT_ONCE", at_once)
+    monkeypatch.setattr(lower_bounds, "_MOST_EXAMPLES_AT_ONCE", at_once)
     torch.testing.assert_close(penalties(), together)

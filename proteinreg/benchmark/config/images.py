@@ -30,11 +30,11 @@ _PHOTOGRAPH_GRIDS: Grid = {
     "grad_lambda": [1e-4, 3e-4, 1e-3, 3e-3, 1e-2],
     "pgd_l2_epsilon": [0.01, 0.03, 0.1, 0.3, 1.0],
 }
-_POOL = {"mnist": 60_000, "cifar10": 50_000, "digits": 1_297}
+_TRAINING_IMAGES = {"mnist": 60_000, "cifar10": 50_000, "digits": 1_297}
 
 
 class Images(Section):
-    """Which images there are, and how many go into each subset."""
+    """The `images` section: the dataset, and how many of its images go into each subset."""
 
     dataset: Dataset = "mnist"
     source: str | None = None
@@ -45,7 +45,7 @@ class Images(Section):
 
 
 class OnImages(Benchmark):
-    """What the benchmarks of classifiers and of GANs share."""
+    """The keys that the benchmarks of classifiers and of GANs share."""
 
     benchmark: FolderName = "images"
     images: Images = Images()
@@ -56,8 +56,7 @@ class OnImages(Benchmark):
 
     @property
     def train_size(self) -> int:
-        """The number of images in a training set."""
-        return _POOL[self.images.dataset] if self.images.train_size == "all" else self.images.train_size
+        return _TRAINING_IMAGES[self.images.dataset] if self.images.train_size == "all" else self.images.train_size
 
     def sources(self) -> dict[str, Source]:
         found = image_sources(self.images.dataset, self.images.source)
@@ -89,37 +88,32 @@ class OnImages(Benchmark):
 
 
 class ImageBenchmark(OnImages):
-    """Classifiers of images."""
+    """A benchmark of image classifiers."""
 
     training: ImageSettings = ImageSettings()
 
     @property
     def experiment(self) -> str:
-        """The paper's table for this dataset, size and network, if it has one."""
+        """Name the paper's experiment on this dataset, size and network, if it has one."""
         size = {1000: "1k", 5000: "5k"}.get(self.train_size, self.train_size)
         if self.images.dataset == "cifar10":
             return f"cifar{size}_{self.training.network}"
         return f"{self.images.dataset}{size}" if self.training.network == "mnist_cnn" else ""
 
     def kind_of(self, method: str) -> str:
-        """Every method trains the same kind of network."""
         return "image"
 
     def default_grid(self, method: str) -> Grid:
-        """Each part's strength and then the learning rate. Weight decay is a part like any other."""
+        """Tune each part's strength and then the learning rate. Weight decay is a part like any other."""
         own = _PHOTOGRAPH_GRIDS if self.images.dataset == "cifar10" else _DIGIT_GRIDS
         grid = {name: own.get(name, values) for name, values in strength_grid(method).items()}
         rates = self.training.learning_rates
         return grid | ({"learning_rate": list(rates)} if rates and self.tuning.strategy != "sweep" else {})
 
     @model_validator(mode="after")
-    def _can_choose_a_rate(self) -> Self:
+    def _has_the_validation_images_it_needs(self) -> Self:
         if self.training.learning_rates and not self.images.validation_size:
             raise ValueError("training.learning_rates are chosen on validation images, but images.validation_size is 0")
-        return self
-
-    @model_validator(mode="after")
-    def _can_validate(self) -> Self:
         for plan in map(self.plan, self.methods):
             if any(plan.values_of("validate_every")) and not self.images.validation_size:
                 raise ValueError("validate_every needs validation images, but images.validation_size is 0")
@@ -127,7 +121,7 @@ class ImageBenchmark(OnImages):
 
 
 class GanBenchmark(OnImages):
-    """GANs, whose critics the methods regularize."""
+    """A benchmark of GANs, whose critics the methods regularize."""
 
     gan: GanSettings = GanSettings()
 
@@ -137,9 +131,7 @@ class GanBenchmark(OnImages):
         return ""
 
     def kind_of(self, method: str) -> str:
-        """Every method trains the same kind of network."""
         return "gan"
 
     def default_grid(self, method: str) -> Grid:
-        """Each part's strength."""
         return strength_grid(method)
