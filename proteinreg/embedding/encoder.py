@@ -4,8 +4,10 @@ Two layers of ESM-2 are pooled and joined, and a fixed projection whitens and ro
 that two rows' Hamming distance measures their angle. Nothing is fitted to a query or to labels.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import nullcontext, suppress
 from functools import lru_cache
+from itertools import chain, islice
 from pathlib import Path
 from threading import Lock
 
@@ -17,13 +19,16 @@ from proteinreg.embedding.esm2 import Esm2
 from proteinreg.embedding.integer_esm2 import IntegerEsm2
 from proteinreg.embedding.language_model import Piece, pieces
 from proteinreg.embedding.model_files import DEFAULT_MODEL, model_folder, model_revision
-from proteinreg.embedding.whitening import pooled
-from proteinreg.errors import InputError
+from proteinreg.embedding.whitening import pooled_in_parts
+from proteinreg.errors import InputError, ProteinregError
+from proteinreg.runtime.devices import gpu_flags
 from proteinreg.runtime.vectors import has_feature
 
 # On a CPU, a block's weights stay in the cache while a batch passes through it.
 BATCH_RESIDUES = {"cpu": 2_000, "cuda": 32_000}
 _LOADING = Lock()
+# Threads take turns on a GPU, since each of their batches needs about 0.6 GB of its memory.
+_USING_GPU = Lock()
 
 
 class Encoder:
@@ -42,30 +47,41 @@ class Encoder:
         model = esm2 or DEFAULT_MODEL
         if model_revision(model) != REVISION:
             raise InputError(f"{model} is not the ESM-2 that the codes are made with, which is {DEFAULT_MODEL}.")
-        self.device, self.batch_residues = device, BATCH_RESIDUES[device.type]
+        self.device = device
         with _LOADING:
             self._network = _network(model_folder(model), device)
 
-    def features(self, sequences: Sequence[str]) -> list[np.ndarray]:
-        """Each protein's pooled rows, with the layers side by side."""
-        cut = [pieces(sequence) for sequence in sequences]
-        distinct = sorted({piece.sequence for protein in cut for piece in protein}, key=lambda s: (len(s), s))
-        found: dict[str, list[np.ndarray]] = {sequence: [] for sequence in distinct}
-        for batch in _padded_batches(distinct, self.batch_residues):
-            for depth, outputs in enumerate(self._network.layers(batch), 1):
-                if depth in LAYERS:
-                    for sequence, output in zip(batch, outputs, strict=True):
-                        found[sequence].append(output.cpu().numpy())
-
-        def joined(protein: list[Piece], layer: int) -> np.ndarray:
-            return pooled(np.concatenate([found[piece.sequence][layer][piece.kept] for piece in protein]))
-
-        return [np.hstack([joined(protein, layer) for layer in range(len(LAYERS))]) for protein in cut]
-
     def codes(self, sequences: Sequence[str]) -> list[np.ndarray]:
-        """Each protein's codes: uint8, of shape (length / 3 rounded up, 64)."""
+        """Compute each protein's codes: uint8, of shape (length / 3 rounded up, 64)."""
         centre, directions = projection()
-        return [np.packbits((rows - centre) @ directions > 0, axis=1) for rows in self.features(sequences)]
+        return self._each(sequences, lambda rows: np.packbits((rows - centre) @ directions > 0, axis=1))
+
+    def features(self, sequences: Sequence[str]) -> list[np.ndarray]:
+        """Compute each protein's pooled rows, with the layers side by side."""
+        return self._each(sequences, lambda rows: rows)
+
+    def _each(self, sequences: Sequence[str], reduce: Callable[[np.ndarray], np.ndarray]) -> list[np.ndarray]:
+        """Reduce the pooled rows of each piece as they come, so that a long protein's features are never all held."""
+        cut = [pieces(sequence) for sequence in sequences]
+        order = sorted(range(len(cut)), key=lambda number: len(cut[number][0].sequence))
+        waiting = (piece for number in order for piece in cut[number])
+        outputs = chain.from_iterable(map(self._outputs, _padded_batches(waiting, BATCH_RESIDUES[self.device.type])))
+        found = {}
+        for number in order:
+            parts = pooled_in_parts(islice(outputs, len(cut[number])))
+            found[number] = np.concatenate([reduce(rows.reshape(len(rows), -1)) for rows in parts])
+        return [found[number] for number in range(len(cut))]
+
+    def _outputs(self, batch: Sequence[Piece]) -> list[np.ndarray]:
+        """Give each piece's kept features, of shape (length, layers, width). A batch that does not fit is halved."""
+        with suppress(torch.OutOfMemoryError):
+            with _USING_GPU if self.device.type == "cuda" else nullcontext(), gpu_flags(self.device):
+                blocks = enumerate(self._network.layers([piece.sequence for piece in batch]), 1)
+                layers = [[out.cpu().numpy() for out in outputs] for depth, outputs in blocks if depth in LAYERS]
+            return [np.stack(outputs, 1)[piece.kept] for piece, *outputs in zip(batch, *layers, strict=True)]
+        if len(batch) == 1:
+            raise ProteinregError(f"{self.device} has too little free memory for ESM-2. Free some, or use the CPU.")
+        return self._outputs(batch[: len(batch) // 2]) + self._outputs(batch[len(batch) // 2 :])
 
 
 @lru_cache(maxsize=1)
@@ -78,19 +94,19 @@ def _network(folder: Path, device: torch.device) -> Esm2 | IntegerEsm2:
 
 
 class _OneAtATime(Esm2):
-    """A CPU gains nothing from padding, and a protein's codes then do not depend on its neighbours."""
+    """Runs each sequence alone: a CPU gains nothing from padding, and codes then depend on no neighbour."""
 
     def layers(self, sequences: Sequence[str]) -> Iterator[list[torch.Tensor]]:
         for outputs in zip(*(Esm2.layers(self, [sequence]) for sequence in sequences), strict=True):
             yield [output for (output,) in outputs]
 
 
-def _padded_batches(shortest_first: Sequence[str], residues: int) -> Iterator[list[str]]:
-    """Batches that hold at most so many residues when they are padded to their longest."""
-    batch: list[str] = []
-    for sequence in shortest_first:
-        if batch and (len(batch) + 1) * len(sequence) > residues:
+def _padded_batches(shortest_first: Iterable[Piece], residues: int) -> Iterator[list[Piece]]:
+    """Make batches that hold about so many residues, or fewer, when they are padded to their longest."""
+    batch: list[Piece] = []
+    for piece in shortest_first:
+        if batch and (len(batch) + 1) * len(piece.sequence) > residues:
             yield batch
             batch = []
-        batch.append(sequence)
+        batch.append(piece)
     yield batch

@@ -7,31 +7,37 @@ the two equal. It is also the plain definition of what `integer_esm2` computes f
 import json
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from threading import Lock
 from typing import NamedTuple
 
 import torch
 import torch.nn.functional as F
 from safetensors import SafetensorError, safe_open
 from torch import Tensor
+from torch.nn.attention import SDPBackend, sdpa_kernel
 from torch.nn.utils.rnn import pad_sequence
 
-from proteinreg.embedding.model_files import WEIGHTS
+from proteinreg.embedding.model_files import CONFIG, VOCABULARY, WEIGHTS
 from proteinreg.errors import InputError
 
 # The model was trained with 12% of its tokens zeroed, and scales the embeddings down to match.
 _KEPT_TOKENS = 1 - 0.15 * 0.8
 _ROTARY_BASE = 10_000
+# torch may prefer cuDNN's attention, which builds a graph for each shape, and nearly every batch has a new one.
+_BACKENDS = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
+# The choice belongs to the whole process, so threads must make and undo it in turn.
+_CHOOSING_BACKEND = Lock()
 
 
 class Parameters(NamedTuple):
-    """Those of a normalization, or of a linear layer whose weight is (inputs, outputs)."""
+    """The parameters of a normalization, or of a linear layer whose weight has the shape (inputs, outputs)."""
 
     weight: Tensor
     bias: Tensor
 
 
 class Block(NamedTuple):
-    """One transformer block, in the order of use."""
+    """The parameters of one transformer block, in the order of their use."""
 
     attention_norm: Parameters
     query_key_value: Parameters
@@ -62,13 +68,13 @@ class Esm2:
             raise InputError(f"{folder} is damaged or is not an ESM-2 model ({error}). Download it again.") from None
 
     def _load(self, folder: Path, depth: int, device: torch.device) -> None:
-        config = json.loads((folder / "config.json").read_text())
+        config = json.loads((folder / CONFIG).read_text())
         if config["position_embedding_type"] != "rotary" or config.get("emb_layer_norm_before"):
             raise ValueError("it is another kind of ESM")
         if depth > config["num_hidden_layers"]:
             raise InputError(f"{folder} has {config['num_hidden_layers']} layers, so there is no layer {depth}.")
         self.heads, self.epsilon = config["num_attention_heads"], config["layer_norm_eps"]
-        self._tokens = {token: i for i, token in enumerate((folder / "vocab.txt").read_text().split())}
+        self._tokens = {token: i for i, token in enumerate((folder / VOCABULARY).read_text().split())}
         with safe_open(folder / WEIGHTS, "pt") as file:
             names = {_current_name(name): name for name in file.keys()}  # noqa: SIM118
 
@@ -99,20 +105,20 @@ class Esm2:
             ]
 
     def inputs(self, sequence: str) -> Tensor:
-        """The first block's input, of shape (length + 2, width): a token is added at each end."""
+        """Make the first block's input, of shape (length + 2, width): a token is added at each end."""
         # J is the one letter that the vocabulary lacks.
         tokens = [self._tokens.get(token, self._tokens["X"]) for token in ("<cls>", *sequence, "<eos>")]
         return self._embeddings[torch.tensor(tokens, device=self._embeddings.device)]
 
     def rotary_angles(self, length: int) -> Tensor:
-        """The angle by which each position turns each pair of a head's entries, of shape (length, head size / 2)."""
+        """Compute how far each position turns each pair of a head's entries, in shape (length, head size / 2)."""
         size, device = self._embeddings.shape[1] // self.heads, self._embeddings.device
         rates = _ROTARY_BASE ** -(torch.arange(0, size, 2, device=device) / size)
         return torch.arange(length, device=device)[:, None] * rates
 
     @torch.no_grad()
     def layers(self, sequences: Sequence[str]) -> Iterator[list[Tensor]]:
-        """For each block in turn, each sequence's outputs, of shape (length, width), before any final normalization.
+        """Yield each block's outputs for each sequence, of shape (length, width), before any final normalization.
 
         The sequences are padded to one batch. Its other members can change the rounding of a sequence's features.
         """
@@ -129,9 +135,7 @@ class Esm2:
             parts = x.unflatten(-1, (3, self.heads, -1))
             query_key, value = parts[:, :, :2], parts[:, :, 2]
             query, key = torch.addcmul(query_key * cos, query_key.roll(parts.shape[-1] // 2, -1), sin).unbind(2)
-            attended = F.scaled_dot_product_attention(
-                query.transpose(1, 2), key.transpose(1, 2), value.transpose(1, 2), mask
-            )
+            attended = _attention(query.transpose(1, 2), key.transpose(1, 2), value.transpose(1, 2), mask)
             h = h + _linear(attended.transpose(1, 2).flatten(2), block.attention_output)
             x = _linear(self._normalized(h, block.feed_forward_norm), block.intermediate)
             h = h + _linear(F.gelu(x), block.output)
@@ -139,6 +143,13 @@ class Esm2:
 
     def _normalized(self, h: Tensor, norm: Parameters) -> Tensor:
         return F.layer_norm(h, h.shape[-1:], *norm, self.epsilon).to(self._dtype)
+
+
+def _attention(query: Tensor, key: Tensor, value: Tensor, mask: Tensor | None) -> Tensor:
+    if query.device.type == "cpu":
+        return F.scaled_dot_product_attention(query, key, value, mask)
+    with _CHOOSING_BACKEND, sdpa_kernel(_BACKENDS):
+        return F.scaled_dot_product_attention(query, key, value, mask)
 
 
 def _current_name(name: str) -> str:

@@ -10,20 +10,22 @@ import torch
 
 from proteinreg.embedding.esm2 import Esm2
 from proteinreg.embedding.model_files import model_folder
+from proteinreg.embedding.whitening import pooled_in_parts
+from proteinreg.runtime.devices import gpu_flags
 
 # ESM-2 was trained on at most 1,022 residues. Longer proteins are embedded in overlapping pieces.
 PIECE, OVERLAP = 1022, 128
 
 
 class Piece(NamedTuple):
-    """Residues that are embedded together, and those of them whose features are kept."""
+    """A piece is residues that are embedded together. Only the features of those in `kept` are used."""
 
     sequence: str
     kept: slice
 
 
 def pieces(sequence: str) -> list[Piece]:
-    """The fewest equal pieces that ESM-2 can take. Each seam is in the middle of an overlap."""
+    """Cut a protein into the fewest equal pieces that ESM-2 can take. Each seam is in the middle of an overlap."""
     count = max(1, math.ceil((len(sequence) - OVERLAP) / (PIECE - OVERLAP)))
     cuts = np.linspace(0, len(sequence) - OVERLAP, count + 1).astype(int)
     found = []
@@ -34,25 +36,31 @@ def pieces(sequence: str) -> list[Piece]:
     return found
 
 
-def embed(sequence: str, model: str, layers: Sequence[int], device: torch.device) -> dict[int, np.ndarray]:
+def embed(
+    sequence: str, model: str, layers: Sequence[int], device: torch.device, stride: int = 1
+) -> dict[int, np.ndarray]:
     """Run ESM-2 in float32 on one protein.
 
     Args:
-        sequence: In upper case.
+        sequence: The protein, in upper case.
         model: A Hugging Face name, or a folder.
         layers: Layer k is the k-th block's output.
         device: Where it runs.
+        stride: If above 1, each so many residues are `pooled` to a row.
 
     Returns:
-        Each layer's features, of shape (length, width), in half precision.
+        Each layer's features, of shape (length / stride rounded up, width), in half precision.
     """
     network = _network(model, max(layers), device)
-    parts: dict[int, list[np.ndarray]] = {layer: [] for layer in layers}
-    for piece in pieces(sequence):
-        for layer, (features,) in enumerate(network.layers([piece.sequence]), 1):
-            if layer in parts:
-                parts[layer].append(features[piece.kept].half().cpu().numpy())
-    return {layer: np.concatenate(features) for layer, features in parts.items()}
+
+    def features(piece: Piece) -> np.ndarray:
+        with gpu_flags(device):
+            outputs = [output for (output,) in network.layers([piece.sequence])]
+            return torch.stack([outputs[layer - 1][piece.kept] for layer in layers], 1).half().cpu().numpy()
+
+    parts = map(features, pieces(sequence))
+    kept = [part.astype(np.float16) for part in (pooled_in_parts(parts, stride) if stride > 1 else parts)]
+    return {layer: np.concatenate([part[:, i] for part in kept]) for i, layer in enumerate(layers)}
 
 
 @lru_cache(maxsize=4)

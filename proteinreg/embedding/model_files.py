@@ -6,7 +6,7 @@ from pathlib import Path
 from proteinreg.errors import InputError, ProteinregError
 from proteinreg.io.files import sha256_of
 
-WEIGHTS = "model.safetensors"
+_FILES = WEIGHTS, CONFIG, VOCABULARY = "model.safetensors", "config.json", "vocab.txt"
 DEFAULT_MODEL = "facebook/esm2_t12_35M_UR50D"
 # A name's newest revision could change under us, and with it every score.
 _PINNED_COMMITS = {DEFAULT_MODEL: "6fbf070e65b0b7291e7bbcd451118c216cff79d8"}
@@ -14,15 +14,15 @@ _PINNED_COMMITS = {DEFAULT_MODEL: "6fbf070e65b0b7291e7bbcd451118c216cff79d8"}
 
 @cache
 def model_folder(model: str) -> Path:
-    """The folder of a model, given as a folder or by its Hugging Face name. It is downloaded if need be.
+    """Find the folder of a model, given as a folder or by its Hugging Face name. It is downloaded if need be.
 
     Raises:
-        InputError: The folder holds no weights.
+        InputError: The folder lacks one of the model's files.
         ProteinregError: The download failed.
     """
     if Path(model).is_dir():
-        if not (Path(model) / WEIGHTS).exists():
-            raise InputError(f"{model} has no {WEIGHTS}, so it is not an ESM-2 model folder.")
+        if lacking := _lacking(Path(model)):
+            raise InputError(f"{model} has no {lacking}, so it is not a whole ESM-2 model folder.")
         return Path(model)
     from huggingface_hub import snapshot_download
 
@@ -40,9 +40,10 @@ def model_folder(model: str) -> Path:
         except Exception as error:  # The hub's failures share no base class.
             cause = type(error).__name__
         else:
-            if (folder / WEIGHTS).exists():
+            # Other programs fetch only some of the files into the same cache.
+            if not (lacking := _lacking(folder)):
                 return folder
-            cause = f"it has no {WEIGHTS}"
+            cause = f"it has no {lacking}"
     raise ProteinregError(
         f"Could not get the ESM-2 model {model!r} ({cause}). Check the name and the network, or download it from "
         f"https://huggingface.co/{model} and give its folder instead. `train --features onehot` needs no download."
@@ -51,5 +52,9 @@ def model_folder(model: str) -> Path:
 
 @cache
 def model_revision(model: str) -> str:
-    """A hash of the weights, so that a name and a folder with the same model share their caches."""
+    """Hash the weights, so that a name and a folder with the same model share their caches."""
     return sha256_of(model_folder(model) / WEIGHTS)[:16]
+
+
+def _lacking(folder: Path) -> str:
+    return " or ".join(name for name in _FILES if not (folder / name).exists())

@@ -12,7 +12,7 @@ from proteinreg.embedding import language_model
 from proteinreg.embedding.code_format import code_identity
 from proteinreg.embedding.encoder import Encoder
 from proteinreg.embedding.model_files import model_revision
-from proteinreg.embedding.whitening import STRIDE, pooled
+from proteinreg.embedding.whitening import STRIDE
 from proteinreg.errors import InputError
 from proteinreg.io.cache import ArrayCache
 from proteinreg.io.files import digest
@@ -21,7 +21,6 @@ log = logging.getLogger(__name__)
 
 # Raise this with any change to the code that computes a row, so that older entries are passed over.
 _CODE_VERSION = 1
-_PRECISION = np.float16
 _PROGRESS_EVERY = 500
 
 
@@ -34,11 +33,11 @@ class Layer(NamedTuple):
 
     @classmethod
     def of(cls, model: str, depth: int) -> Self:
-        """Block `depth` of a model, counting from 1. The model is downloaded if need be."""
+        """Name block `depth` of a model, counting from 1. The model is downloaded if need be."""
         return cls(str(Path(model).resolve()) if Path(model).is_dir() else model, model_revision(model), depth)
 
     def found_at(self, model: str | None) -> Self:
-        """The same layer, with the weights in `model`, or in their usual place if that is None.
+        """Return the same layer, with the weights in `model`, or in their usual place if that is None.
 
         Raises:
             InputError: The weights there are different.
@@ -53,7 +52,7 @@ RowSource = Callable[[str, Layer], np.ndarray]
 
 
 class Embeddings:
-    """Each sequence's features, computed once if there is a cache. A cache never changes a value.
+    """Computes each sequence's features, only once if there is a cache. A cache never changes a value.
 
     Args:
         device: Where ESM-2 runs.
@@ -66,21 +65,21 @@ class Embeddings:
         self._cache = None if cache is None else ArrayCache(cache / "rows")
 
     def holds(self, sequence: str, layer: Layer) -> bool:
-        """Whether the cache has the rows."""
+        """Say whether the cache has the rows."""
         return self._cache is not None and self._key(sequence, layer) in self._cache
 
     def rows(self, sequence: str, layer: Layer) -> np.ndarray:
-        """The features in half precision, of shape (length / stride rounded up, width)."""
+        """Return the features in half precision, of shape (length / stride rounded up, width)."""
         if self._cache and (entry := self._cache.get(self._key(sequence, layer))):
             return entry["rows"]
         return self._compute(sequence, [layer])[0]
 
     def holds_codes(self, sequence: str) -> bool:
-        """Whether the cache has the codes."""
+        """Say whether the cache has the codes."""
         return self._cache is not None and digest(sequence, code_identity()) in self._cache
 
     def codes(self, sequences: Sequence[str], esm2: str | None = None) -> list[np.ndarray]:
-        """Each sequence's codes, as `Encoder` gives them. ESM-2 is loaded only if some are not in the cache."""
+        """Return each sequence's codes, as `Encoder` gives them. ESM-2 is loaded only if some are not in the cache."""
         keys, found = {sequence: digest(sequence, code_identity()) for sequence in sequences}, {}
         for sequence, key in keys.items():
             if self._cache and (entry := self._cache.get(key)):
@@ -110,17 +109,13 @@ class Embeddings:
                 log.info("Embedded %d of %d", done, len(missing))
 
     def _compute(self, sequence: str, layers: Sequence[Layer]) -> list[np.ndarray]:
-        features = language_model.embed(sequence, layers[0].model, [layer.depth for layer in layers], self.device)
-        found = []
-        for layer in layers:
-            rows = features[layer.depth]
-            if self._stride > 1:
-                rows = pooled(rows, self._stride)
-            found.append(rows.astype(_PRECISION))
-            if self._cache:
-                self._cache.put(self._key(sequence, layer), {"rows": found[-1]})
-        return found
+        depths = [layer.depth for layer in layers]
+        features = language_model.embed(sequence, layers[0].model, depths, self.device, self._stride)
+        if self._cache:
+            for layer in layers:
+                self._cache.put(self._key(sequence, layer), {"rows": features[layer.depth]})
+        return [features[depth] for depth in depths]
 
     def _key(self, sequence: str, layer: Layer) -> str:
         pieces = language_model.PIECE, language_model.OVERLAP
-        return digest(sequence, layer.revision, layer.depth, self._stride, pieces, _PRECISION.__name__, _CODE_VERSION)
+        return digest(sequence, layer.revision, layer.depth, self._stride, pieces, "float16", _CODE_VERSION)

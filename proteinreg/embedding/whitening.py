@@ -1,11 +1,11 @@
-"""From ESM-2's residue features to short, whitened rows.
+"""Turning ESM-2's features of residues into short, whitened rows.
 
 A few directions, such as amino-acid identity and burial, hold most of the raw features' variance and say little about
 the fold. Whitening gives the others an equal say.
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -14,18 +14,29 @@ STRIDE = 3
 
 
 def pooled(residues: np.ndarray, stride: int = STRIDE) -> np.ndarray:
-    """A row for each `stride` residues, and one for any left over: their mean, after scaling each to unit spread."""
+    """Scale each residue's features to unit spread, and average each `stride` residues, and any left over, to a row."""
     scaled = residues.astype(np.float32)
-    scaled /= scaled.std(1, keepdims=True) + 1e-6
+    scaled /= scaled.std(-1, keepdims=True) + 1e-6
     whole = len(scaled) // stride * stride
-    rows = scaled[:whole].reshape(-1, stride, scaled.shape[1]).mean(1)
+    rows = scaled[:whole].reshape(-1, stride, *scaled.shape[1:]).mean(1)
     if whole == len(scaled):
         return np.asarray(rows)
     return np.concatenate([rows, scaled[whole:].mean(0, keepdims=True)])
 
 
+def pooled_in_parts(parts: Iterable[np.ndarray], stride: int = STRIDE) -> Iterator[np.ndarray]:
+    """Stream what `pooled` would give for the parts joined together."""
+    parts = iter(parts)
+    waiting = next(parts)
+    for part in parts:
+        whole = len(waiting) // stride * stride
+        yield pooled(waiting[:whole], stride)
+        waiting = np.concatenate([waiting[whole:], part])
+    yield pooled(waiting, stride)
+
+
 def rows_of(start: int, end: int) -> slice:
-    """The rows that cover the residues from `start` up to `end`."""
+    """Find the rows that cover the residues from `start` up to `end`."""
     return slice(start // STRIDE, math.ceil(end / STRIDE))
 
 
@@ -37,7 +48,7 @@ class Whitening(NamedTuple):
 
     @classmethod
     def fit(cls, positives: Sequence[np.ndarray], negatives: Sequence[np.ndarray], components: int) -> Self:
-        """The leading `components` of two classes' pooled rows.
+        """Fit the leading `components` of two classes' pooled rows.
 
         It is centred on the negatives, so that rows of unrelated proteins are orthogonal on average.
         """
@@ -49,6 +60,6 @@ class Whitening(NamedTuple):
         return cls(centre, (kept / scale[:, None]).astype(np.float32))
 
     def __call__(self, rows: np.ndarray) -> np.ndarray:
-        """Rows of unit length."""
+        """Whiten the rows, and scale each to unit length."""
         whitened = (rows - self.centre) @ self.projection
         return np.asarray(whitened / (np.linalg.norm(whitened, axis=1, keepdims=True) + 1e-12))

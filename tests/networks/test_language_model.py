@@ -53,7 +53,6 @@ def test_jobs_fill_one_cache_together_and_a_damaged_entry_is_redone(tiny_esm2, t
     [
         (language_model, "PIECE", 500),
         (language_model, "OVERLAP", 64),
-        (store, "_PRECISION", np.float32),
         (store, "_CODE_VERSION", 0),
     ],
 )
