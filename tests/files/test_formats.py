@@ -93,6 +93,16 @@ def uniprot(rows):
     return text
 
 
+def sequential_phylip(indent, name_end):
+    def write(rows):
+        text = f" {len(rows)} {len(next(iter(rows.values())))}\n"
+        for name, row in rows.items():
+            text += name + name_end + f"\n{indent}".join(row[at : at + 40] for at in range(0, len(row), 40)) + "\n"
+        return text
+
+    return write
+
+
 def a2m(rows):
     """Every third column is an insertion."""
     marked = (
@@ -111,6 +121,7 @@ WRITERS = {kind: by_biopython(kind) for kind in ALIGNMENTS} | {
     "msf": msf("."),
     "msf with dashes": msf("-"),
     "uniprot": uniprot,
+    "wrapped phylip": sequential_phylip("    ", " "),
     "a2m": a2m,
     "a3m": lambda rows: "#A3M#\n" + a2m(rows).replace(".", ""),
 }
@@ -156,6 +167,25 @@ def test_the_globins_in_other_forms(read, name, line_end):
 )
 def test_only_proteins_become_sequences(name, expected):
     assert {record.id: record.sequence for record in read_fasta(FORMATS / name)} == expected
+
+
+@pytest.mark.parametrize(
+    ("name", "lengths"),
+    [
+        ("sequential.phy", {"GLB_P56691": 135, "GLB_P02193": 135, "GLB_P02020": 135}),
+        ("protein.embl", {"ZZ00001.1": 98, "ZZ00002.1": 104}),
+        ("release.seq", {"P60226": 98, "P00099": 104}),
+    ],
+)
+def test_rarer_dialects(name, lengths):
+    assert {record.id: len(record.sequence) for record in read_fasta(FORMATS / name)} == lengths
+
+
+@pytest.mark.parametrize("indent", ["", "   "])
+@pytest.mark.parametrize("name_end", [" ", "\t", "\n"])
+def test_sequential_phylip_with_long_names_and_wrapped_lines(read, indent, name_end):
+    rows = {f"Physeter_catodon_{i}": sequence[:130] for i, sequence in enumerate(GLOBINS[:3])}
+    assert read(sequential_phylip(indent, name_end)(rows)) == list(rows.items())
 
 
 def test_a_placeholder_is_skipped_with_a_warning(caplog):
@@ -214,6 +244,7 @@ def test_refusals_name_the_cause(name, words):
         (f">P1;a\n{GLOBINS[0][:60]}\nMKV*\n", "needs a title"),
         ("#154,90\t1,1\n>101\t102\nMKV\n", "complex"),
         ("HEADER    OXYGEN STORAGE\n", "structure.*as FASTA"),
+        ("2 3\nA M\nK L\nD E\nW H\n", "interleaved or sequential"),
         ("#MEGA\n#a\nMKV\n", "MEGA"),
         ("#NEXUS\nbegin trees;\ntree t = (a,b);\nend;\n", "no matrix"),
         (records([("contig", "ACGT" * 9)], "DNA")[0].format("genbank"), "no translated CDS"),

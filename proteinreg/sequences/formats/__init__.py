@@ -17,8 +17,8 @@ _READERS: dict[str, Callable[[Lines, Path], Iterator[Entry]]] = {
     r"!![AN]A_MULTIPLE_ALIGNMENT|PileUp|.*\bMSF:\s*\d+\s+Type:": alignments.msf,
     r"(?i:#NEXUS)": alignments.nexus,
     r"\d+\s+\d+$": alignments.phylip,
-    r"LOCUS  ": databases.genbank,
-    r"ID   .* BP\.$": databases.embl,
+    r"LOCUS  |\S+ +Genetic Sequence Data Bank": databases.genbank,
+    r"ID   (\S+; |.* BP\.$)": databases.embl,
     r"ID   ": databases.uniprot,
 }
 _GIVE_PROTEINS = "Give the proteins as FASTA"

@@ -1,7 +1,7 @@
-"""Multiple alignments, parsed by Biopython: Stockholm, Clustal, MSF, NEXUS and PHYLIP.
+"""Readers of multiple alignments: Stockholm, Clustal, MSF, NEXUS and PHYLIP.
 
-Biopython holds a whole alignment, trusts that it is complete, and merges rows that share a name. So each alignment is
-first copied within the limits, and checked for its end.
+Biopython parses most of them, but it holds a whole alignment, trusts that it is complete, and merges rows that share a
+name. So each alignment is first copied within the limits, and checked for its end.
 """
 
 import io
@@ -9,18 +9,19 @@ import re
 import tempfile
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import suppress
 from pathlib import Path
-from typing import IO
+from typing import IO, NamedTuple
 
 from proteinreg.errors import InputError
 from proteinreg.sequences.formats.entries import Entry, Lines, biopython_errors, cut_short
 
 CLUSTAL_HEADER = re.compile(r"CLUSTAL|(?:MUSCLE|Kalign|PROBCONS|MSAPROBS|Biopython)\s.*(?:\(|alignment)")
 MOST_ROWS, MOST_COLUMNS, MOST_LINES, MOST_CHARACTERS = 500_000, 200_000, 10_000_000, 500_000_000
-# Biopython's parsers of MSF, NEXUS and PHYLIP are much slower.
+# MSF, NEXUS and PHYLIP are held as text, and their parsers are much slower.
 SMALL_FORMAT_LINES, SMALL_FORMAT_CHARACTERS = 100_000, 10_000_000
 _CONSERVATION_MARKS = "*:. \t\n\xa0\x1a"
+# A name is a line's first word or, in the strict dialect, its first ten characters.
+_PHYLIP_NAMES = re.compile(r"^(\s*\S+)"), re.compile(r"^(.{1,10})")
 _KEPT_IN_MEMORY = 1 << 24
 _USE_FASTA = "Give it as aligned FASTA, which is read a row at a time."
 
@@ -167,31 +168,64 @@ def nexus(lines: Lines, path: Path) -> Iterator[Entry]:
 
 
 def phylip(lines: Lines, path: Path) -> Iterator[Entry]:
-    """Stream PHYLIP's rows. The file does not say which dialect it is in, so each is tried against its header."""
-    from Bio import AlignIO
+    """Stream PHYLIP's rows. The file does not say which dialect it is in, so each is tried against its header.
 
+    Biopython has no reader for the sequential dialect with long names, so all four are read here.
+    """
     start, text = _whole(lines, path, "PHYLIP")
-    header, _, body = text.partition("\n")
-    columns = int(header.split()[1])
-    readings = []
-    for dialect in ("phylip-relaxed", "phylip", "phylip-sequential"):
-        with suppress(InputError), biopython_errors(path, dialect):
-            alignment = AlignIO.read(io.StringIO(f"{header}\n{body.strip()}\n"), dialect)
-            if alignment.get_alignment_length() == columns:
-                readings.append([(record.id, str(record.seq)) for record in alignment])
-    if not readings:
+    header, *body = filter(None, text.split("\n"))
+    count, columns = map(int, header.split())
+    readings = [
+        rows
+        for name in _PHYLIP_NAMES
+        for rows in (_interleaved(body, count, name), _sequential(body, columns, name))
+        # A dot would stand for the first row's residue.
+        if len(rows) == count and all(len(row.text) == columns and "." not in row.text for row in rows)
+    ]
+    if not readings or not count:
         raise InputError(
             f"{path}: the PHYLIP alignment is cut short or damaged: it does not have the rows and columns that line "
             f"{start} states. If it is whole, give it as FASTA."
         )
-    if len({tuple(row for _, row in reading) for reading in readings}) > 1:
+    # A wrong dialect takes residues for names, whose lines may be indented, and names for residues, which lack digits.
+    readings = [rows for rows in readings if len({row.is_indented for row in rows}) == 1] or readings
+    readings = [rows for rows in readings if not any(re.search(r"[\d_]", row.text) for row in rows)] or readings
+    if len({tuple(row.text for row in rows) for rows in readings}) > 1:
         raise InputError(f"{path}: this PHYLIP alignment may be interleaved or sequential. Give it as FASTA.")
-    for name, row in readings[0]:
-        yield _named(start, name, _missing_as_unknown(row, "?"))
+    for row in readings[0]:
+        yield _named(start, row.name, _missing_as_unknown(row.text, "?"))
+
+
+class _PhylipRow(NamedTuple):
+    name: str
+    is_indented: bool
+    text: str
+
+
+def _phylip_row(lines: list[str], name: re.Pattern[str]) -> _PhylipRow:
+    _, label, residues = name.split(lines[0], maxsplit=1)
+    return _PhylipRow(label.strip(), label[0].isspace(), "".join("".join([residues, *lines[1:]]).split()))
+
+
+def _interleaved(lines: list[str], count: int, name: re.Pattern[str]) -> list[_PhylipRow]:
+    return [_phylip_row(lines[first::count], name) for first in range(min(count, len(lines)))]
+
+
+def _sequential(lines: list[str], columns: int, name: re.Pattern[str]) -> list[_PhylipRow]:
+    rows: list[list[str]] = []
+    lacking = 0
+    for line in lines:
+        if lacking > 0:
+            rows[-1].append(line)
+            lacking -= len("".join(line.split()))
+        else:
+            rows.append([line])
+            lacking = columns - len(_phylip_row([line], name).text)
+    return [_phylip_row(row, name) for row in rows]
 
 
 def _whole(lines: Lines, path: Path, kind: str) -> tuple[int, str]:
-    """The first line's number, and all the text without trailing spaces."""
+    """Return the first line's number, and all the text without trailing spaces."""
     start, first = next(lines)
     kept, size = [first.rstrip()], 0
     for _, line in lines:
@@ -206,11 +240,11 @@ def _whole(lines: Lines, path: Path, kind: str) -> tuple[int, str]:
 
 
 def _named(line: int, label: str, row: str) -> Entry:
-    """As in FASTA, the id is the label's first word."""
+    """Make an entry. As in FASTA, the id is the label's first word."""
     name, _, description = label.partition(" ")
     return Entry(line, name, description, row, 1)
 
 
 def _missing_as_unknown(row: str, missing: str) -> str:
-    """Missing data pads a row's ends. Inside it, each mark stands for a residue."""
+    """Remove the marks of missing data that pad a row's ends, and turn those inside it to X."""
     return row.strip(f"{missing}-").replace(missing, "X")

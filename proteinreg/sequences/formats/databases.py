@@ -1,7 +1,9 @@
-"""The text formats of sequence databases: GenBank and GenPept, EMBL, and UniProt. A genome gives its translations."""
+"""Readers of the databases' text formats: GenBank and GenPept, EMBL, and UniProt. A genome gives its translations."""
 
 import io
+import re
 from collections.abc import Callable, Iterator
+from itertools import dropwhile
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +13,8 @@ from proteinreg.sequences.formats.entries import Entry, Lines, biopython_errors,
 # Biopython holds a whole record. Bases do not count, since they are never kept.
 MOST_RECORD_CHARACTERS = 100_000_000
 MOST_RECORD_LINES = 10_000_000
+# A protein's first line gives its length in amino acids.
+_PROTEIN_LENGTH = re.compile(r"\s(\d+) +(aa\s|AA\.)")
 
 
 def uniprot(lines: Lines, path: Path) -> Iterator[Entry]:
@@ -26,11 +30,12 @@ def uniprot(lines: Lines, path: Path) -> Iterator[Entry]:
 
 def genbank(lines: Lines, path: Path) -> Iterator[Entry]:
     """Stream GenPept's proteins, and the translations in GenBank's nucleotide records."""
-    return _proteins(lines, path, "genbank")
+    after_release_header = dropwhile(lambda line: not line[1].lstrip().startswith("LOCUS  "), lines)
+    return _proteins(after_release_header, path, "genbank")
 
 
 def embl(lines: Lines, path: Path) -> Iterator[Entry]:
-    """Stream the translations in EMBL's nucleotide records."""
+    """Stream EMBL's proteins, and the translations in its nucleotide records."""
     return _proteins(lines, path, "embl")
 
 
@@ -39,14 +44,14 @@ def _proteins(lines: Lines, path: Path, kind: str) -> Iterator[Entry]:
 
     found = False
     for start, text in _records(lines, path, is_needed=_WithoutBases()):
-        first = text.readline().split()
+        length = _PROTEIN_LENGTH.search(text.readline())
         text.seek(0)
         with biopython_errors(path, f"the record on line {start}"):
             record = SeqIO.read(text, kind)
-        if "aa" in first:
+        if length:
             residues = str(record.seq) if record.seq.defined else ""
             if residues:
-                _require_length(path, start, len(residues), int(first[first.index("aa") - 1]))
+                _require_length(path, start, len(residues), int(length[1]))
             entries = [Entry(start, record.id, record.description, residues)]
         else:
             entries = _translations(record, start)
@@ -74,7 +79,7 @@ class _WithoutBases:
 
     def __call__(self, line: str) -> bool:
         if line.startswith(("LOCUS ", "ID  ")):
-            self._is_protein, self._in_sequence = "aa" in line.split(), False
+            self._is_protein, self._in_sequence = bool(_PROTEIN_LENGTH.search(line)), False
         elif line.startswith(("ORIGIN", "SQ  ")):
             self._in_sequence = True
             return True
@@ -82,7 +87,7 @@ class _WithoutBases:
 
 
 def _records(lines: Lines, path: Path, is_needed: Callable[[str], bool]) -> Iterator[tuple[int, io.StringIO]]:
-    """Each record's first line number, and its needed lines up to its '//'."""
+    """Stream each record's first line number, and its needed lines up to its '//'."""
     start, text, size, count = 0, io.StringIO(), 0, 0
     for number, line in lines:
         if line.startswith("//"):
