@@ -12,7 +12,7 @@ from typing import Annotated, NoReturn
 import typer
 
 from proteinreg import __version__
-from proteinreg.cli import benchmarks, families, indexes, searches
+from proteinreg.cli import annotate, benchmarks, families, indexes, searches
 from proteinreg.errors import exit_on_error
 from proteinreg.io.scratch import discard_unfinished
 
@@ -32,6 +32,7 @@ def options(
     """Remote protein homology detection with regularized neural networks."""
 
 
+annotate.register(app)
 searches.register(app)
 indexes.register(app)
 families.register(app)

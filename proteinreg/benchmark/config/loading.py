@@ -8,6 +8,7 @@ import yaml
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
+from proteinreg.benchmark.config.annotation import AnnotationWorkflow
 from proteinreg.benchmark.config.benchmark import Workflow
 from proteinreg.benchmark.config.families import FamilyWorkflow
 from proteinreg.benchmark.config.images import GanBenchmark, ImageBenchmark
@@ -33,6 +34,7 @@ class WorkflowKind(NamedTuple):
 
 # A config is of the first kind whose section it has, and otherwise is a protein benchmark.
 WORKFLOWS = {
+    "annotate": WorkflowKind(AnnotationWorkflow, {"Domains and pages": "proteomes", "Counts": "superfamilies.tsv"}),
     "families": WorkflowKind(FamilyWorkflow, {"Models": "models", "Hits and their reports": "hits"}),
     "search": WorkflowKind(SearchWorkflow, {"Hits": "hits.{config.search.format}", "Page": "hits.html"}),
     "sensitivity": WorkflowKind(SensitivityWorkflow, {"Table": "summary.tsv"}),

@@ -1,0 +1,98 @@
+"""The rule that chooses domains, on hits that are made up."""
+
+from dataclasses import replace
+from itertools import pairwise
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from made_up_hits import made_up_hit as hit
+
+from proteinreg.annotation.choosing import Rule, choose_domains
+from proteinreg.annotation.library import Labels
+
+LABELS = Labels({"a.1.1": "Globin-like"})
+EXACT_ENDS = Rule(reach=0)
+
+
+def chosen(*hits, rule=EXACT_ENDS, labels=LABELS):
+    return [(domain.label, *domain.segments) for domain in choose_domains(hits, labels, rule)]
+
+
+def test_the_best_label_takes_a_place_and_the_next_is_its_runner_up():
+    (domain,) = choose_domains([hit("x b.1.1.1", 5, 100, 1e-4), hit("y a.1.1.2", 1, 100, 1e-20)], LABELS, Rule())
+    assert (domain.label, domain.name, domain.nearest) == ("a.1.1", "Globin-like", "y")
+    assert (domain.runner_up, domain.runner_up_evalue) == ("b.1.1", 1e-4)
+
+
+def test_neighbours_that_overlap_a_little_are_both_kept_and_the_weaker_gives_way():
+    hits = hit("x a.1.1.1", 1, 110, 1e-9), hit("y b.1.1.1", 101, 200, 1e-20)
+    assert chosen(*hits) == [("a.1.1", (1, 100)), ("b.1.1", (101, 200))]
+
+
+def test_every_copy_of_a_repeat_is_a_domain():
+    hits = [hit(f"{name} b.1.1.1", start, start + 89, 1e-9) for start in range(1, 900, 90) for name in "xy"]
+    domains = choose_domains(hits, LABELS, EXACT_ENDS)
+    assert [(domain.start, domain.members) for domain in domains] == [(start, 2) for start in range(1, 900, 90)]
+
+
+def test_a_domain_with_another_inserted_is_reported_whole_from_two_hits():
+    halves = hit("x c.1.1.1", 1, 70, 1e-9, length=200), hit("x c.1.1.1", 171, 300, 1e-20, start=71, length=200)
+    assert chosen(*halves, hit("y b.1.1.1", 71, 170, 1e-9)) == [("c.1.1", (1, 70), (171, 300)), ("b.1.1", (71, 170))]
+
+
+def test_a_domain_with_another_inserted_is_reported_whole_from_one_alignment():
+    host = hit("x c.1.1.1", 1, 300, 1e-30, row="A" * 30 + "-" * 10 + "A" * 30 + "-" * 100 + "A" * 130)
+    assert chosen(host, hit("y b.1.1.1", 71, 170, 1e-9)) == [("c.1.1", (1, 70), (171, 300)), ("b.1.1", (71, 170))]
+
+
+def test_members_that_agree_count_for_more_than_one():
+    members = [hit(f"x{i} a.1.1.1", 1, 100, 1.5 * Rule.evalue) for i in range(5)]
+    assert chosen(members[0]) == []
+    assert chosen(*members) == [("a.1.1", (1, 100))]
+    assert chosen(*(replace(member, description=f"a.{i}.1.1") for i, member in enumerate(members))) == []
+
+
+def test_a_close_rival_prevents_a_weak_call_unless_the_library_has_no_labels():
+    rule, evalue = Rule(rivalry=0.5), Rule.evalue / 2
+    assert chosen(hit("x a.1.1.1", 1, 100, evalue), hit("y b.1.1.1", 1, 100, evalue), rule=rule) == []
+    (domain,) = choose_domains([hit("x Myoglobin", 1, 100, evalue / 2), hit("y Globin", 1, 100, evalue)], LABELS, rule)
+    assert (domain.label, domain.name, domain.runner_up) == ("x", "Myoglobin", "y")
+
+
+def test_a_table_gives_the_labels_and_a_member_without_one_is_never_called():
+    labels = Labels({}, {"x": "NA", "y": "kinase", "z": "c.37.1.8"})
+    hits = hit("x a.1.1.1", 1, 100, 1e-30), hit("y", 101, 200, 1e-9), hit("z", 201, 300, 1e-9)
+    assert chosen(*hits, labels=labels) == [("kinase", (101, 200)), ("c.37.1", (201, 300))]
+
+
+def test_ends_reach_towards_those_of_the_library_domain_but_not_into_a_neighbour():
+    hits = hit("x a.1.1.1", 21, 100, 1e-20, start=6, length=120), hit("y b.1.1.1", 105, 200, 1e-9)
+    assert chosen(*hits, rule=Rule(reach=10)) == [("a.1.1", (16, 104)), ("b.1.1", (105, 200))]
+
+
+def test_an_evalue_of_zero_is_called():
+    assert chosen(hit("x a.1.1.1", 1, 100, 0.0), hit("y b.1.1.1", 1, 100, 0.0))[0][1] == (1, 100)
+
+
+@st.composite
+def any_hit(draw):
+    first, span, start = draw(st.integers(1, 700)), draw(st.integers(1, 300)), draw(st.integers(1, 100))
+    member = draw(st.integers(0, 8))
+    evalue = 10 ** draw(st.floats(-20, 1))
+    return hit(f"d{member} a.{member % 3}.1.1", first, first + span - 1, evalue, start=start, length=400)
+
+
+@given(st.lists(any_hit(), max_size=25, unique_by=lambda hit: hit.evalue), st.sampled_from([1e-5, 0.01, 5]))
+def test_domains_share_no_residue_and_do_not_depend_on_the_order_of_the_hits(hits, evalue):
+    domains = choose_domains(hits, LABELS, Rule(evalue))
+    ends = [end for segment in sorted(s for domain in domains for s in domain.segments) for end in segment]
+    assert all(before < after for before, after in list(pairwise([0, *ends, 1001]))[::2])
+    assert all(domain.evalue <= evalue for domain in domains)
+    assert [d.segments for d in choose_domains(hits[::-1], LABELS, Rule(evalue))] == [d.segments for d in domains]
+
+
+@pytest.mark.parametrize(("sequence_evalue", "expected"), [(1e-9, True), (3.0, False)])
+def test_it_says_whether_sequence_alone_finds_the_domain(sequence_evalue, expected):
+    (domain,) = choose_domains([hit("x a.1.1.1", 1, 100, 1e-9, sequence_evalue=sequence_evalue)], LABELS, Rule())
+    assert domain.by_sequence is expected

@@ -1,0 +1,15 @@
+# Label the domains of a sheet of proteomes, and count each superfamily in each. See docs/annotate.md.
+# Downloads: ESM-2, about 130 MB, and SCOPe 2.08, 3 MB, unless you name another library
+# Cost: about half a core-hour for the library, and a core-hour for each million residues
+annotate:
+  sheet: proteomes.tsv        # the columns name and proteome: a path from the sheet's folder, a URL or an index
+  parts: 4                    # jobs for each proteome
+  # library: library.fa       # a path, a URL or an index, in place of SCOPe 2.08
+  # labels: labels.tsv        # the library's labels, in the columns id and label
+  # names: dir.des.scope.txt  # newer names of superfamilies than SCOP 1.67's
+  evalue: 0.01
+  format: tsv                 # or gff3
+  # esm2: facebook/esm2_t12_35M_UR50D   # or a folder with a copy of it
+  skip_invalid: false         # leave out records with stray characters
+  assume_protein: false       # read sequences that look like nucleotides
+threads: 8                    # cores for each job, if there are that many
