@@ -1,5 +1,6 @@
 # proteinreg run --configfile examples/network.yaml
 preset: demo
+benchmark: motifs
 own_methods:
   motifs: {network: "examples/network.py:Motifs", grid: {width: [5, 11]}}
 methods: [weight_decay, motifs, motifs+grad_penalty]

@@ -4,6 +4,6 @@ benchmark: ready
 data:
   source: results/demo/splits   # any folder of pos-train.TASK.fasta, neg-train..., pos-test... and neg-test...
   tasks: all
-  per_class: 25
+  tuning_tasks: 12
 extension: {engine: none}
 methods: [svm_spectrum]

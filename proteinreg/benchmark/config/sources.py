@@ -65,12 +65,9 @@ _DOWNLOADS = {
 TASK_LISTS = {name: DATA / "tasks" / f"{name}.txt" for name in ("superfamily_tasks_102", "fold_tasks_86")}
 _BUNDLED = TASK_LISTS | {
     "demo": DATA / "demo" / "domains.fa",
+    "demo-tasks": DATA / "demo" / "tasks.txt",
     "demo-names": DATA / "demo" / "names.txt",
     "demo-database": DATA / "demo" / "database.fa",
-    "starter": DATA / "starter" / "domains.fa",
-    "starter-tasks": DATA / "starter" / "tasks.txt",
-    "starter-names": DATA / "starter" / "names.txt",
-    "starter-database": DATA / "starter" / "database.fa",
 }
 # The depth in SCOP's hierarchy of what each rule holds out.
 TASK_RULES = {"families": 4, "superfamilies": 3}
