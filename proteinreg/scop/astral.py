@@ -13,29 +13,29 @@ _TASK = re.compile(r"[a-z](\.\d+){2,3}")
 
 
 def lineage(code: str, depth: int) -> str:
-    """The fold (depth 2), superfamily (3) or family (4) that a SCOP code lies in."""
+    """Give the fold (depth 2), superfamily (3) or family (4) that a SCOP code lies in."""
     return ".".join(code.split(".")[:depth])
 
 
 def scop_order(code: str) -> tuple[str, list[int]]:
-    """A key that sorts codes as SCOP does, with a.2 before a.10."""
+    """Give a key that sorts codes as SCOP does, with a.2 before a.10."""
     kind, *numbers = code.split(".")
     return kind, [int(number) for number in numbers]
 
 
 def is_task_code(name: str) -> bool:
-    """Whether `name` is the SCOP code of a family or a superfamily."""
+    """Say whether `name` is the SCOP code of a family or a superfamily."""
     return bool(_TASK.fullmatch(name))
 
 
 def as_domain(record: Record) -> Domain:
-    """A record with the SCOP family that its description starts with, if any."""
+    """Make a domain of a record. Its family is the SCOP code that starts the description, if there is one."""
     family = _FAMILY.match(record.description)
     return Domain(record.id, family.group() if family else "", record.sequence)
 
 
 def read_astral(path: Path) -> list[Domain]:
-    """The domains of a FASTA file whose headers give each one's family after its id."""
+    """Read the domains of a FASTA file whose headers give each one's family after its id."""
     domains = []
     for record in with_unique_ids(read_fasta(path), path):
         domains.append(as_domain(record))
@@ -48,7 +48,7 @@ def read_astral(path: Path) -> list[Domain]:
 
 
 def read_task_list(path: Path, *, any_names: bool = False) -> list[str]:
-    """SCOP codes of held-out families or superfamilies, one a line, or with `any_names` the user's own tasks."""
+    """Read the SCOP codes of held-out families or superfamilies or, with `any_names`, the user's own task names."""
     names: list[str] = []
     for number, line in enumerate(read_lines(path), 1):
         for name in line.partition("#")[0].split():
@@ -61,7 +61,7 @@ def read_task_list(path: Path, *, any_names: bool = False) -> list[str]:
 
 
 def read_names(path: Path) -> dict[str, str]:
-    """The name of each fold, superfamily and family in a `dir.des` file."""
+    """Read the name of each fold, superfamily and family from SCOP's `dir.des` file."""
     rows = (line.rstrip().split(maxsplit=4) for line in read_lines(path))
     names = {row[2]: row[4] for row in rows if len(row) == 5 and row[1] in ("cf", "sf", "fa")}
     if not names:

@@ -14,7 +14,9 @@ from proteinreg.sequences.alignment import Targets
 
 Search = Callable[[str], list[Domain]]
 
+# A close copy has this identity to a test sequence, or more. Training on it would leak the test set.
 CLOSE_COPY = 0.4
+# A near duplicate has this identity to a sequence that is already chosen, and so would add nothing.
 NEAR_DUPLICATE = 0.9
 _HITS_PER_TURN = 5
 
@@ -64,7 +66,10 @@ def extend(task: Task, search: Search | None, *, keep_close_copies: bool, max_le
 
 
 def _queries(positives: list[Domain]) -> Iterator[Domain]:
-    """Dissimilar positives, from each family in turn, in an order that tasks of one superfamily share."""
+    """Give the positives to search with, from each family in turn and without near duplicates.
+
+    The tasks of one superfamily get them in the same order, so they can share cached searches.
+    """
     families: dict[str, list[Domain]] = defaultdict(list)
     for domain in sorted(positives, key=lambda domain: digest(domain.sequence)):
         families[domain.family].append(domain)
@@ -77,7 +82,7 @@ def _queries(positives: list[Domain]) -> Iterator[Domain]:
 
 
 def _in_turns(sources: list[Iterator[Domain]]) -> Iterator[Domain]:
-    """A few hits from each query in turn, so that no one query's relatives fill the set."""
+    """Take a few hits from each query in turn, so that no one query's relatives fill the set."""
     while sources:
         for source in list(sources):
             for _ in range(_HITS_PER_TURN):
@@ -88,7 +93,7 @@ def _in_turns(sources: list[Iterator[Domain]]) -> Iterator[Domain]:
 
 
 class _Audit:
-    """Decides which homologs may join a task's training set."""
+    """An audit decides which homologs may join a task's training set."""
 
     def __init__(self, task: Task, keep_close_copies: bool, max_length: int) -> None:
         self.close_hits = 0
@@ -121,7 +126,7 @@ class _Audit:
         return [CloseCopy(domain.id, original, trained_on=True) for domain, original in originals if original]
 
     def _copied(self, sequence: str) -> str | None:
-        """The id of a test sequence that `sequence` is a close copy of."""
+        """Give the id of a test sequence that `sequence` is a close copy of, if there is one."""
         if sequence in self._test_ids:
             return self._test_ids[sequence]
         similar = self._test.similar_to(sequence, CLOSE_COPY)

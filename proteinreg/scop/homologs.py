@@ -20,10 +20,8 @@ from proteinreg.sequences.fasta import read_fasta
 _FORMAT = ("proteinreg search database", 1)
 _HITS_KEPT = 500
 _QUERY_COVERAGE = 0.5
-# jackhmmer keeps a database of this many residues in memory, as Swiss-Prot. It reads a larger one from disk.
+# jackhmmer keeps a database in memory up to this size, which holds Swiss-Prot. It reads a larger one from disk.
 _MOST_RESIDUES_LOADED = 300_000_000
-# Database residues a second for one query and one round, on a core; only for the estimate shown to the user.
-_RATES = {"psiblast": 1e8, "jackhmmer": 5e7}
 
 
 def build_database(source: Path, folder: Path, engine: str, sha256: str) -> None:
@@ -54,10 +52,10 @@ def build_database(source: Path, folder: Path, engine: str, sha256: str) -> None
 
 
 class HomologSearch:
-    """Searches each query once, across tasks, threads and runs.
+    """A search of one database, which runs each query only once across tasks, threads and runs.
 
     Args:
-        folder: What `build_database` wrote.
+        folder: The folder that `build_database` wrote.
         cache: Where results are kept.
         rounds: The most rounds of a search.
         evalue: Hits up to this E-value are included, and returned.
@@ -70,13 +68,8 @@ class HomologSearch:
         self._loading = threading.Lock()
         self._loaded: Any = None
 
-    @property
-    def seconds_per_query(self) -> float:
-        """A rough cost of one search on one core."""
-        return float(self._rounds * self.about["residues"] / _RATES[self.about["engine"]])
-
     def __call__(self, query: str) -> list[Domain]:
-        """The aligned segments of up to 500 hits that span half the query or more, spread over the whole ranking."""
+        """Give the aligned segments of the hits that span half the query, thinned evenly to 500 if there are more."""
         key = digest(query, self.about["engine"], self.about["sha256"], self._rounds, self._evalue)
         with self._locks[key]:
             if (entry := self._cache.get(key)) is None:
@@ -103,7 +96,7 @@ class HomologSearch:
 
     @contextmanager
     def _targets(self) -> Iterator[Any]:
-        """The database: loaded once for all threads or, if it is large, as a file for this thread alone."""
+        """Give the database from memory, where all threads share it, or as an open file if it is too large."""
         with easel.SequenceFile(self._folder / "db.fa", "fasta", digital=True, alphabet=hmmer.AMINO) as file:
             if self.about["residues"] > _MOST_RESIDUES_LOADED:
                 yield file

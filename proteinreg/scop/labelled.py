@@ -20,7 +20,7 @@ from proteinreg.sequences.fasta import read_fasta, with_unique_ids
 
 log = logging.getLogger(__name__)
 
-# All pairs are aligned, which takes about an hour at this size.
+# Every pair of sequences is aligned, which takes about an hour at this size.
 MOST_SEQUENCES = 20_000
 FOLDS = 4
 FEWEST_MEMBERS = 5
@@ -28,7 +28,7 @@ _ONLY_NEGATIVE = ("", "0", "0.0", "-1", "-1.0", "false", "no", "neg", "negative"
 
 
 def read_labelled(sequences: Path, labels: Path, max_length: int) -> tuple[list[Domain], dict[str, str]]:
-    """The sequences, each with its label as its family, and the group of each label if the table has that column."""
+    """Read the sequences, each with its label as its family, and each label's group if the table has that column."""
     records = with_unique_ids(islice(read_fasta(sequences), MOST_SEQUENCES + 1), sequences)
     if len(records) > MOST_SEQUENCES:
         raise InputError(
@@ -54,7 +54,7 @@ def read_labelled(sequences: Path, labels: Path, max_length: int) -> tuple[list[
 
 
 def similarity_clusters(domains: Sequence[Domain]) -> list[list[Domain]]:
-    """Chains of close copies, as the leak audit defines them."""
+    """Cluster the domains that are linked by chains of close copies, as the leak audit defines those."""
     earlier, linked = Targets(), DisjointSet(range(len(domains)))
     for index, domain in enumerate(domains):
         for other in earlier.similar_to(domain.sequence, CLOSE_COPY):

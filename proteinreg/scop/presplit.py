@@ -27,7 +27,7 @@ _SCOP_ID = re.compile(r"[deg]\d[a-z0-9]{3}[\w.]\w\w?")
 
 
 def is_presplit(path: Path) -> bool:
-    """Whether `path` is a folder or an archive, rather than one file of sequences."""
+    """Say whether `path` is a folder or an archive, rather than one file of sequences."""
     try:
         return path.is_dir() or (path.is_file() and (zipfile.is_zipfile(path) or tarfile.is_tarfile(path)))
     except (EOFError, zlib.error):
@@ -35,7 +35,7 @@ def is_presplit(path: Path) -> bool:
 
 
 def read_presplit(path: Path) -> dict[str, Split]:
-    """Each task's split, by its name."""
+    """Read the split of each task in a folder or an archive, by the task's name."""
     found: dict[str, dict[str, list[Domain]]] = defaultdict(dict)
     shared: dict[Domain, Domain] = {}
     with scratch_folder() as scratch:
@@ -69,7 +69,7 @@ def read_presplit(path: Path) -> dict[str, Split]:
 
 
 def write_presplit(tasks: Sequence[Task], folder: Path) -> None:
-    """Each task's four files as methods see them, its test sequences without labels, and a table of the roles."""
+    """Write each task's four files as methods see them, its test sequences without labels, and a table of the roles."""
     for task in tasks:
         parts = task.train_positives, task.train_negatives, task.test_positives, task.test_negatives
         for part, domains in zip(_PARTS, parts, strict=True):
@@ -80,7 +80,7 @@ def write_presplit(tasks: Sequence[Task], folder: Path) -> None:
 
 
 def _as_split(parts: dict[str, list[Domain]]) -> Split:
-    """The published archive adds database homologs to SCOP's own training positives. They are kept apart."""
+    """Part SCOP's own training positives from the database homologs that the published archive mixes with them."""
     own, homologs = [], []
     for domain in parts["pos-train"]:
         if _is_scop_domain(domain):

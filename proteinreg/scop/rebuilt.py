@@ -19,7 +19,7 @@ _RANGE = re.compile(r"(-?\d+)[A-Z]?-(-?\d+)")
 _LENGTH_TOLERANCE = 0.15
 
 
-class Entry(NamedTuple):
+class Classified(NamedTuple):
     """A domain in SCOP's classification. Its `region` is like A:, A:4-130,A:241-273, or 2-79 if there is no chain."""
 
     region: str
@@ -27,22 +27,22 @@ class Entry(NamedTuple):
 
 
 def read_member(archive: Path, name: str) -> str:
-    """The text of one of SCOP's files in a zip archive."""
+    """Read the text of one of SCOP's files from a zip archive."""
     with zipfile.ZipFile(archive) as zipped:
         return zipped.read(name).decode("latin-1")
 
 
-def parse_classification(text: str) -> dict[str, Entry]:
-    """The entries of a `dir.cla` file, by domain id."""
+def parse_classification(text: str) -> dict[str, Classified]:
+    """Parse SCOP's `dir.cla` file into its entries, by domain id."""
     rows = (line.split("\t") for line in text.splitlines() if line and not line.startswith("#"))
     # A region with a comma may be quoted.
-    return {row[0]: Entry(row[2].strip('"'), row[3]) for row in rows}
+    return {row[0]: Classified(row[2].strip('"'), row[3]) for row in rows}
 
 
-def join(classification: Mapping[str, Entry], records: Iterable[Record]) -> tuple[list[Domain], Counter[str]]:
-    """Each classified domain with the first of `records` that is the same stretch of the same chain.
+def join(classification: Mapping[str, Classified], records: Iterable[Record]) -> tuple[list[Domain], Counter[str]]:
+    """Give each classified domain the sequence of the first record that is the same stretch of the same chain.
 
-    Also counts the records that were left out, by the reason.
+    The second result counts the records that were left out, for each reason.
     """
     domains: dict[str, Domain] = {}
     left_out: Counter[str] = Counter()
@@ -63,7 +63,7 @@ def join(classification: Mapping[str, Entry], records: Iterable[Record]) -> tupl
     return sorted(domains.values(), key=lambda domain: (scop_order(domain.family), domain.id)), left_out
 
 
-def _classified_id(astral_id: str, classification: Mapping[str, Entry]) -> str | None:
+def _classified_id(astral_id: str, classification: Mapping[str, Classified]) -> str | None:
     # ASTRAL writes g for d where it joins the chains of a domain.
     name = "d" + astral_id[1:]
     if name in classification:
@@ -73,8 +73,8 @@ def _classified_id(astral_id: str, classification: Mapping[str, Entry]) -> str |
     return chainless if name[5:6] == "a" and chainless in classification else None
 
 
-def _disagreement(name: str, entry: Entry, record: Record) -> str | None:
-    """Why the record is not the domain that SCOP 1.67 had under that id. Families are renumbered, and may differ."""
+def _disagreement(name: str, entry: Classified, record: Record) -> str | None:
+    """Say why a record is not SCOP 1.67's domain of that id, if it is not. Later releases may renumber its family."""
     if header := _HEADER.match(record.description):
         region = header["region"]
         if name[5] == "_":

@@ -17,17 +17,18 @@ _LONGEST_NAME = 60
 
 
 class Split(NamedTuple):
-    """All that a task may train on, and all that it is tested on."""
+    """A split holds every domain that a task may train on, and every one that it is tested on."""
 
     train_positives: list[Domain]
     train_negatives: list[Domain]
     test_positives: list[Domain]
     test_negatives: list[Domain]
-    homologs: Sequence[Domain] = ()  # of the training positives, from a database, as a pre-split archive supplies them
+    # A pre-split archive may supply database homologs of the training positives.
+    homologs: Sequence[Domain] = ()
 
 
 def find_tasks(domains: Sequence[Domain], depth: int) -> list[str]:
-    """Families (depth 4) or superfamilies (3) of 10 or more, with 10 or more others one level up."""
+    """List the families (depth 4) or superfamilies (3) that have 10 domains, and 10 relatives one level up."""
     sizes = Counter(lineage(domain.family, level) for domain in domains for level in (depth - 1, depth))
     held_out = {lineage(domain.family, depth) for domain in domains}
     return sorted(
@@ -47,7 +48,7 @@ def split_domains(
     seed: int,
     only: Sequence[str] | None = None,
 ) -> dict[str, Split]:
-    """The split of each task in `names`, or of those in `only`. All of `names` decide where negatives come from."""
+    """Split the domains for each task in `names`, or in `only`. All of `names` decide where negatives come from."""
     families: dict[str, list[Domain]] = defaultdict(list)
     for domain in sorted(domains):
         families[domain.family].append(domain)
@@ -84,7 +85,7 @@ def _split(name: str, families: dict[str, list[Domain]], superfamilies: set[str]
 
 
 def draw_task(name: str, role: Role, split: Split, *, per_class: int, max_length: int, seed: int, title: str) -> Task:
-    """Truncate, take out whatever the test set also holds, and draw up to `per_class` of each class."""
+    """Cut the sequences to length, and draw up to `per_class` of each class from those that the test set lacks."""
     rng = np.random.default_rng(seed_from("draw", name, seed))
 
     def truncated(domains: Sequence[Domain]) -> list[Domain]:
@@ -102,8 +103,7 @@ def draw_task(name: str, role: Role, split: Split, *, per_class: int, max_length
         raise InputError(
             f"Task {name} has {len(positives)} positives and {len(negatives)} negatives to train on, and "
             f"{len(test_negatives)} negatives to test on. It needs 1, {per_class} (data.per_class) and 1. In SCOP, "
-            "with data.negatives: family, negatives come only from the other tasks' superfamilies. To run a few "
-            "tasks, keep the whole list in data.tasks and name them in data.only."
+            "with data.negatives: family, negatives come only from the other tasks' superfamilies."
         )
     removed = len(split.train_positives) + len(split.train_negatives) - len(positives) - len(negatives)
     positives, negatives = shuffled(positives, rng)[:per_class], shuffled(negatives, rng)[:per_class]
@@ -112,7 +112,7 @@ def draw_task(name: str, role: Role, split: Split, *, per_class: int, max_length
 
 
 def task_names_for(labels: Sequence[str], keep: str = "") -> dict[str, str]:
-    """The user's words as parts of file names. Only letters, digits, `_`, `-` and what is in `keep` stay."""
+    """Turn the user's labels into names that are safe in files: letters, digits, `_`, `-` and what is in `keep`."""
     taken: dict[str, str] = {}
     names = {}
     for label in labels:
@@ -124,5 +124,4 @@ def task_names_for(labels: Sequence[str], keep: str = "") -> dict[str, str]:
 
 
 def shuffled(domains: Sequence[Domain], rng: np.random.Generator) -> list[Domain]:
-    """A copy in random order."""
     return [domains[i] for i in rng.permutation(len(domains))]

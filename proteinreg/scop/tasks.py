@@ -1,4 +1,4 @@
-"""A task: a training set, an evaluation set and a role."""
+"""The protein benchmark's tasks, and the file that stores them."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -20,12 +20,12 @@ class Domain(NamedTuple):
     """A protein domain, or a stretch of a database's protein."""
 
     id: str
-    family: str  # SCOP's class.fold.superfamily.family; empty where it is not known
+    family: str  # This is SCOP's code, such as a.1.1.2, or the user's label. It is empty if it is not known.
     sequence: str
 
 
 class CloseCopy(NamedTuple):
-    """A sequence that is much like one of a task's test sequences."""
+    """A sequence with 40% identity or more to one of a task's test sequences."""
 
     id: str
     test_id: str
@@ -34,7 +34,7 @@ class CloseCopy(NamedTuple):
 
 @dataclass(frozen=True)
 class Task:
-    """One held-out family. Its own domains come first among the training positives, and then homologs."""
+    """A task tests on one held-out family. Its training positives are labelled domains, and then added homologs."""
 
     name: str
     role: Role
@@ -43,13 +43,13 @@ class Task:
     test_positives: list[Domain]
     test_negatives: list[Domain]
     title: str = ""
-    counts: dict[str, int] = field(default_factory=dict)  # what extension and the leak audit found
+    counts: dict[str, int] = field(default_factory=dict)  # The extension and the leak audit fill these.
     close_copies: list[CloseCopy] = field(default_factory=list)
-    family_names: Mapping[str, str] = field(default_factory=dict, repr=False)  # by SCOP code
+    family_names: Mapping[str, str] = field(default_factory=dict, repr=False)  # Its keys are SCOP codes.
 
     @property
     def shortfall(self) -> int:
-        """How many more positives it takes to match the negatives."""
+        """This many more training positives would match the number of negatives."""
         return len(self.train_negatives) - len(self.train_positives)
 
     @property
@@ -59,47 +59,43 @@ class Task:
 
     @property
     def test_domains(self) -> list[Domain]:
-        """The positives, then the negatives."""
+        """The positives come before the negatives, here and in each list of sequences or labels."""
         return self.test_positives + self.test_negatives
 
     @property
     def train_sequences(self) -> list[str]:
-        """The positives, then the negatives."""
         return [domain.sequence for domain in self.train_positives + self.train_negatives]
 
     @property
     def test_sequences(self) -> list[str]:
-        """In the order of `test_domains`."""
         return [domain.sequence for domain in self.test_domains]
 
     @property
     def train_labels(self) -> np.ndarray:
-        """1 or 0 for each of `train_sequences`."""
         return np.repeat([1, 0], [len(self.train_positives), len(self.train_negatives)])
 
     @property
     def test_labels(self) -> np.ndarray:
-        """1 or 0 for each of `test_sequences`."""
         return np.repeat([1, 0], [len(self.test_positives), len(self.test_negatives)])
 
     @property
     def test_table(self) -> dict[str, Any]:
-        """The columns that a task's predictions start with."""
+        """A task's table of predictions starts with these columns."""
         ids, families, _ = zip(*self.test_domains, strict=True)
         return {"id": ids, "family": families, "label": self.test_labels}
 
     def metrics(self, scores: np.ndarray) -> dict[str, float]:
-        """The first is the one to tune on."""
+        """Measure how well the scores rank the test set. Tuning uses the first of the metrics."""
         return ranking_metrics(self.test_labels, scores)
 
     @cached_property
     def fingerprint(self) -> str:
-        """Changes with anything that a method can see."""
+        """This digest changes with anything that a method can see."""
         return digest(self.name, self.train_sequences, len(self.train_positives), self.test_sequences)
 
 
 def write_tasks(path: Path, tasks: Sequence[Task], provenance: dict[str, Any]) -> None:
-    """Store each domain once: tasks share most of their negatives."""
+    """Write the tasks to one file. Each domain is stored once, since tasks share most of their negatives."""
     index: dict[Domain, int] = {}
     entries = []
     names: dict[str, str] = {}
@@ -114,7 +110,7 @@ def write_tasks(path: Path, tasks: Sequence[Task], provenance: dict[str, Any]) -
 
 
 def read_tasks(*paths: Path) -> list[Task]:
-    """The tasks of all the files, in order."""
+    """Read the tasks of all the files, in order."""
     tasks = []
     for path in paths:
         document = read_task_file(path)
