@@ -9,13 +9,17 @@ TOOLS := $(VENV)/.tools-installed
 QUICK_TESTS := tests/regularizers tests/training tests/networks/test_encoding.py tests/networks/test_protein_cnn.py \
 	tests/test_metrics.py tests/sequences/test_fasta.py tests/files/test_formats.py tests/files/test_tables.py
 
-.PHONY: demo test test-quick lint bench gpu-check
+.PHONY: demo test test-quick test-deployment lint bench gpu-check
 
 demo: $(READY)
 	@$(VENV)/bin/proteinreg run --preset demo --cores $(CORES)
 
 test: $(TOOLS)
-	$(VENV)/bin/pytest -n 3 --dist loadfile --no-loadscope-reorder
+	$(VENV)/bin/pytest -n 3 --dist loadfile --no-loadscope-reorder --ignore tests/deployment
+
+# Installs the wheel and the oldest admitted libraries, and runs on a one-node SLURM.
+test-deployment: $(TOOLS)
+	$(VENV)/bin/pytest -n 2 --dist loadfile tests/deployment
 
 test-quick: $(TOOLS)
 	$(VENV)/bin/pytest $(QUICK_TESTS)

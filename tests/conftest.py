@@ -13,7 +13,7 @@ from threadpoolctl import threadpool_limits
 
 from proteinreg.search import index
 
-SLOW_FILES = {"test_benchmarks", "test_docs", "test_install", "test_lower_bounds"}
+SLOW_FILES = {"test_benchmarks", "test_docs"}
 
 settings.register_profile(
     "quick", derandomize=True, deadline=None, max_examples=25, database=None, suppress_health_check=list(HealthCheck)

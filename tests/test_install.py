@@ -1,26 +1,18 @@
-"""The package as others get it: a wheel or a git URL, used outside the checkout."""
+"""The files that say how to install the package agree with each other. deployment/ installs it."""
 
-import os
 import re
 import subprocess
 import sys
-import sysconfig
 import tomllib
-import zipfile
 
 import pytest
 import yaml
 from packaging.requirements import Requirement
-from support import CHECKOUT, INPUTS, assert_clear_error
+from packaging.specifiers import SpecifierSet
+from support import CHECKOUT, assert_clear_error, snakemake
 
 PROJECT = tomllib.loads((CHECKOUT / "pyproject.toml").read_text())["project"]
 NEEDED = {found.name: found for found in map(Requirement, PROJECT["dependencies"])}
-
-
-def wheel(source, folder):
-    options = ["--quiet", "--no-deps", "--no-build-isolation", "--no-index", "--wheel-dir", folder]
-    subprocess.run([sys.executable, "-m", "pip", "wheel", *options, source], check=True)
-    return next(folder.glob("*.whl"))
 
 
 @pytest.mark.parametrize(("name", "torch"), [("cpu", "pytorch-cpu"), ("cuda", "pytorch-gpu"), ("blast", "pytorch-cpu")])
@@ -36,44 +28,13 @@ def test_pinned_versions_agree_with_the_project():
     assert all(version in NEEDED[name].specifier for name, version in pins.items())
 
 
-@pytest.mark.skipif(not (CHECKOUT / ".git").exists(), reason="needs a git checkout")
-def test_a_git_url_gives_the_workflow_and_its_data(tmp_path):
-    names = zipfile.ZipFile(wheel(f"git+{CHECKOUT.as_uri()}", tmp_path)).namelist()
-    for name in ("workflow/Snakefile", "workflow/presets/demo.yaml", "data/background.fa.gz", "config.yaml"):
-        assert f"proteinreg/_bundled/{name}" in names
-
-
-def test_a_wheel_runs_the_demo_trains_and_scans_though_its_folder_is_read_only(tmp_path):
-    """The new environment borrows this one's libraries, but does not see the checkout."""
-    venv, work = tmp_path / "venv", tmp_path / "work"
-    subprocess.run([sys.executable, "-m", "venv", "--without-pip", venv], check=True)
-    packages = next(venv.glob("lib/*/site-packages"))
-    install = [sys.executable, "-m", "pip", "--python", venv / "bin/python", "install", "--no-deps", "--no-compile"]
-    subprocess.run([*install, "--quiet", wheel(CHECKOUT, tmp_path)], check=True)
-    (packages / "libraries.pth").write_text(sysconfig.get_path("purelib"))
-    # Root ignores permissions, but cannot make a folder where a file lies.
-    for package in packages.glob("proteinreg/**/__init__.py"):
-        (package.parent / "__pycache__").touch()
-    work.mkdir()
-
-    def call(*arguments):
-        environment = {key: value for key, value in os.environ.items() if key not in ("PYTHONPATH", "NUMBA_CACHE_DIR")}
-        environment["XDG_CACHE_HOME"] = str(tmp_path / "cache")
-        return subprocess.check_output([venv / "bin/proteinreg", *arguments], cwd=work, env=environment, text=True)
-
-    smaller = "methods=[none]", "augment=false", "training={epochs: 2}", "extension={engine: none}"
-    assert "none" in call("run", "--preset", "demo", "--cores", "1", "--config", *smaller)
-    assert list((tmp_path / "cache/numba").rglob("*forward*.nbi"))
-    call("train", packages / "proteinreg/_bundled/data/example/globins.fa", "-o", "model", "--features", "onehot")
-    assert "\nmodel\tP02185\t" in call("scan", "model", "--targets", INPUTS / "clean.fa")
-    call("init")
-    assert (work / "config.yaml").read_text() == (CHECKOUT / "config.yaml").read_text()
-
-
-def test_python_versions_are_those_with_wheels_everywhere():
-    """pyopal has none for 3.14."""
-    assert PROJECT["requires-python"] == ">=3.11,<3.14"
-    assert "(3, 11) <= sys.version_info < (3, 14)" in (CHECKOUT / "Makefile").read_text()
+@pytest.mark.parametrize("minor", range(9, 17))
+def test_make_accepts_just_the_python_versions_that_the_package_does(minor, monkeypatch):
+    (check,) = re.findall(r"\$\(PYTHON\) -c '(.*)'", (CHECKOUT / "Makefile").read_text())
+    with monkeypatch.context() as patch, pytest.raises(SystemExit) as ended:
+        patch.setattr(sys, "version_info", (3, minor, 0, "final", 0))
+        exec(check, {})
+    assert (ended.value.code == 0) == (f"3.{minor}.0" in SpecifierSet(PROJECT["requires-python"]))
 
 
 def test_windows_is_refused_in_words():
@@ -95,9 +56,8 @@ def test_the_workflow_catalog_finds_what_it_looks_for():
     assert [link for link in links if (CHECKOUT / "config" / link).exists()] == links != []
 
 
-def test_a_login_node_tells_conda_that_gpu_jobs_will_have_cuda(tmp_path):
+def test_a_login_node_tells_conda_that_gpu_jobs_will_have_cuda(tmp_path, monkeypatch):
     snakefile = f'include: "{CHECKOUT}/workflow/Snakefile"\nprint("override", os.environ.get("CONDA_OVERRIDE_CUDA"))\n'
     (tmp_path / "Snakefile").write_text(snakefile)
-    command = [sys.executable, "-m", "snakemake", "--list-rules", "--config", "preset=demo", "device=cuda"]
-    environment = {name: value for name, value in os.environ.items() if name != "CONDA_OVERRIDE_CUDA"}
-    assert "override 12." in subprocess.check_output(command, cwd=tmp_path, env=environment, text=True)
+    monkeypatch.delenv("CONDA_OVERRIDE_CUDA", raising=False)
+    assert "override 12." in snakemake("--list-rules", "--config", "preset=demo", "device=cuda", cwd=tmp_path).stdout

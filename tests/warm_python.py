@@ -1,8 +1,8 @@
 """Starting Python programs as forks of one interpreter that has already imported the large libraries.
 
 A workflow on toy data spends nearly all of its time importing Snakemake, torch and pandas, once for each job. Here
-the command, Snakemake and each job are still processes of their own, with their own exit status. The shared run of
-test_protein_workflow.py, and the tests in deployment/, start them in the ordinary way.
+the command, Snakemake and each job are still processes of their own, with their own exit status. The tests in
+deployment/, and one in test_protein_workflow.py, start them in the ordinary way.
 """
 
 import atexit

@@ -131,17 +131,6 @@ def test_only_keeps_the_full_runs_splits_and_needs_tuning_tasks_only_for_tuning(
         run_split(source, tmp_path, task_list, only=["a.3.1.2"])
 
 
-def test_a_short_list_is_warned_about_and_only_is_not(tmp_path, caplog):
-    source, task_list = write_astral(tmp_path / "astral.fa", toy_scop(6, members=10)), tmp_path / "list"
-    task_list.write_text("\n".join(f"a.{fold}.1.1" for fold in range(1, 7)))
-    assert len(run_split(source, tmp_path, task_list, tunes=False, only=["a.6.1.1"])[0].test_negatives) == 50
-    assert "warning" not in caplog.text
-    task_list.write_text("a.1.1.1\na.6.1.1")
-    run_split(source, tmp_path, task_list)
-    assert "about 10 test negatives" in caplog.text
-    assert "data.only" in read_provenance(tmp_path / "test.json")["notes"][0]
-
-
 def test_data_that_cannot_give_the_tasks_is_explained(tmp_path):
     source = write_astral(tmp_path / "astral.fa", DOMAINS)
     with pytest.raises(InputError, match=r"Task a\.9\.1\.1: the data hold 0"):

@@ -10,7 +10,7 @@ from xml.etree import ElementTree
 import pandas as pd
 import pytest
 import yaml
-from support import CHECKOUT, assert_clear_error, needs, proteinreg
+from support import CHECKOUT, assert_clear_error, invoked, needs, proteinreg
 
 from proteinreg.benchmark.config.inheritance import merged
 from proteinreg.benchmark.config.loading import load_config, read_yaml
@@ -18,13 +18,12 @@ from proteinreg.io.files import read_table
 
 pytestmark = needs("blastp")
 METHODS = ["regularizer", "network", "scorer", "command", "finished_scores"]
-TASKS = (CHECKOUT / "data/starter/tasks.txt").read_text().split()
+TASKS = ["a.39.1.8", "g.14.1.2", "g.39.1.3"]
 SMALLER = {
-    "data": {"only": [TASKS[0], TASKS[-3], TASKS[-1]]},
+    "benchmark": "demo",
+    "data": {"only": TASKS},
     "extension": {"engine": "none"},
     "training": {"epochs": 2},
-    "augment": False,
-    "augment_by_method": {"weight_decay": False},
 }
 
 
@@ -100,12 +99,12 @@ def test_labelled_data_and_ready_splits_run_and_two_folders_are_compared(folder)
 def test_compare_pairs_the_tasks_of_two_folders_and_refuses_other_splits(folder, tmp_path):
     ours, theirs = folder / "results/demo", shutil.copytree(folder / "results/demo", tmp_path / "theirs")
     scores = read_table(theirs / "scores.tsv")
-    scores["auroc50"] -= scores.task.map({TASKS[-3]: 0.1, TASKS[-1]: 0.3})
+    scores["auroc50"] -= scores.task.map({TASKS[1]: 0.1, TASKS[-1]: 0.3})
     scores[::-1].to_csv(theirs / "scores.tsv", sep="\t", index=False)
-    tests = pd.read_csv(StringIO(proteinreg("compare", ours, theirs).stdout), sep="\t")
+    tests = pd.read_csv(StringIO(invoked("compare", ours, theirs)), sep="\t")
     assert (tests.method == tests.baseline).all()
     assert tests[["difference", "t", "wins"]].to_numpy().ravel() == pytest.approx([0.2, 2, 2] * scores.method.nunique())
     task_file = theirs / "tasks/test.json"
     task_file.write_text(re.sub(r'[A-Z]{30}"', 'W"', task_file.read_text(), count=1))
-    assert_clear_error(proteinreg("compare", ours, theirs), 2, "splits differ", TASKS[-3])
+    assert_clear_error(proteinreg("compare", ours, theirs), 2, "splits differ", TASKS[1])
     assert_clear_error(proteinreg("compare", ours, tmp_path), 2, "not the folder of a finished benchmark")

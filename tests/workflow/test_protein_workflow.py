@@ -1,9 +1,7 @@
 """The workflow as users run it, on a toy SCOP in a folder with a space in its name."""
 
 import json
-import os
 import shutil
-import signal
 import subprocess
 import sys
 import time
@@ -12,11 +10,14 @@ import numpy as np
 import pandas as pd
 import pytest
 import torch
+import warm_python
 import yaml
 from loopback import serving
-from support import CHECKOUT, assert_clear_error, proteinreg, write_astral, write_fasta
+from support import CHECKOUT, assert_clear_error, proteinreg, snakemake, write_astral, write_fasta
 from toy_benchmark import CONFIG, DOMAINS, TASKS, configure, prepare, run, scores
 
+from proteinreg.benchmark.config.loading import load_config
+from proteinreg.benchmark.evaluation.paper import paper_scores
 from proteinreg.detector import Model, scan
 from proteinreg.io.files import read_table
 from proteinreg.metrics import ranking_metrics
@@ -67,6 +68,19 @@ def test_every_run_has_its_row_and_its_predictions(finished):
     assert json.loads(row.settings) == chosen["sn_proj"]["augmented"]
 
 
+def test_every_row_of_the_papers_table_and_two_rivals_are_tuned_tested_and_compared(tmp_path):
+    rows = load_config({}).methods
+    assert set(rows) == set(paper_scores("scop167").method)
+    methods, tiny = [*rows, "svm_sw", "hmmsearch"], {"epochs": 2, "channels": 8}
+    run(prepare(tmp_path, methods=methods, training=tiny, grids=None, seeds_by_method=None, settings=None))
+    table = scores(tmp_path)
+    assert set(table.query("role == 'tune'").method) >= set(methods) - {"none"}
+    tested = table.query("role == 'test'")
+    assert tested.groupby("method").size().to_dict() == {method: 4 if method in rows else 2 for method in methods}
+    assert not tested.diverged.any()
+    assert set(read_table(tmp_path / "results/toy/ttests.tsv").method) >= set(methods) - {"none", "weight_decay"}
+
+
 def test_tasks_are_balanced_by_real_hits_and_never_train_on_their_test_sequences(finished):
     for task in read_tasks(*(finished[0] / f"results/toy/tasks/{role}.json" for role in ("tune", "test"))):
         assert (len(task.train_positives), len(task.train_negatives), task.counts["hits_added"]) == (15, 15, 3)
@@ -105,7 +119,7 @@ def test_a_new_revision_of_the_results_reruns_the_rules(copy):
         "revision.RESULTS_REVISION += 1\n"
         f"include: {str(CHECKOUT / 'workflow/Snakefile')!r}\n"
     )
-    summary = subprocess.check_output([sys.executable, "-m", "snakemake", "--summary", "all"], cwd=copy, text=True)
+    summary = snakemake("--summary", "all", cwd=copy).stdout
     pending = {line.split("\t")[0] for line in summary.splitlines() if line.endswith("update pending")}
     assert {f"results/toy/runs/{method}.test.json" for method in CONFIG["methods"]} < pending
     assert {"results/toy/runs/sn_proj.tune.json", "results/toy/ttests.tsv"} < pending
@@ -170,6 +184,7 @@ def test_a_new_grid_point_trains_only_its_own_runs_and_a_damaged_run_is_redone(c
 
 
 def test_a_diverged_run_is_counted_and_shown(copy):
+    shutil.rmtree(copy / "results/toy")
     wild = {"weight_decay": 3e38, "optimizer": "sgd"}
     configure(copy, methods=["weight_decay"], augment=False, settings={"weight_decay": {"plain": wild}})
     assert "diverged" in run(copy).stdout
@@ -179,7 +194,6 @@ def test_a_diverged_run_is_counted_and_shown(copy):
 
 
 def test_runs_that_are_killed_at_any_stage_resume_to_the_same_scores(finished, tmp_path):
-    command = [sys.executable, "-m", "proteinreg", "run", "--cores", "2"]
     prepare(tmp_path)
     for sign in (
         "cache/searches/*/*.npz",
@@ -187,11 +201,11 @@ def test_runs_that_are_killed_at_any_stage_resume_to_the_same_scores(finished, t
         "results/toy/runs/*.test.json",
         "results/toy/logs/report.log",
     ):
-        process = subprocess.Popen(command, cwd=tmp_path, start_new_session=True, stderr=subprocess.DEVNULL)
+        process = warm_python.Process(["-m", "proteinreg", "run", "--cores", 2], cwd=tmp_path)
         while not any(tmp_path.glob(sign)):
-            assert process.poll() is None
+            assert process.is_running()
             time.sleep(0.01)
-        os.killpg(process.pid, signal.SIGKILL)
+        process.kill()
         process.wait()
         run(tmp_path, "--unlock")
     before = cached_runs(tmp_path)
@@ -213,13 +227,13 @@ def test_kept_models_are_the_benchmarks_networks_and_need_no_new_training(copy):
     assert next(scan(path, copy / "astral.fa")).target.startswith("d3_")
 
 
-def test_another_workflow_imports_ours_as_a_module(tmp_path):
+def test_another_workflow_imports_ours_as_a_module_and_new_interpreters_give_the_same_scores(finished, tmp_path):
     prepare(tmp_path, benchmark="not ours")
     (tmp_path / "Snakefile").write_text(
         "from proteinreg.bundled import WORKFLOW\n"
         "module homology:\n"
         "    snakefile: str(WORKFLOW / 'Snakefile')\n"
-        f"    config: {CONFIG | {'methods': ['svm_spectrum'], 'extension': {'engine': 'none'}}}\n"
+        f"    config: {CONFIG | {'methods': ['svm_spectrum']}}\n"
         "use rule * from homology as homology_*\n"
         "rule mine:\n"
         "    input: rules.homology_compare.output.summary\n"
@@ -228,6 +242,8 @@ def test_another_workflow_imports_ours_as_a_module(tmp_path):
     )
     subprocess.run([sys.executable, "-m", "snakemake", "--cores", "2", "mine"], cwd=tmp_path, check=True)
     assert read_table(tmp_path / "mine.tsv").method.tolist() == ["svm_spectrum"]
+    expected = scores(finished[0]).query("method == 'svm_spectrum'")
+    pd.testing.assert_frame_equal(scores(tmp_path), expected.reset_index(drop=True))
 
 
 def test_sources_are_fetched_and_a_failure_says_what_to_do(tmp_path):
@@ -262,15 +278,20 @@ def test_a_bad_config_stops_before_any_job(tmp_path):
 
 
 @pytest.mark.skipif(torch.cuda.is_available(), reason="needs a machine without CUDA")
-def test_asking_for_cuda_without_it_is_a_clear_error(copy):
-    configure(copy, device="cuda", methods=["none"])
-    assert_clear_error(proteinreg("run", cwd=copy), 1, "device is cuda", "device to cpu")
+def test_asking_for_cuda_without_it_is_a_clear_error(tmp_path):
+    prepare(tmp_path, device="cuda", methods=["none"], extension={"engine": "none"})
+    assert_clear_error(proteinreg("run", cwd=tmp_path), 1, "device is cuda", "device to cpu")
 
 
-def test_the_checkouts_snakefile_lints_and_plans_the_papers_benchmark(tmp_path):
-    for arguments in (["--lint"], ["--dry-run"]):
-        command = [sys.executable, "-m", "snakemake", "--snakefile", CHECKOUT / "Snakefile", *arguments]
-        result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=False)
-        assert result.returncode == 0, result.stderr
-    assert "uniref50.fasta.gz, about 12 GB" in result.stderr
-    assert "core-hours" in result.stderr
+def test_the_checkouts_snakefile_lints_and_plans_the_shipped_config_even_without_one(tmp_path):
+    def planning(*arguments):
+        return snakemake("--snakefile", CHECKOUT / "Snakefile", *arguments, cwd=tmp_path)
+
+    planning("--lint")
+    without = planning("--dry-run", "--quiet", "rules")
+    shutil.copy(CHECKOUT / "config.yaml", tmp_path)
+    shipped = planning("--dry-run", "--quiet", "rules")
+    assert shipped.stderr == without.stderr
+    assert sorted(shipped.stdout.splitlines()) == sorted(without.stdout.splitlines())
+    assert "uniprot_sprot.fasta.gz" in shipped.stderr
+    assert "core-hours" in shipped.stderr

@@ -4,12 +4,14 @@ import re
 
 import pandas as pd
 import pytest
+import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 from support import CHECKOUT, proteinreg
 from toy_benchmark import CONFIG, prepare, run, scores
 
 from proteinreg.benchmark.shards import numbered_shards, shard_count, share_of
+from proteinreg.bundled import WORKFLOW
 
 
 def planned_jobs(folder, *arguments):
@@ -67,3 +69,12 @@ def test_a_database_given_by_path_is_sized_by_its_file(tmp_path):
         stream.truncate(20_000_000_000)
     plan = run(tmp_path, "--dry-run", "--until", "extend").stdout
     assert "mem_mb=21000" in plan
+
+
+@pytest.mark.parametrize(("profile", "gpus"), [("slurm", 0), ("local-gpu", 1)])
+def test_only_gpu_profiles_give_training_a_gpu(profile, gpus, tmp_path):
+    assert "default-resources" not in yaml.safe_load((WORKFLOW / "profiles" / profile / "config.yaml").read_text())
+    planned = run(
+        prepare(tmp_path, methods=["sn_proj"], device="auto"), "--profile", profile, "--dry-run", "--executor", "dryrun"
+    ).stdout
+    assert planned.count(f"gpu={gpus}") == 2

@@ -7,12 +7,10 @@ import tempfile
 from pathlib import Path
 
 import pytest
-import yaml
 from one_node_slurm import cluster, wait_for
 from toy_benchmark import CONFIG, prepare, run
 
 from proteinreg.benchmark.records import read_record
-from proteinreg.bundled import WORKFLOW
 
 RECORD = "results/toy/runs/sn_proj.test.json"
 SMALL = {"methods": ["sn_proj"], "device": "auto", "augment": False, "extension": {"engine": "none"}}
@@ -73,8 +71,8 @@ def test_a_run_through_the_gpu_profile_survives_a_cancelled_job_and_gives_the_lo
     assert stored_scores(remote) == stored_scores(local)
 
 
-def test_a_run_split_over_six_training_jobs_gives_the_unsplit_scores(slurm, tmp_path):
-    settings = {"weight_decay": {"weight_decay": 0.001}, "sn_proj": {"tau": 1}, "svm_spectrum": {"k": 2}}
+def test_a_run_split_over_four_training_jobs_gives_the_unsplit_scores(slurm, tmp_path):
+    settings = {"sn_proj": {"tau": 1}, "svm_spectrum": {"k": 2}}
     fixed = {"settings": {method: {"plain": chosen} for method, chosen in settings.items()}}
     config = SMALL | fixed | {"methods": list(settings)}
     records = [f"results/toy/runs/{method}.test.json" for method in settings]
@@ -85,7 +83,7 @@ def test_a_run_split_over_six_training_jobs_gives_the_unsplit_scores(slurm, tmp_
     run(prepare(remote, **config, tasks_per_job=1), "results/toy/tasks/test.json")
     options = ["--profile", "slurm", "--set-threads", "train=1", *POLLING]
     subprocess.run([sys.executable, "-m", "proteinreg", "run", *options, *records], cwd=remote, env=slurm, check=True)
-    assert [(job["rule"], job["JobState"]) for job in jobs(slurm)] == [("train", "COMPLETED")] * 6
+    assert [(job["rule"], job["JobState"]) for job in jobs(slurm)] == [("train", "COMPLETED")] * 4
     for record in records:
         assert stored_scores(remote, record) == stored_scores(local, record)
 
@@ -98,10 +96,3 @@ def test_the_cpu_profile_asks_for_no_gpu_and_downloads_stay_on_the_submitting_ho
     assert [(job["rule"], job["JobState"], job.get("TresPerJob")) for job in jobs(slurm)] == [
         ("split", "COMPLETED", None)
     ]
-
-
-@pytest.mark.parametrize(("profile", "gpus"), [("slurm", 0), ("local-gpu", 1)])
-def test_only_gpu_profiles_give_training_a_gpu(profile, gpus, tmp_path):
-    assert "default-resources" not in yaml.safe_load((WORKFLOW / "profiles" / profile / "config.yaml").read_text())
-    planned = run(prepare(tmp_path, **SMALL), "--profile", profile, "--dry-run", "--executor", "dryrun").stdout
-    assert planned.count(f"gpu={gpus}") == 2

@@ -33,6 +33,6 @@ def test_the_commands_run_on_the_lower_bounds(tmp_path, tiny_esm2):
     assert '"auroc": 0.75' in call("evaluate", formats / "by-task.tsv")
     call("train", formats / "one.fa", "-o", "model", "--features", "onehot", "--threads", "1")
     assert "\nmodel\tg1\t" in call("scan", "model", "--targets", formats / "family.msf", "--html", "hits.html")
-    smaller = "methods=[svm_spectrum]", "augment=false", "extension={engine: none}"
+    smaller = "methods=[svm_spectrum]", "data={only: [g.14.1.2, g.39.1.3]}"
     call("run", "--preset", "demo", "--cores", "1", "--config", *smaller)
     assert (tmp_path / "results/demo/report/index.html").exists()
