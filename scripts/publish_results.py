@@ -31,7 +31,7 @@ elif results.metric == "mmd":
     for run in results.runs[results.tasks[-1].name]:
         _, data_url = run.outcome.details["samples"][-1]
         with urlopen(data_url) as picture:
-            (target / f"{run.settings['objective']}.png").write_bytes(picture.read())
+            (target / f"{run.settings.get('objective', run.method)}.png").write_bytes(picture.read())
 else:
     shutil.copy(source / "settings.yaml", target)
     figures.means(results).savefig(target / "means.png", dpi=90)

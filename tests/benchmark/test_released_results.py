@@ -41,7 +41,7 @@ def test_a_results_folder_gives_a_report(tmp_path):
     write_report(TASKS, RECORDS, load_config(read_yaml(folder / "settings.yaml")).described(), folder / "report")
     assert "Toy" in (folder / "report/tasks/a.3.1.1.html").read_text()
     page = (folder / "report/index.html").read_text()
-    assert "Seeds: mean" in page
+    assert "Seed SD" in page
     assert "Runs made by proteinreg" in page
     assert "Runs made at commit" not in page
 

@@ -63,7 +63,7 @@ def test_with_one_seed_pages_say_that_a_single_score_is_noisy(finished):
     results = finished(seeds=1)
     for page in index_page(results), task_page(results.tasks[0], results):
         assert "single task is noisy" in page
-        assert "Seeds: mean" not in page
+        assert "Seed SD" not in page
 
 
 def test_each_networks_score_is_drawn_against_the_medians_of_its_norms(finished):

@@ -9,6 +9,7 @@ import numpy as np
 from markupsafe import Markup
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.ticker import LogLocator, NullLocator
 
 BLUE, ORANGE, GREY, INK = "#1f66a8", "#d9730d", "#b4bcc6", "#1c2430"
 
@@ -35,6 +36,17 @@ def panels(count: int, columns: int, height: float = 2.1) -> tuple[Figure, Seque
     total = figure.get_figheight()
     figure.subplots_adjust(0.065, 0.5 / total, 0.985, 1 - 0.3 / total, wspace=0.27, hspace=0.85 / height)
     return figure, [figure.add_subplot(rows, columns, place + 1) for place in range(count)]
+
+
+def log_scale(axes: Axes, name: str) -> None:
+    """Make the axis x or y logarithmic, with plain numbers as labels however narrow the range of what is drawn."""
+    axes.set(**{f"{name}scale": "log"})
+    axis = axes.xaxis if name == "x" else axes.yaxis
+    low, high = axis.get_view_interval()
+    axes.set(**{f"{name}lim": (low / 1.6, high * 1.6)})
+    axis.set_major_locator(LogLocator(subs=(1, 2, 5) if high < 50 * low else (1,)))
+    axis.set_minor_locator(NullLocator())
+    axis.set_major_formatter("{x:g}")
 
 
 def cumulative(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

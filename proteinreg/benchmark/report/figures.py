@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from proteinreg.benchmark.records import Record
-from proteinreg.benchmark.report.drawing import BLUE, GREY, INK, ORANGE, panels
+from proteinreg.benchmark.report.drawing import BLUE, GREY, INK, ORANGE, log_scale, panels
 from proteinreg.benchmark.report.pages import label
 from proteinreg.benchmark.report.results import BenchmarkResults
 from proteinreg.metrics import LOWER_IS_BETTER
@@ -44,8 +44,14 @@ def means(results: BenchmarkResults) -> Figure:
             if rows.paper.notna().any():
                 axes.plot(rows.paper, y, "D", ms=4, mfc="none", color=colour, label=f"{name}: the paper's, on its data")
     if chance is not None:
-        axes.axvline(chance, color=INK, lw=0.8, ls="--", label=f"chance, {chance:.3f}")
-    axes.set_xlabel(f"mean {metric} on the test tasks, ± one standard error that allows for related tasks")
+        low, high = axes.get_xlim()
+        # Accuracies on MNIST lie so far above chance that reaching it would press them into one spot.
+        far = low - chance > 3 * (high - low)
+        name = f"chance, {chance:.3f}{', off the axis' if far else ''}"
+        axes.axvline(chance, color=INK, lw=0.8, ls="--", label=name)
+        if far:
+            axes.set_xlim(low, high)
+    axes.set_xlabel(f"mean {metric} on the test tasks, ± one standard error")
     figure.legend(loc="outside upper center", ncols=5)
     return figure
 
@@ -62,7 +68,8 @@ def _score_against_norms(norms: pd.DataFrame, metric: str) -> Figure:
             style = {"color": colour, "mfc": "white" if row["augment"] else colour, "fmt": "os^v"[laps % 4]}
             name = label(row["method"], row["augment"])
             axes.errorbar(row[measure], row[metric], row["group_error"], ms=7, elinewidth=0.7, label=name, **style)
-        axes.set(xscale="log", xlabel=meaning)
+        axes.set_xlabel(meaning)
+        log_scale(axes, "x")
     grid[0].set_ylabel(f"mean {metric}")
     figure.legend(*grid[0].get_legend_handles_labels(), loc="outside upper center", ncols=4)
     return figure

@@ -95,7 +95,8 @@ def _regularizers(rows: list[_Row], metric: str) -> str:
             return f"{tasks}, no regularizer measurably beat weight decay; the best, {_name(best)}, differed by {size}."
         verdict = "lost to" if best["strictly"] else "did not measurably differ from"
         return f"{tasks}, {_name(best)} {verdict} weight decay: {size}."
-    gains = _listed([f"{_name(row)} by {row['gain']:.3f}" for row in winners])
+    gains = _listed([f"{_name(row)} by {row['gain']:.3f}" for row in winners[:_MOST_NAMED]])
+    gains = f"most of all {gains}" if len(winners) > _MOST_NAMED else gains
     count = f"{len(winners)} of {len(rows)} regularized networks" if len(rows) > 1 else "the regularized network"
     first = f"{tasks}, {count} beat weight decay in mean {metric} by the paper's t-test: {gains}."
     strict = [_name(row) for row in winners if row["strictly"]]
@@ -103,7 +104,8 @@ def _regularizers(rows: list[_Row], metric: str) -> str:
         return f"{first} That gain {'also passes' if strict else 'does not pass'} {_STRICT}."
     if len(strict) in (0, len(winners)):
         return f"{first} {'Each of these gains also' if strict else 'None of these gains'} passes {_STRICT}."
-    return f"{first} Of these, {_listed(strict)} also {'passes' if len(strict) == 1 else 'pass'} {_STRICT}."
+    passed = _listed(strict) if len(winners) <= _MOST_NAMED else len(strict)
+    return f"{first} Of these, {passed} also {'passes' if len(strict) == 1 else 'pass'} {_STRICT}."
 
 
 def _rivals(rows: list[_Row]) -> str:

@@ -80,8 +80,8 @@ def _software(results: BenchmarkResults) -> dict[str, str]:
             rows[heading] = values.index[0]
         elif len(values):
             rows[heading] = ", ".join(f"{value} ({count} of {len(details)} runs)" for value, count in values.items())
-    libraries = [f"{name} {found.version}" for name in _LIBRARIES for found in metadata.distributions(name=name)]
+    libraries = {name: found.version for name in _LIBRARIES for found in metadata.distributions(name=name)}
     return rows | {
         "Report written": f"{datetime.now(UTC):%Y-%m-%d %H:%M} UTC, on {platform.system()} {platform.machine()}",
-        "Report written with": ", ".join([f"Python {platform.python_version()}", *libraries]),
+        "Report written with": ", ".join([f"Python {platform.python_version()}", *map(" ".join, libraries.items())]),
     }

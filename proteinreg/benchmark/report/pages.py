@@ -31,7 +31,9 @@ def _p_value(value: float) -> str:
 
 def _settings(settings: dict[str, Any]) -> str:
     return ", ".join(
-        f"{name} {value:g}" if isinstance(value, float) else f"{name} {value}" for name, value in settings.items()
+        f"{name} {value:g}" if isinstance(value, float) else f"{name} {value}"
+        for name, value in settings.items()
+        if value is not None
     )
 
 

@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 
 from proteinreg.benchmark.config.methods import strength_grid
 from proteinreg.benchmark.records import Record
-from proteinreg.benchmark.report.drawing import INK, as_svg, cumulative, panels
+from proteinreg.benchmark.report.drawing import INK, as_svg, cumulative, log_scale, panels
 from proteinreg.benchmark.report.pages import label
 from proteinreg.benchmark.tasks import AnyTask
 from proteinreg.training.settings import attack_name
@@ -87,7 +87,9 @@ def norms(points: pd.DataFrame, radii: Sequence[float]) -> Figure:
     """Draw the two measures of the norm against each other, and each method's normalized margins."""
     figure, (bounds, *grid) = panels(1 + points.curve.nunique(), 3, 2.2)
     _curves(bounds, points, points.bounds.str[0], points.bounds.str[1])
-    bounds.set(xlabel="steepest rise ‖f‖δ", ylabel="product of spectral norms", xscale="log", yscale="log")
+    bounds.set(xlabel="steepest rise ‖f‖δ", ylabel="product of spectral norms")
+    log_scale(bounds, "x")
+    log_scale(bounds, "y")
     for axes, (name, rows) in zip(grid, points.groupby("curve", sort=False), strict=True):
         shades = np.linspace(1, 0.35, len(rows))[::-1]
         for shade, row in zip(shades, rows.sort_values("strength").to_dict("records"), strict=True):

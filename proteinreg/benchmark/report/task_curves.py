@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from proteinreg.benchmark.records import Result
-from proteinreg.benchmark.report.drawing import GREY, INK, cumulative, panels
+from proteinreg.benchmark.report.drawing import GREY, INK, cumulative, log_scale, panels
 from proteinreg.benchmark.report.pages import label
 from proteinreg.benchmark.runs import Outcome
 from proteinreg.benchmark.tasks import AnyTask
@@ -64,10 +64,8 @@ def _training_panels(outcomes: Sequence[Outcome], losses: Axes, margins: Axes) -
             _line(margins, *cumulative(outcome.curves["margins"] / outcome.details["lower_bound"]), f"margin-{index}")
     losses.set(title="Training loss plus penalty", xlabel="epoch")
     if not any("mmd" in outcome.curves for outcome in outcomes):
-        losses.set_yscale("log")
+        log_scale(losses, "y")
         losses.set_ylim(bottom=max(losses.get_ylim()[0], 1e-6))
-    losses.minorticks_off()
-    losses.yaxis.set_major_formatter("{x:g}")
     margins.set(title="Training margins, cumulative", xlabel="margin / steepest rise", visible=bool(margins.lines))
 
 
@@ -94,7 +92,6 @@ def _image_panel(task: ImageTask, outcomes: Sequence[Outcome], axes: Axes) -> No
     classes = np.unique(labels := task.evaluation.load().labels)
     for index, outcome in enumerate(outcomes):
         _line(axes, classes, np.array([accuracy(outcome.scores[labels == k]) for k in classes]), f"class-{index}")
-    axes.axhline(1 / CLASSES, **_CHANCE)
     axes.set(title="Accuracy on each class", xlabel="class", xticks=range(CLASSES))
 
 
