@@ -1,0 +1,58 @@
+"""The tables of docs/results.md are what the product computes from the committed scores."""
+
+import pandas as pd
+import pytest
+from support import CHECKOUT
+
+from proteinreg.benchmark.evaluation import tables
+from proteinreg.io.files import read_table
+
+FOLDER = CHECKOUT / "docs/results/scop167"
+PAGE = (CHECKOUT / "docs/results.md").read_text().replace("−", "-")
+SCORES = read_table(FOLDER / "scores.tsv")
+GROUPS = {task: task.rpartition(".")[0] for task in SCORES.task}
+SUMMARY = tables.summarize(SCORES, GROUPS, "scop167")
+TESTS = tables.compare(SCORES, GROUPS, "scop167")
+
+
+def p_value(p):
+    return f"{p:.3f}" if p >= 0.001 else f"{p:.0e}".replace("e-0", "e-")
+
+
+def table_3_rows():
+    for method, rows in SUMMARY.groupby("method", sort=False):
+        cells = []
+        for row in rows.itertuples():
+            cells += [f"{row.auroc50:.3f} ±{row.group_error:.3f}", *([f"{row.paper:.3f}"] if row.paper > 0 else [])]
+        yield f"| `{method}` | {' | '.join(cells)} |"
+
+
+def table_8_rows():
+    claims = tables.with_verdicts(TESTS.query("comparison == 'paper' and paper_p > 0"), "auroc50")
+    for row in claims.sort_values("augment", kind="stable").itertuples():
+        by_t_test, strictly = ("**Held**" if verdict > 0 else "No" for verdict in (row.by_t_test, row.strictly))
+        claim = f"`{row.method}` over `{row.baseline}`{', augmented' if row.augment else ''}"
+        strict = f"{p_value(row.p_holm)} | {row.group_ci_low:+.3f}, {row.group_ci_high:+.3f} | {strictly}"
+        usual = f"{row.difference:+.3f} | {p_value(row.p)} | {by_t_test}"
+        yield f"| {claim} | {p_value(row.paper_p)} | {usual} | {strict} |"
+
+
+@pytest.mark.parametrize(("rows", "count"), [(table_3_rows, 25), (table_8_rows, 16)])
+def test_the_page_has_each_row(rows, count):
+    expected = list(rows())
+    assert len(expected) == count
+    assert [row for row in expected if row not in PAGE] == []
+
+
+@pytest.mark.parametrize(("name", "computed"), [("summary", SUMMARY), ("ttests", TESTS)])
+def test_the_committed_tables_follow_from_the_scores(name, computed):
+    # The scores are committed with five decimals, so the counts of ties can differ.
+    stored, computed = (
+        table.drop(columns=["wins", "losses"], errors="ignore")
+        for table in (read_table(FOLDER / f"{name}.tsv"), computed)
+    )
+    pd.testing.assert_frame_equal(stored, computed, check_dtype=False, atol=1e-3)
+
+
+def test_every_published_task_has_the_checksum_of_its_test_set():
+    assert read_table(FOLDER / "test_sets.tsv").task.tolist() == list(GROUPS)
