@@ -117,7 +117,8 @@ def _read_scores(path: Path) -> tuple[str, pd.DataFrame]:
         role, augment, score = row["role"].lower(), row["augment"].lower(), as_number(row[metric])
         if role not in ("tune", "test") or augment not in ("true", "false") or not np.isfinite(score):
             raise InputError(
-                f"{path}: line {line}: role must be tune or test, augment true or false, and {metric} a number."
+                f"{path}: line {line}: role must be tune or test, augment true or false, and {metric} a number. "
+                f"They are {row['role']!r}, {row['augment']!r} and {row[metric]!r}."
             )
         if role == "test":
             rows.append({**row, "role": role, "augment": augment == "true", metric: score})
