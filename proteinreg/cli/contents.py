@@ -1,34 +1,16 @@
-"""What a model or an index holds, in words."""
+"""What `proteinreg info` says of a model."""
 
 from pathlib import Path
 
 from proteinreg.detector.model import Model
 from proteinreg.detector.scanning import model_files
 from proteinreg.detector.validation import estimate_in_words
-from proteinreg.embedding.code_format import code_identity
-from proteinreg.embedding.index import MANIFEST, Index
-from proteinreg.embedding.model_files import DEFAULT_MODEL
 from proteinreg.errors import some_of
 
 
 def contents_text(path: Path) -> str:
-    """Describe a model or an index for `proteinreg info`. Raises InputError if the path is neither."""
-    if (path / MANIFEST).exists():
-        return _listed(_index_facts(path))
+    """Describe a model, or each model in a folder. Raises InputError if the path is neither."""
     return "\n".join(_listed(_model_facts(Model.load(file))) for file in model_files(path))
-
-
-def _index_facts(folder: Path) -> dict[str, str]:
-    index = Index(folder, code_identity())
-    size = sum(file.stat().st_size for file in folder.iterdir())
-    facts = {
-        "Index": str(folder),
-        "Proteins": f"{index.proteins:,}",
-        "Residues": f"{index.residues:,}",
-        "Size": f"{size / 1e6:,.1f} MB, {size / max(index.residues, 1):.1f} bytes a residue",
-        "Encoder": f"{code_identity()}, on {DEFAULT_MODEL}",
-    }
-    return facts | ({"Unfinished": some_of(index.unfinished)} if index.unfinished else {})
 
 
 def _model_facts(model: Model) -> dict[str, str]:

@@ -1,7 +1,6 @@
 """Scanning files of proteins or indexes, in memory that does not grow with them."""
 
 import logging
-import sqlite3
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -21,8 +20,8 @@ from proteinreg.hits.results import Hits, Results
 from proteinreg.io.text import STDIN
 from proteinreg.runtime.devices import resolve_device
 from proteinreg.runtime.workers import progress_bar, workers
-from proteinreg.search.indexing import File, as_paths, finished_index
-from proteinreg.search.spool import Spool, spooling, temporary_database
+from proteinreg.search.indexing import File, as_paths, finished_index, noting_repeated_ids
+from proteinreg.search.spool import Spool, spooling
 from proteinreg.search.statistics.evalues import cutoff_for, require_positive
 from proteinreg.sequences.fasta import Record, batches, read_fasta
 
@@ -166,8 +165,7 @@ class _Scan:
             if path in indexes:
                 yield from map(list, indexes[path].chunks(residues))
             else:
-                with temporary_database() as database:
-                    yield from batches(_with_repeats_noted(self._read(path, quiet=False), path, database), residues)
+                yield from batches(noting_repeated_ids(self._read(path, quiet=False), path), residues)
 
     def _read(self, path: Path, quiet: bool) -> Iterator[Record]:
         return read_fasta(path, skip_invalid=self.skip_invalid, assume_protein=self.assume_protein, quiet=quiet)
@@ -196,16 +194,3 @@ class _Scan:
             "Scanning %s proteins, %s residues: about %s.", f"{proteins:,}", f"{residues:,}", duration(seconds / cores)
         )
         return proteins, residues
-
-
-def _with_repeats_noted(records: Iterator[Record], path: Path, database: sqlite3.Connection) -> Iterator[Record]:
-    """Stream the records, with a warning at the first id that repeats."""
-    database.execute("CREATE TABLE ids (id TEXT PRIMARY KEY, line INT) WITHOUT ROWID")
-    for record in records:
-        yield record
-        if not database.execute("INSERT OR IGNORE INTO ids VALUES (?, ?)", (record.id, record.line)).rowcount:
-            (line,) = database.execute("SELECT line FROM ids WHERE id = ?", (record.id,)).fetchone()
-            message = "warning: %s: the id %s is on both line %d and line %d. Records that share an id are all scored."
-            log.warning(message, path, record.id, line, record.line)
-            break
-    yield from records
