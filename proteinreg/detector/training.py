@@ -85,6 +85,7 @@ def train(
             f"{family} goes on to a second alignment or profile, and a model is of one family. For a model of each, "
             "use `proteinreg train FILE -o FOLDER`, or `train_each` in Python."
         )
+    maker.note_a_head()
     return maker.model(given._replace(name=name_of(given.file)))
 
 
@@ -114,6 +115,7 @@ class Models(Iterator[Model]):
         families = maker.families(path)
         first = list(islice(families, 2))
         self.is_set = len(first) > 1 or path.is_dir()
+        maker.note_a_head()
         self._models = map(maker.model, chain(first, families))
 
     def __next__(self) -> Model:
@@ -140,6 +142,15 @@ class _ModelMaker:
     def __post_init__(self) -> None:
         Recipe.of(self.features, self.method, self.seed, self.esm2)
         resolve_device(self.device)
+
+    def note_a_head(self) -> None:
+        """Tell the user if an option has replaced the default network by a head."""
+        if self.features == "esm2" and not self._uses_codes:
+            log.info(
+                "%s trains a head on ESM-2 in place of the default network. A head is far slower: it runs ESM-2 on "
+                "every target, even in an index, and so takes minutes for a proteome where the default takes seconds.",
+                self._option_for_a_head,
+            )
 
     def families(self, path: Path) -> Iterator[GivenFamily]:
         """Read the families of a file or a folder, with distinct names that are fit for files."""
@@ -192,9 +203,14 @@ class _ModelMaker:
 
     @cached_property
     def _uses_codes(self) -> bool:
-        if self.features != "esm2" or self.method or self.negatives:
-            return False
-        return self.esm2 is None or model_revision(self.esm2) == REVISION
+        return self.features == "esm2" and self._option_for_a_head is None
+
+    @cached_property
+    def _option_for_a_head(self) -> str | None:
+        """The option, if any, that the default network cannot obey."""
+        if self.method or self.negatives:
+            return "--method" if self.method else "--negatives"
+        return None if self.esm2 is None or model_revision(self.esm2) == REVISION else "--esm2"
 
     @cached_property
     def _embeddings(self) -> Embeddings:

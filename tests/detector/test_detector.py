@@ -9,7 +9,7 @@ import safetensors.numpy
 from safetensors import safe_open
 from support import FIXTURES, INPUTS, mutated, random_protein, write_fasta
 
-from proteinreg.detector import Model, scan, train
+from proteinreg.detector import Model, scan, train, train_each
 from proteinreg.detector.background import background_proteins
 from proteinreg.detector.profiles import Profiles
 from proteinreg.detector.windows.background import Background
@@ -130,7 +130,7 @@ def test_a_model_of_format_1_still_gives_its_scores():
     model = Model.load(FIXTURES / "format1" / "globins.model")
     released = json.loads((FIXTURES / "format1" / "scores.json").read_text())
     for hit in scan(model, INPUTS / "clean.fa", evalue=None):
-        gain = hit.family.protein_score - released.pop(hit.target)
+        gain = hit.protein_score - released.pop(hit.target)
         by_network = hit.profile_evalue is None or hit.network_evalue < hit.profile_evalue
         assert gain == pytest.approx(0 if by_network else np.log2(5 * len(model.profiles)), abs=0.01)
     assert not released
@@ -167,6 +167,17 @@ def test_a_small_family_is_warned_of_and_a_database_and_negatives_are_used(folde
     assert (about["added_from_database"], about["own_negatives"], about["cross_validation"]["members"]) == (12, 30, 13)
     assert train(small).about["cross_validation"] is None
     assert "too small" in caplog.text
+
+
+@pytest.mark.parametrize("option", ["method", "negatives", "esm2"])
+def test_an_option_that_selects_the_slow_head_is_named(folder, tiny_esm2, caplog, option):
+    caplog.set_level(logging.INFO)
+    given = {option: {"method": "sn_proj", "negatives": folder / "targets.fa", "esm2": tiny_esm2}[option]}
+    for quick in ({}, given | {"features": "onehot"}):
+        train_each(folder / "family.fa", **quick)
+    assert "far slower" not in caplog.text
+    train_each(folder / "family.fa", **given)
+    assert f"--{option} trains a head" in caplog.text
 
 
 def test_homologs_leave_the_background():
