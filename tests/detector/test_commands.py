@@ -153,3 +153,9 @@ def test_a_missing_esm2_says_what_to_do(server, tmp_path):
 def test_help_loads_no_heavy_library():
     code = "import sys, proteinreg.cli; print({'torch', 'numpy', 'pydantic', 'snakemake'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
+
+
+def test_several_models_are_refused_for_one_alignment(tmp_path):
+    (tmp_path / "other.model").write_bytes(MODEL.read_bytes())
+    with pytest.raises(InputError, match="give a folder"):
+        invoked("scan", MODEL, tmp_path / "other.model", "--targets", INPUTS / "clean.fa", "--format", "a3m")

@@ -44,7 +44,34 @@ def test_the_readmes_example_finds_the_plant_globins_first_in_a_file_or_its_inde
     assert [hit.description for hit in hits[:4]] == ["Leghaemoglobins"] * 4
     assert hits[3].evalue < 0.1
     assert list(scan(model_file, EXAMPLE / "proteins.fa", evalue=5, threads=3)) == hits
-    assert list(scan(model_file, example_index, evalue=5, fast=True)) == hits
+
+
+def test_the_fast_mode_loses_remote_hits_in_a_file_but_none_in_an_index(model_file, example_index):
+    hits = list(scan(model_file, example_index))
+    assert list(scan(model_file, example_index, fast=True)) == hits
+    quick = list(scan(model_file, EXAMPLE / "proteins.fa", fast=True))
+    assert {hit.target for hit in hits if hit.profile_evalue} <= {hit.target for hit in quick}
+    assert {hit.target for hit in quick} < {hit.target for hit in hits}
+
+
+def test_a_hit_has_one_pair_of_ends_in_every_format(any_model, example_index, tmp_path):
+    def rows(form, *options):
+        text = invoked("scan", any_model, "--targets", example_index, "--format", form, *options)
+        return [line.split() for line in text.splitlines() if not line.startswith("#")]
+
+    table = [(row[1], *row[4:6]) for row in rows("tsv", "--fasta", tmp_path / "hits.fa")[1:]]
+    hits = list(scan(any_model, example_index))
+    assert any((hit.start, hit.end) != (hit.member.start, hit.member.end) for hit in hits)
+    assert [(row[0], *row[3:5]) for row in rows("gff3")] == table
+    assert sorted((row[1], *row[8:10]) for row in rows("blast")) == sorted(table)
+    domains = sorted((row[0], *row[17:21]) for row in rows("domtblout"))
+    assert domains == sorted((*row, *row[1:]) for row in table)
+    expected = [(f"{hit.target}/{hit.start}-{hit.end}", hit.protein[hit.start - 1 : hit.end]) for hit in hits]
+    rows("a3m", "-o", tmp_path)
+    assert [record[::2] for record in read_fasta(tmp_path / "hits.fa")] == expected
+    assert [record[::2] for record in read_fasta(tmp_path / "globins.a3m")][1:] == expected
+    with pyhmmer.easel.MSAFile(tmp_path / "globins.a3m", "a2m") as file:
+        assert len(file.read().names) == len(hits) + 1
 
 
 def test_a_familys_hit_is_a_hit_whose_every_field_counts(model_file, example_index):
@@ -74,7 +101,7 @@ def test_a_fragment_can_be_told_from_a_repeat(any_model, tmp_path):
     targets = write_fasta(tmp_path / "one.fa", [("one", protein)])
     whole, fragment = scan(any_model, targets, evalue=1e-4)
     assert whole.protein_evalue == fragment.protein_evalue < whole.evalue < 1e-10 * fragment.evalue
-    assert (whole.family.query_start < 10, fragment.family.query_start > 70) == (True, True)
+    assert (whole.query_start < 10, fragment.query_start > 70) == (True, True)
     (parsed,) = SearchIO.read(
         io.StringIO(invoked("scan", any_model, "--targets", targets, "--format", "domtblout")), "hmmsearch3-domtab"
     )
