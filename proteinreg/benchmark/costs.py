@@ -68,7 +68,7 @@ def _image_passes(config: ImageBenchmark, steps: float, epochs: int, role: Role)
     attacks = len(training.l2_attacks + training.linf_attacks) * training.attack_steps * (1 + training.attack_restarts)
     scored = images.test_size if role == "test" else images.validation_size
     passes = fitting + scored * _SCORING_COST * (1 + 3 * attacks)
-    return passes * _NETWORK_COSTS[training.network] * (_BFLOAT16_COST if training.precision == "bfloat16" else 1)
+    return passes * _NETWORK_COSTS[training.network] * (1 if training.precision == "float32" else _BFLOAT16_COST)
 
 
 def runs_a_task(config: Benchmark, plan: Plan, role: Role) -> float:

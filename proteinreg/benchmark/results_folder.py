@@ -24,7 +24,7 @@ def require_replaceable(config: Workflow, folder: Path) -> None:
     if loss := next(_losses(config, folder), None):
         raise InputError(
             f"{folder} holds results {loss}, which this run would destroy. Give the run a folder of its own, as with "
-            f"--config benchmark={config.benchmark}-2, or delete that one. Finished runs are reused from the cache "
+            f"--config benchmark={folder.name}-2, or delete that one. Finished runs are reused from the cache "
             "either way."
         )
 

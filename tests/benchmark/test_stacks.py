@@ -29,6 +29,7 @@ def gpu(monkeypatch):
 
     monkeypatch.setattr(runner, "resolve_device", lambda _: torch.device("cuda"))
     monkeypatch.setattr(torch.cuda, "mem_get_info", lambda _: (state.reported * cnn.bytes_per_run(RUNS[0]), 0))
+    monkeypatch.setattr(torch.cuda, "get_device_name", lambda _: "a pretended GPU")
     monkeypatch.setattr(cnn, "execute", execute)
     return state
 
