@@ -19,13 +19,13 @@ MOST_THREADS = 1024
 
 
 class Workers:
-    """A pool of `count` threads, from `workers`."""
+    """A pool of `count` threads, which `workers` makes."""
 
     def __init__(self, pool: ThreadPoolExecutor, count: int) -> None:
         self._pool, self.count = pool, count
 
     def map(self, function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
-        """In order, and reading only a little ahead."""
+        """Stream the results in order, reading only a few items ahead."""
         waiting: deque[Future[Result]] = deque()
         for item in items:
             waiting.append(self._pool.submit(function, item))
@@ -37,7 +37,7 @@ class Workers:
 
 @contextmanager
 def workers(threads: int | None) -> Iterator[Workers]:
-    """A pool of threads, in which the numerical libraries that are loaded so far start no threads of their own.
+    """Yield a pool of threads, in which the numerical libraries loaded so far start no threads of their own.
 
     Args:
         threads: By default, one for each core that the process may use.
@@ -64,10 +64,19 @@ def workers(threads: int | None) -> Iterator[Workers]:
 
 
 def progress_bar(label: str, residues: int | None, shown: bool) -> Any:
-    """A tqdm bar that counts residues on standard error. In a log file it writes a line a minute."""
+    """Make a tqdm bar that counts residues on standard error. In a log file it writes a line a minute."""
     interval = 0.2 if sys.stderr.isatty() else 60
     style = {"unit": " residues", "unit_scale": True, "smoothing": 0.02, "leave": False}
-    return tqdm(desc=label, total=residues, disable=not shown, mininterval=interval, delay=interval, **style)
+    return _Bar(desc=label, total=residues, disable=not shown, mininterval=interval, delay=interval, **style)
+
+
+class _Bar(tqdm):
+    def display(self, *arguments: Any, **options: Any) -> Any:
+        try:
+            return super().display(*arguments, **options)
+        except BrokenPipeError:  # The reader has left, as after `2>&1 | head`, but files are still to be written.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stderr.fileno())
+            return False
 
 
 def _prepare_thread() -> None:

@@ -8,7 +8,7 @@ search:
   evalue: 1
   iterations: 1               # after each round, the best hits join their query
   inclusion: 1                # the E-value up to which a hit may join
-  format: tsv                 # or blast, tblout, domtblout, gff3, a3m
+  format: tsv                 # or blast, tblout, domtblout, gff3, or a3m, which writes a folder
   # esm2: facebook/esm2_t12_35M_UR50D   # or a folder with a copy of it
   skip_invalid: false         # leave out records with stray characters
   assume_protein: false       # read sequences that look like nucleotides

@@ -1,4 +1,4 @@
-"""A search of a large file: one job indexes each part, and one searches it in each round."""
+"""These rules search a large file: one job indexes each part, and one searches it in each round."""
 
 CHOICES = CONFIG.search
 FILES = {side: path_of(f"sequences {side}") for side in ("queries", "targets")}
@@ -6,7 +6,8 @@ FILES = {side: path_of(f"sequences {side}") for side in ("queries", "targets")}
 IS_INDEX = {side: Path(file).is_dir() for side, file in FILES.items()}
 PARTS = {"queries": [1], "targets": range(1, 2 if IS_INDEX["targets"] else CHOICES.parts + 1)}
 ROUND_OPTIONS = CHOICES.model_dump(include={"evalue", "iterations", "inclusion"})
-HITS = f"{RESULTS}/hits.{CHOICES.format}"
+# An A3M file holds one query's alignment, so that format is a folder.
+HITS = directory(f"{RESULTS}/alignments") if CHOICES.format == "a3m" else f"{RESULTS}/hits.{CHOICES.format}"
 
 
 wildcard_constraints:
@@ -139,4 +140,4 @@ rule write_search:
         "../scripts/write_search.py"
 
 
-TARGETS += [HITS]
+TARGETS += [str(HITS)]

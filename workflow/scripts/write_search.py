@@ -12,4 +12,5 @@ from proteinreg.search.spool import spooling
 with running(snakemake) as job, spooling([Path(job.input.hits)]) as found:
     queries, size = finished_index(Path(job.input.queries)), int(Path(job.input.proteins).read_text())
     results = Results("query", queries, found.hits, job.params.targets, size, job.params.options["evalue"])
-    write_hits(Hits(nullcontext(results)), Path(job.output.table), form=job.params.format, page=Path(job.output.page))
+    output = f"{job.output.table}/" if job.params.format == "a3m" else job.output.table
+    write_hits(Hits(nullcontext(results)), output, form=job.params.format, page=Path(job.output.page))

@@ -1,0 +1,52 @@
+"""Clusters' file systems often refuse locks. A preloaded library imitates one."""
+
+import os
+import subprocess
+import sys
+
+import pytest
+from support import CHECKOUT, EXAMPLE, FIXTURES, needs, proteinreg, write_fasta
+
+from proteinreg.io.files import read_table
+from proteinreg.sequences import blast
+from proteinreg.sequences.fasta import read_fasta
+
+pytestmark = [needs("gcc"), pytest.mark.skipif(sys.platform != "linux", reason="needs LD_PRELOAD")]
+RECORDS = [(record.id, record.sequence) for record in read_fasta(EXAMPLE / "proteins.fa")][:4]
+
+
+@pytest.fixture
+def without_locks(tmp_path, monkeypatch):
+    """Give the environment of programs that get no locks."""
+    library = tmp_path / "no_locks.so"
+    subprocess.run(["gcc", "-shared", "-fPIC", "-o", library, FIXTURES / "no_locks.c", "-ldl"], check=True)
+    monkeypatch.setenv("LD_PRELOAD", str(library))
+    for call in ("flock", "lockf"):
+        code = f"import fcntl; fcntl.{call}(open('file', 'w'), fcntl.LOCK_EX)"
+        assert b"Errno 38" in subprocess.run([sys.executable, "-c", code], cwd=tmp_path, capture_output=True).stderr
+    return dict(os.environ)
+
+
+def test_the_preset_search_finishes(without_locks, tmp_path):
+    write_fasta(tmp_path / "targets.fa", RECORDS)
+    config = f"search={{queries: '{FIXTURES / 'index2'}', targets: targets.fa, parts: 1, format: a3m, evalue: 100}}"
+    result = proteinreg("run", "--preset", "search", "--cores", 1, "--config", config, cwd=tmp_path, env=without_locks)
+    assert result.returncode == 0, result.stderr
+    alignments = [path.read_text() for path in (tmp_path / "results/search/alignments").glob("*.a3m")]
+    assert len(alignments) == 2
+    assert any(f">{RECORDS[0][0]}" in alignment for alignment in alignments)
+
+
+def test_the_preset_demo_finishes(without_locks, tmp_path):
+    task = (CHECKOUT / "data/demo/tasks.txt").read_text().split()[-1]
+    config = f"data={{only: [{task}]}}", "methods=[svm_spectrum]"
+    result = proteinreg("run", "--preset", "demo", "--cores", 1, "--config", *config, cwd=tmp_path, env=without_locks)
+    assert result.returncode == 0, result.stderr
+    assert read_table(tmp_path / "results/demo/scores.tsv").task.tolist() == [task]
+
+
+@needs("makeblastdb")
+def test_blast_makes_and_searches_a_database(without_locks, tmp_path):
+    blast.make_database(RECORDS, tmp_path)
+    hits = blast.psiblast(RECORDS[0][1], tmp_path, rounds=1, evalue=1e-3, inclusion=1e-3)
+    assert hits[0].subject == RECORDS[0][0]
