@@ -20,14 +20,14 @@ class InputError(ProteinregError):
 
 
 def suggestion(word: str, choices: Iterable[str]) -> str:
-    """A sentence that names the nearest choice to a misspelt word, or else all of them."""
+    """Write a sentence that names the nearest choice to a misspelt word, or else all of them."""
     known = list(choices)
     close = get_close_matches(word, known, n=1)
     return f"Did you mean {close[0]!r}?" if close else f"Choose from: {', '.join(known)}."
 
 
 def some_of(names: Sequence[str], most: int = 5) -> str:
-    """The first few of `names` for a message, and how many more there are."""
+    """List the first few of `names` for a message, and say how many more there are."""
     rest = f" and {len(names) - most:,} more" if len(names) > most else ""
     return ", ".join(names[:most]) + rest
 
@@ -41,7 +41,7 @@ def exit_on_error() -> Iterator[None]:
         print(f"proteinreg: error: {error}", file=sys.stderr)
         raise SystemExit(error.exit_status) from None
     except BrokenPipeError:
-        # The reader has all it wants. Python would complain again when it flushes standard output at exit.
+        # Python would complain again when it flushes standard output at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         raise SystemExit(1) from None
     except MemoryError:

@@ -40,7 +40,7 @@ benchmarks.register(app)
 
 
 def _stop(number: int, _: object) -> NoReturn:
-    """An exception raised from here could land inside a thread pool's lock, and end in a traceback or a hang."""
+    """Exit at once. An exception could land inside a thread pool's lock, and end in a traceback or a hang."""
     discard_unfinished()
     os._exit(128 + number)
 
@@ -48,7 +48,7 @@ def _stop(number: int, _: object) -> NoReturn:
 def main() -> None:
     """Run the command in `sys.argv`, and turn expected failures into a message and an exit status."""
     if not hasattr(signal, "SIGHUP"):
-        sys.exit("proteinreg: error: it runs on Linux and macOS. On Windows, install it under WSL.")
+        sys.exit("proteinreg: error: it runs on Linux, and on macOS with Apple silicon. On Windows, install it under WSL.")
     atexit.register(gc.freeze)  # A last collection over all of torch's objects would take half a second.
     logging.basicConfig(format="proteinreg: %(message)s")
     logging.getLogger("proteinreg").setLevel(logging.INFO)

@@ -21,12 +21,12 @@ _CODE_VERSION = 1
 
 @cache
 def projection() -> tuple[np.ndarray, np.ndarray]:
-    """The centre of pooled rows, and the 512 directions whose signs are a row's code."""
+    """Load the centre of pooled rows, and the 512 directions whose signs are a row's code."""
     arrays = safetensors.numpy.load_file(PROJECTION)
     return arrays["centre"], arrays["directions"].astype(np.float32)
 
 
 @cache
 def code_identity() -> str:
-    """Codes can be compared if, and only if, this was the same when they were made."""
+    """Hash all that decides the codes. Two can be compared only if this was the same when they were made."""
     return digest(REVISION, LAYERS, STRIDE, sha256_of(PROJECTION), _CODE_VERSION)[:12]

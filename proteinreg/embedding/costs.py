@@ -9,23 +9,23 @@ _ENCODED, _PAIRS_SWEPT = 2_500, 6e9
 
 
 def encoding_seconds(residues: float, on_gpu: bool) -> float:
-    """Core-seconds to turn that many residues into codes."""
+    """Estimate the core-seconds to turn that many residues into codes."""
     return residues / (_EMBEDDED_ON_GPU if on_gpu else _ENCODED)
 
 
 def sweep_seconds(query_residues: float, target_residues: float) -> float:
-    """Core-seconds to search an index."""
+    """Estimate the core-seconds to search an index."""
     return query_residues * target_residues / _PAIRS_SWEPT
 
 
 def scan_seconds(residues: float, unembedded: float, features: Sequence[str], on_gpu: bool) -> float:
-    """Core-seconds to scan with a model on each of `features`."""
+    """Estimate the core-seconds to scan with a model on each of `features`."""
     embedding = unembedded / (_EMBEDDED_ON_GPU if on_gpu else _EMBEDDED)
     return embedding + sum(residues / _SCANNED[kind] for kind in features)
 
 
 def duration(seconds: float) -> str:
-    """An estimate in words, such as `3 min`."""
+    """Put an estimate in words, such as `3 min`."""
     if seconds < 90:
         return f"{math.ceil(seconds)} s"
     return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{seconds / 3600:.1f} hours"

@@ -18,7 +18,7 @@ from proteinreg.embedding.kernels import LARGEST_ENTRY, LARGEST_NORM, TILE_COLUM
 
 
 class IntegerEsm2:
-    """The first `depth` blocks of the model in `folder`, as `Esm2` runs them. The sizes must fit the kernels' tiles."""
+    """Runs the first `depth` blocks of the model in `folder`, as `Esm2` does. Its sizes must fit the kernels' tiles."""
 
     def __init__(self, folder: Path, depth: int) -> None:
         self._plain = plain = Esm2(folder, depth, torch.device("cpu"))
@@ -29,7 +29,7 @@ class IntegerEsm2:
         plain.blocks.clear()
 
     def layers(self, sequences: Sequence[str]) -> Iterator[list[Tensor]]:
-        """As `Esm2.layers`, but a sequence's features never depend on the others."""
+        """Do as `Esm2.layers` does, except that a sequence's features never depend on the others."""
         for states in zip(*map(self._layers, sequences), strict=True):
             yield list(states)
 
@@ -49,7 +49,7 @@ class IntegerEsm2:
 
 
 def _prepared(parameters: Parameters) -> tuple[np.ndarray, ...]:
-    """The arguments of `kernels.layer_norm` or `kernels.linear`."""
+    """Turn the parameters into the arguments of `kernels.layer_norm` or `kernels.linear`."""
     weight, bias = parameters.weight.numpy(), parameters.bias.numpy()
     if weight.ndim == 1:
         return weight, bias

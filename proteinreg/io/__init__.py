@@ -1,1 +1,1 @@
-"""Files: writing them whole, reading what users save, downloads and caches."""
+"""This package reads the files that users save, writes ours whole or not at all, and keeps downloads and caches."""

@@ -10,7 +10,7 @@ _MD5_LENGTH, _GIT_BLOB_LENGTH = 32, 40
 
 
 def require_checksum(path: Path, expected: str | None) -> str:
-    """The file's sha256. `expected` is a sha256 or, where only that was published, an md5 or git's id of the file."""
+    """Check the file against `expected`, which is a sha256, an md5 or git's id of the file, and return its sha256."""
     sha256 = sha256_of(path)
     if expected is None:
         return sha256

@@ -1,4 +1,4 @@
-"""Checked settings: the base class and the kinds of number."""
+"""The base class of checked settings, and the kinds of number that they hold."""
 
 from collections.abc import Mapping
 from typing import Annotated, Any, Self
@@ -26,5 +26,5 @@ class Section(BaseModel):
 
     @classmethod
     def from_settings(cls, settings: Mapping[str, Any]) -> Self:
-        """This class's own settings, out of a run's."""
+        """Pick this class's own settings out of a run's."""
         return cls(**{name: value for name, value in settings.items() if name in cls.model_fields})

@@ -9,12 +9,12 @@ _FORMAT = ("proteinreg tasks", 2)
 
 
 def write_task_file(path: Path, kind: str, provenance: dict[str, Any], **content: Any) -> None:
-    """`kind` names the reader of `content`, and `provenance` says where the data came from."""
+    """Write the tasks. `kind` names the reader of `content`, and `provenance` says where the data came from."""
     write_document(path, *_FORMAT, {"kind": kind, "provenance": provenance, **content})
 
 
 def read_task_file(path: Path) -> dict[str, Any]:
-    """The file's `kind`, `provenance` and content."""
+    """Read the file's `kind`, `provenance` and content."""
     document = read_document(path, *_FORMAT)
     # Version 1 did not say its kind.
     document.setdefault("kind", "images" if "images" in document["provenance"] else "proteins")
@@ -22,5 +22,5 @@ def read_task_file(path: Path) -> dict[str, Any]:
 
 
 def read_provenance(path: Path) -> dict[str, Any]:
-    """Where the tasks' data came from."""
+    """Read where the tasks' data came from."""
     return dict(read_task_file(path)["provenance"])

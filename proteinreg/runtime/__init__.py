@@ -1,1 +1,1 @@
-"""Devices, threads and compiled code."""
+"""This package chooses the device, spreads work over threads, and compiles kernels for the CPU."""

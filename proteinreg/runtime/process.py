@@ -10,7 +10,7 @@ _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 
 
 def prepare_process(threads: int = 1) -> None:
-    """Acts on the libraries that are loaded so far."""
+    """Limit the threads of the libraries that are loaded so far, and tune torch and the allocator."""
     threadpool_limits(threads)
     if torch := sys.modules.get("torch"):
         torch.set_num_threads(threads)

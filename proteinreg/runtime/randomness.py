@@ -13,7 +13,7 @@ _MANTISSA = 24
 
 
 def derive(keys: Tensor, counters: Tensor | int) -> Tensor:
-    """A new 64-bit key for each key and counter, broadcast together. Keys must look random: they are added."""
+    """Derive a 64-bit key from each key and counter, broadcast together. Keys must look random: they are added."""
     mixed = (keys + counters + 1) * _STEP
     for shift, multiplier in ((30, _MIX_1), (27, _MIX_2)):
         mixed = mixed.bitwise_xor_(_shifted(mixed, shift)).mul_(multiplier)
@@ -21,10 +21,10 @@ def derive(keys: Tensor, counters: Tensor | int) -> Tensor:
 
 
 def hashed_uniform(keys: Tensor, counters: Tensor) -> Tensor:
-    """Numbers in [0, 1)."""
+    """Draw a number in [0, 1) for each key and counter."""
     return _shifted(derive(keys, counters), 64 - _MANTISSA).to(torch.float32).mul_(2.0**-_MANTISSA)
 
 
 def _shifted(bits: Tensor, by: int) -> Tensor:
-    """A logical right shift; torch's own copies the sign bit."""
+    """Shift right and fill with zeros. torch's own shift copies the sign bit."""
     return (bits >> by).bitwise_and_((1 << (64 - by)) - 1)

@@ -1,1 +1,1 @@
-"""Protein sequences: their alphabet, the files that hold them, and the programs that compare them."""
+"""This package reads protein sequences from files, and compares them by Smith-Waterman, BLAST and HMMER."""

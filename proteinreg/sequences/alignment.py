@@ -23,15 +23,14 @@ class Targets:
         self._database = pyopal.Database([standardized(sequence) for sequence in sequences])
 
     def add(self, sequence: str) -> None:
-        """Append one target."""
         self._database.append(standardized(sequence))
 
     def scores(self, query: str) -> np.ndarray:
-        """The query's score against each target, in the order in which they were added."""
+        """Score the query against each target, in the order in which they were added."""
         return np.array([result.score for result in _ALIGNER.align(standardized(query), self._database)])
 
     def similar_to(self, query: str, identity: float) -> list[int]:
-        """Targets whose best local alignment with `query` has that identity over 70% of the shorter of the two."""
+        """Find the targets whose best alignment with `query` has that identity over 70% of the shorter of the two."""
         shorter = np.minimum(self._database.lengths, len(query))  # type: ignore[attr-defined]
         candidates = np.flatnonzero(self.scores(query) >= _SCORE_FLOOR * identity * shorter).tolist()
         if not candidates:
@@ -46,12 +45,12 @@ def _is_close(result: pyopal.FullResult, identity: float) -> bool:
 
 
 def score_matrix(queries: Sequence[str], targets: Sequence[str]) -> np.ndarray:
-    """Scores of shape (queries, targets)."""
+    """Score every pair, in an array of shape (queries, targets)."""
     prepared = Targets(targets)
     return np.stack([prepared.scores(query) for query in queries])
 
 
 def normalized_scores(queries: Sequence[str], targets: Sequence[str]) -> np.ndarray:
-    """Minus the log of each pair's E-value, from the Karlin-Altschul parameters of this scoring scheme."""
+    """Compute minus the log of each pair's E-value, from this scoring scheme's Karlin-Altschul parameters."""
     sizes = np.outer([len(query) for query in queries], [len(target) for target in targets])
     return np.asarray(0.267 * score_matrix(queries, targets) - np.log(0.041 * sizes))

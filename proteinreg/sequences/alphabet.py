@@ -14,15 +14,15 @@ _RARE_AS_X = str.maketrans("BJOUZ", "XXXXX")
 
 
 def encode(sequence: str) -> np.ndarray:
-    """Each residue's index in AMINO_ACIDS, or UNKNOWN."""
+    """Give each residue's index in AMINO_ACIDS, or UNKNOWN."""
     return _CODES[np.frombuffer(sequence.encode("ascii"), dtype=np.uint8)]
 
 
 def known_residues(sequence: str) -> int:
-    """How many of the letters are among the 20 amino acids."""
+    """Count the letters that are among the 20 amino acids."""
     return sum(map(sequence.count, AMINO_ACIDS))
 
 
 def standardized(sequence: str) -> str:
-    """The sequence with X for every rare letter, which all alignment programs accept."""
+    """Replace every rare letter with X, which all alignment programs accept."""
     return sequence.translate(_RARE_AS_X)

@@ -19,7 +19,7 @@ _MOST_HITS = 100_000
 
 
 class Alignment(NamedTuple):
-    """A hit. `start` and `end` count from 1 in the subject, and `segment` is its residues between them."""
+    """In an alignment, `start` and `end` count from 1 in the subject, and `segment` is its residues between them."""
 
     subject: str
     start: int
@@ -30,13 +30,13 @@ class Alignment(NamedTuple):
 
 
 def aliased_fasta(sequences: Iterable[tuple[str, str]]) -> Iterator[str]:
-    """FASTA records under short ids of our own. BLAST alters many real ids, so they ride along in the title."""
+    """Format FASTA records under short ids of our own. BLAST alters many real ids, so those go in the title."""
     for number, (name, sequence) in enumerate(sequences):
         yield f">s{number} {quote(name, safe='')}\n{standardized(sequence)}\n"
 
 
 def real_id(title: str) -> str:
-    """The id that `aliased_fasta` put in a title."""
+    """Recover the id that `aliased_fasta` put in a title."""
     return unquote(title.split()[-1])
 
 
@@ -73,7 +73,7 @@ def psiblast(query: str, folder: Path, *, rounds: int, evalue: float, inclusion:
 
 
 def parse_table(text: str) -> list[Alignment]:
-    """The best row for each subject in the last round of psiblast's format 7."""
+    """Find the best row for each subject in the last round of psiblast's format 7."""
     best: dict[str, Alignment] = {}
     for line in text.splitlines():
         if line.startswith("# Iteration:"):

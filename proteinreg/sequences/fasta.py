@@ -28,7 +28,7 @@ _ANNOTATIONS = frozenset(["ss_pred", "ss_conf", "ss_dssp", "sa_dssp", "aa_pred",
 
 
 class Record(NamedTuple):
-    """A protein. `id` is its header's first word, `description` the rest, and `line` where it starts in its file."""
+    """A record is one protein of a file. `id` is its header's first word, and `line` is where it starts."""
 
     id: str
     description: str
@@ -69,7 +69,7 @@ def read_fasta(
 
 
 def read_with_entries(path: Path, *, skip_invalid: bool, assume_protein: bool) -> Iterator[tuple[Record, Entry]]:
-    """Like `read_fasta`, with each record's entry, for a reader that has a use for the gaps."""
+    """Stream what `read_fasta` does, with each record's entry, which still has its gaps."""
     return _read(path, _Notes(path, quiet=False, unsaid={"gaps"}), skip_invalid, assume_protein)
 
 
@@ -95,7 +95,7 @@ def _read(path: Path, notes: "_Notes", skip_invalid: bool, assume_protein: bool)
 
 
 def with_unique_ids(records: Iterable[Record], path: Path) -> list[Record]:
-    """The records, for a use in which an id must name one sequence.
+    """List the records, for a use in which an id must name one sequence.
 
     Raises:
         InputError: An id is repeated.
@@ -111,7 +111,7 @@ def with_unique_ids(records: Iterable[Record], path: Path) -> list[Record]:
 
 
 def batches(records: Iterable[Sequenced], residues: int) -> Iterator[list[Sequenced]]:
-    """Consecutive records, in lists that end as soon as they hold that many residues."""
+    """Group consecutive records into lists that end as soon as they hold that many residues."""
     batch, size = [], 0
     for record in records:
         batch.append(record)
@@ -158,7 +158,7 @@ def _sample(entries: Iterator[Entry]) -> list[Entry]:
 
 
 def _begins_with_consensus(entries: list[Entry]) -> bool:
-    """HH-suite puts one above the members. A file of consensus sequences, as from viral samples, keeps them all."""
+    """HH-suite puts a consensus above the members. A file of only such sequences, as from viruses, keeps them all."""
     if len(entries) < 2 or not _is_consensus(entries[0]) or any(map(_is_consensus, entries[1:])):
         return False
     columns = len("".join(entries[0].text.split()))
@@ -206,6 +206,6 @@ def _records(
 
 
 def _are_nucleotides(sequences: list[str]) -> bool:
-    """By most records, so that one long repeat of glycine and alanine does not outweigh the others."""
+    """Decide by most records, so that one long repeat of glycine and alanine does not outweigh the others."""
     like = [sum(map(sequence.count, "ACGTUN")) > 0.9 * len(sequence) for sequence in sequences]
     return sum(map(len, sequences)) >= 30 and sum(like) > len(like) / 2

@@ -22,18 +22,18 @@ FILTERS: dict[str, dict[str, Any]] = {
 
 
 def digitized(sequences: Iterable[str]) -> "easel.DigitalSequenceBlock[easel.AA]":
-    """The sequences in HMMER's own encoding, each named by its index."""
+    """Put the sequences in HMMER's own encoding, and name each by its index."""
     texts = (easel.TextSequence(name=str(i), sequence=standardized(s)) for i, s in enumerate(sequences))
     return easel.DigitalSequenceBlock(AMINO, (text.digitize(AMINO) for text in texts))
 
 
 def pipeline(filters: str, **options: Any) -> plan7.Pipeline:
-    """A search that reports every hit which passes `FILTERS[filters]`. `options` are pyhmmer's."""
+    """Make a search that reports every hit which passes `FILTERS[filters]`. `options` are pyhmmer's."""
     return plan7.Pipeline(AMINO, E=np.inf, domE=np.inf, **FILTERS[filters], **options)
 
 
 def jackhmmer(query: str, targets: Any, *, rounds: int, inclusion: float) -> plan7.TopHits:
-    """The last round's hits of an iterated search, as HMMER's jackhmmer finds them.
+    """Run an iterated search as HMMER's jackhmmer does, and return the last round's hits.
 
     pyhmmer's own function loads all targets into memory, which a database such as UniRef50 does not fit.
 
@@ -66,13 +66,13 @@ def jackhmmer(query: str, targets: Any, *, rounds: int, inclusion: float) -> pla
 
 
 def clusters(sequences: Sequence[str], evalue: float) -> list[list[int]]:
-    """Groups linked by chains of pairwise alignments with that E-value or better."""
+    """Group the sequences that are linked by chains of pairwise alignments with that E-value or better."""
     count, labels = connected_components(normalized_scores(sequences, sequences) >= -np.log(evalue), directed=False)
     return [np.flatnonzero(labels == label).tolist() for label in range(count)]
 
 
 def build_profile(sequences: Sequence[str]) -> plan7.HMM:
-    """Align with FAMSA, then do as hmmbuild does."""
+    """Align the sequences with FAMSA, and build a profile as hmmbuild does."""
     if len(sequences) == 1:
         return plan7.Builder(AMINO).build(digitized(sequences)[0], plan7.Background(AMINO))[0]
     unaligned = [pyfamsa.Sequence(b"%d" % i, standardized(s).encode()) for i, s in enumerate(sequences)]
@@ -80,14 +80,14 @@ def build_profile(sequences: Sequence[str]) -> plan7.HMM:
 
 
 def profile_of_alignment(rows: Sequence[str]) -> plan7.HMM:
-    """Do as hmmbuild does with rows of one length."""
+    """Build a profile from rows of one length, as hmmbuild does."""
     texts = [easel.TextSequence(name=str(i), sequence=standardized(row.upper())) for i, row in enumerate(rows)]
     alignment = easel.TextMSA(name="family", sequences=texts).digitize(AMINO)
     return plan7.Builder(AMINO).build_msa(alignment, plan7.Background(AMINO))[0]
 
 
 def family_profiles(sequences: Sequence[str], cluster_evalue: float) -> list[plan7.HMM]:
-    """A profile for each cluster, and one for all."""
+    """Build a profile of each cluster, and one of all the sequences."""
     groups = clusters(sequences, cluster_evalue)
     if len(groups) > 1:
         groups.append(list(range(len(sequences))))

@@ -1,4 +1,4 @@
-"""From an entry's text to its residues, with none lost, added or shifted."""
+"""Turning an entry's text into its residues, with none lost, added or shifted."""
 
 import re
 from collections.abc import Sequence
@@ -40,12 +40,12 @@ class JoinedLines(NotResidues):
 
 
 def is_placeholder(entry: Entry) -> bool:
-    """Whether the entry's text only says that there is no sequence."""
+    """Say whether the entry's text only says that there is no sequence."""
     return len(entry.text) < 100 and bool(_PLACEHOLDER.fullmatch(entry.text.strip()))
 
 
 def residues_of(entry: Entry, *, aligned: bool) -> Residues:
-    """The entry's residues in upper case, without gaps or a final stop. An inner stop becomes X.
+    """Give the entry's residues in upper case, without gaps or a final stop. An inner stop becomes X.
 
     Args:
         entry: The entry.
@@ -70,7 +70,7 @@ def residues_of(entry: Entry, *, aligned: bool) -> Residues:
 
 
 def row_of(entry: Entry) -> str:
-    """The entry as a row of an alignment: letters in their own case, dashes and dots. An inner stop becomes X."""
+    """Give the entry as a row of an alignment, with its own case, dashes and dots. An inner stop becomes X."""
     letters = _BLANKS.sub("", _POSITIONS.sub("", entry.text)).replace("~", "-")
     body = letters.rstrip("*-.")
     return body.replace("*", "X") + letters[len(body) :].replace("*", "-")
@@ -91,7 +91,7 @@ def _require_residues(entry: Entry, text: str) -> None:
 
 
 def form_an_alignment(entries: Sequence[Entry]) -> bool:
-    """Whether rows of FASTA are aligned: one has a dash, or all are as long but have their dots in different places."""
+    """Say whether rows of FASTA are aligned: one has a dash, or all are as long, with dots in different places."""
     if any("-" in entry.text for entry in entries):
         return True
     shapes = {re.sub("[A-Za-z]", "x", _BLANKS.sub("", entry.text)).replace("*", ".") for entry in entries}

@@ -33,12 +33,12 @@ class Entry(NamedTuple):
 
 
 def too_long(path: Path, line: int) -> InputError:
-    """The error for a sequence over `LONGEST_SEQUENCE`."""
+    """Make the error for a sequence over `LONGEST_SEQUENCE`."""
     return InputError(f"{path}: the record on line {line} is longer than the limit of {LONGEST_SEQUENCE:,} residues.")
 
 
 def cut_short(path: Path, sign: str) -> InputError:
-    """The error for a file that ends too early. `sign` says how that shows."""
+    """Make the error for a file that ends too early. `sign` says how that shows."""
     return InputError(f"{path}: the file is cut short: {sign}. Download or copy it again.")
 
 

@@ -1,4 +1,4 @@
-"""Formats with a '>' before each sequence: FASTA, with A2M and A3M, and PIR."""
+"""Readers of the formats with a '>' before each sequence: FASTA, with A2M and A3M, and PIR."""
 
 import io
 import re
