@@ -47,7 +47,7 @@ function bars(row, segments, length, text = "") {
 // Draws the hits along their query, with the best on top. A click on one opens its alignment.
 function picture(query, open) {
   const track = element("div", { className: "track" });
-  for (const row of query.ranked.toReversed()) {
+  for (const row of [...query.ranked].reverse()) {
     for (const bar of bars(row, row.segments, query.length, areDomains ? row.id : "")) {
       bar.onclick = (event) => {
         event.stopPropagation();
@@ -129,16 +129,16 @@ class Table {
   }
 
   row(item) {
-    const row = element("tr", { tabIndex: 0, className: this.styleOf(item), ariaExpanded: false });
+    const row = element("tr", { tabIndex: 0, className: this.styleOf(item), ariaExpanded: "false" });
     const close = () => {
       if (row.ariaExpanded === "true") row.nextSibling.remove();
-      row.ariaExpanded = false;
+      row.ariaExpanded = "false";
     };
     const open = (part) => {
       close();
       const cell = element("td", { colSpan: this.columns.length }, ...this.details(item, part));
       row.after(element("tr", { className: "opened" }, cell));
-      row.ariaExpanded = true;
+      row.ariaExpanded = "true";
     };
     row.onclick = () => (row.ariaExpanded === "true" ? close() : open());
     row.onkeydown = (event) => event.key === "Enter" && row.click();
@@ -158,9 +158,11 @@ function sorted(items, { key, sign }) {
 }
 
 function hitsOf(query, chosen) {
-  const notes = [query.note];
   if (!query.rows.length) return [element("p", { className: "soft" }, `${query.note} No ${hit} was found.`)];
-  if (query.count > query.ranked.length) notes.push(`These are the best ${query.ranked.length} of ${counted(query.count)} ${hit}s. The table of results has them all.`);
+  const notes = [query.note];
+  if (query.count > query.ranked.length) {
+    notes.push(`These are the best ${query.ranked.length} of ${counted(query.count)} ${hit}s. The table has them all.`);
+  }
   const extras = Object.keys(query.rows[0].extras).map((name) => ({
     name,
     style: name.endsWith("E-value") ? "number" : "",
@@ -168,7 +170,7 @@ function hitsOf(query, chosen) {
     key: (row) => row.extras[name],
   }));
   const columns = [
-    { name: areDomains ? "Label" : "Target", cell: named, key: (row) => row.gene || row.id },
+    { name: areDomains ? "Label" : "Target", style: "name", cell: named, key: (row) => row.gene || row.id },
     { name: areDomains ? "Name" : "Description", cell: (row) => (row.itself ? "The query itself" : described(row)), key: (row) => row.description },
     { name: "E-value", style: "number", cell: (row) => element("b", {}, evalueText(row.evalue)), key: (row) => row.evalue },
     ...extras,
@@ -190,14 +192,17 @@ function bestMatch({ ranked: [best], rows }) {
 }
 
 function showCommonLabels() {
-  const labels = Map.groupBy(queries.flatMap((query) => query.rows), (row) => row.id);
-  for (const [label, rows] of [...labels].sort((a, b) => b[1].length - a[1].length).slice(0, 10)) {
+  const counts = new Map();
+  for (const { id, description } of queries.flatMap((query) => query.rows)) {
+    counts.set(id, { description, count: (counts.get(id)?.count ?? 0) + 1 });
+  }
+  for (const [label, { description, count }] of [...counts].sort((a, b) => b[1].count - a[1].count).slice(0, 8)) {
     const onclick = () => {
       find("#filter").value = label;
       filter();
     };
-    const text = [element("b", {}, counted(rows.length)), ` ${label} ${rows[0].description}`];
-    find("#common").append(coloured(element("button", { onclick, title: rows[0].description }, ...text), label));
+    const text = [element("b", {}, counted(count)), ` ${label} ${description}`];
+    find("#common").append(coloured(element("button", { onclick, title: description }, ...text), label));
   }
 }
 
@@ -230,7 +235,7 @@ const summary = new Table(
     { name: "Length", style: "number", cell: (query) => counted(query.length), key: (query) => query.length },
     { name: `${Hit}s along it`, style: "picture", cell: picture, key: (query) => query.ranked[0]?.id },
     { name: areDomains ? "Names" : "Best hit", cell: bestMatch, key: (query) => query.ranked[0]?.description },
-    { name: "Best E-value", style: "number", cell: (query) => element("b", {}, evalueText(query.evalue)), key: (query) => query.evalue },
+    { name: "E-value", style: "number", cell: (query) => element("b", {}, evalueText(query.evalue)), key: (query) => query.evalue },
     { name: `${Hit}s`, style: "number", cell: (query) => counted(query.count), key: (query) => query.count },
   ],
   hitsOf,

@@ -64,7 +64,7 @@ def test_a_proteome_can_be_filtered_sorted_and_opened(tmp_path):
         """
         seen.first = texts(`${ROWS}:first-child td`).slice(0, 3);
         seen.drawn = all(ROWS).length;
-        sortBy("Best E-value");
+        sortBy("E-value");
         seen.best = texts(`${ROWS} td:nth-child(6)`)[0];
         type("c.1.1");
         seen.count = texts("#count")[0];
