@@ -10,9 +10,9 @@ import numpy as np
 from scipy.cluster.hierarchy import DisjointSet
 
 from proteinreg.errors import InputError, some_of
-from proteinreg.io.delimited import read_rows
 from proteinreg.io.files import digest, seed_from
 from proteinreg.scop.extension import CLOSE_COPY
+from proteinreg.scop.labels import NO_LABEL, read_labels, require_matching_ids
 from proteinreg.scop.splits import Split, task_names_for
 from proteinreg.scop.tasks import Domain
 from proteinreg.sequences.alignment import Targets
@@ -24,7 +24,6 @@ log = logging.getLogger(__name__)
 MOST_SEQUENCES = 20_000
 FOLDS = 4
 FEWEST_MEMBERS = 5
-_ONLY_NEGATIVE = ("", "0", "0.0", "-1", "-1.0", "false", "no", "neg", "negative", "none", "other", "na")
 
 
 def read_labelled(sequences: Path, labels: Path, max_length: int) -> tuple[list[Domain], dict[str, str]]:
@@ -34,23 +33,10 @@ def read_labelled(sequences: Path, labels: Path, max_length: int) -> tuple[list[
         raise InputError(
             f"{sequences}: more sequences than the limit of {MOST_SEQUENCES:,}. Give ready splits instead."
         )
-    label_of: dict[str, str] = {}
-    groups: dict[str, str] = {}
-    for line, row in read_rows(labels, ["id", "label"], ["group"]):
-        name, label = row["id"], row["label"]
-        if label_of.setdefault(name, label) != label:
-            raise InputError(f"{labels}: line {line}: an earlier line gives {name} the label {label_of[name]!r}.")
-        if "group" in row and groups.setdefault(label, row["group"]) != row["group"]:
-            raise InputError(f"{labels}: line {line}: an earlier line puts {label!r} in the group {groups[label]!r}.")
-    problems = []
-    if unlabelled := [record.id for record in records if record.id not in label_of]:
-        problems.append(f"It has no row for {some_of(unlabelled)}.")
-    if unknown := sorted(label_of.keys() - {record.id for record in records}):
-        problems.append(f"{sequences} has no sequence for {some_of(unknown)}.")
-    if problems:
-        raise InputError(f"{labels} does not match the sequences. {' '.join(problems)}")
+    label_of, groups = read_labels(labels)
+    require_matching_ids(label_of, [record.id for record in records], labels, sequences)
     domains = sorted(Domain(record.id, label_of[record.id], record.sequence[:max_length]) for record in records)
-    return domains, {label: group for label, group in groups.items() if group}
+    return domains, groups
 
 
 def similarity_clusters(domains: Sequence[Domain]) -> list[list[Domain]]:
@@ -73,7 +59,7 @@ def split_by_label(clusters: Sequence[list[Domain]], seed: int) -> dict[str, Spl
         emptiest = min(range(FOLDS), key=lambda fold: (sizes[fold][commonest], len(folds[fold])))
         folds[emptiest] += cluster
         sizes[emptiest] += labels
-    candidates = sorted(label for label in set().union(*sizes) if label.lower() not in _ONLY_NEGATIVE)
+    candidates = sorted(label for label in set().union(*sizes) if label.lower() not in NO_LABEL)
     usable = [label for label in candidates if all(size[label] for size in sizes)]
     _note_unused(candidates, usable, f"{FOLDS} or more groups of sequences that are unlike one another")
     names, splits = task_names_for(usable), {}
@@ -105,7 +91,7 @@ def split_by_group(clusters: Sequence[list[Domain]], groups: dict[str, str], see
         units: dict[tuple[str, int], list[Domain]] = defaultdict(list)
         for other in unrelated:
             for domain in members[other]:
-                units[other, cluster_of[domain.id] if other.lower() in _ONLY_NEGATIVE else -1].append(domain)
+                units[other, cluster_of[domain.id] if other.lower() in NO_LABEL else -1].append(domain)
         negatives = list(units.values())
         order = np.random.default_rng(seed_from("split", label, seed)).permutation(len(negatives))
         test_negatives = [domain for index in order[::2] for domain in negatives[index]]
