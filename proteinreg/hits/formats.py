@@ -1,20 +1,17 @@
-"""Hits in the formats of other programs, for both `search` and `scan`."""
+"""Writing hits in the formats of other programs: BLAST, HMMER, GFF3, A3M and FASTA."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator
 from operator import attrgetter
 from typing import NamedTuple
-from urllib.parse import quote
 
 from proteinreg.hits.columns import one_line, share_text
+from proteinreg.hits.gff3 import GFF3_HEADER, Attribute, gff3_line
 from proteinreg.hits.hit import Hit, Query
 from proteinreg.io.delimited import spreadsheet_safe
 
 # HMMER counts a domain as included up to this E-value.
 _INCLUDED = 0.01
-# GFF3 leaves these as they are in an id and in an attribute's value, and writes all other punctuation as %XX.
-GFF_ID_CHARACTERS = ".:^*$@!+_?-|"
-GFF_VALUE_CHARACTERS = GFF_ID_CHARACTERS + " ()[]{}/#'<>"
 
 
 class Format(NamedTuple):
@@ -66,14 +63,16 @@ def _domtblout(query: Query, hits: Iterable[Hit]) -> Iterator[str]:
 
 
 def _gff3(query: Query, hits: Iterable[Hit]) -> Iterator[str]:
-    name = quote(query.id, GFF_ID_CHARACTERS)
     for number, hit in enumerate(hits, 1):
-        attributes = [f"Name={name}", f"Target={name} {hit.query_start} {hit.query_end}", f"rank={number}"]
-        attributes += [f"bits={hit.score:.1f}", f"identity={share_text(hit.identity)}"]
-        if description := one_line(hit.description):
-            attributes.append(f"Note={quote(description, GFF_VALUE_CHARACTERS)}")
-        cells = [quote(hit.target, GFF_ID_CHARACTERS), "proteinreg", "protein_match", hit.start, hit.end]
-        yield "\t".join(map(str, [*cells, f"{hit.evalue:.3g}", ".", ".", ";".join(attributes)])) + "\n"
+        attributes: dict[str, Attribute] = {
+            "Name": query.id,
+            "Target": (query.id, str(hit.query_start), str(hit.query_end)),
+            "rank": str(number),
+            "bits": f"{hit.score:.1f}",
+            "identity": share_text(hit.identity),
+            "Note": one_line(hit.description),
+        }
+        yield gff3_line(hit.target, "protein_match", hit.start, hit.end, hit.evalue, attributes)
 
 
 def _a3m(query: Query, hits: Iterable[Hit]) -> Iterator[str]:
@@ -125,7 +124,7 @@ FORMATS = {
         _domtblout,
         by_protein=True,
     ),
-    "gff3": Format("##gff-version 3\n", _gff3),
+    "gff3": Format(GFF3_HEADER, _gff3),
     "a3m": Format("", _a3m),
     "fasta": Format("", _fasta),
 }

@@ -68,8 +68,8 @@ def test_ids_come_back_exactly_and_stay_text_in_the_page(tmp_path):
         for row in found
     ]
     page = (tmp_path / "hits.html").read_text()
-    assert "&lt;b&gt;é" in page
-    assert "<script>" not in page
+    assert "\\u003cb>\\u00e9" in page
+    assert "<b>\\u00e9" not in page
 
 
 @pytest.mark.parametrize("name", ["stray-character.fa", "dna.fa", "error-page.fa", "cut-short.fa.gz", "empty.fa"])

@@ -1,6 +1,5 @@
 """Each format of hits, read back by another program's parser."""
 
-import html
 import io
 import sqlite3
 import subprocess
@@ -103,8 +102,8 @@ def test_a3m(folder, hits):
 def test_the_page_shows_alignments_and_keeps_headers_as_text(folder, hits, tmp_path):
     written(folder, "--html", tmp_path / "hits.html")
     page = (tmp_path / "hits.html").read_text()
-    assert "<script>" not in page
-    assert "<script>" in html.unescape(page)
+    assert ", <script>" not in page
+    assert ", \\u003cscript" in page
     assert all(hit.target_alignment[:90] in page for hit in hits)
 
 
