@@ -1,15 +1,18 @@
-"""The search's encoder beside plain float32 ESM-2, as a head runs it, on one core: residues a second for each block.
+"""The search's encoder beside plain float32 ESM-2, as a head runs it, on one core: residues a second.
+It also gives each operation's share of the encoder's time.
 
 python benchmarks/encoder_speed.py PROTEINS.fa
 """
 
 import sys
 import time
+from collections import Counter
 from itertools import islice
 from pathlib import Path
 
 import torch
 
+from proteinreg.embedding import kernels
 from proteinreg.embedding.code_format import LAYERS
 from proteinreg.embedding.encoder import Encoder
 from proteinreg.embedding.language_model import embed
@@ -17,7 +20,28 @@ from proteinreg.embedding.model_files import DEFAULT_MODEL
 from proteinreg.runtime.process import prepare_process
 from proteinreg.sequences.fasta import read_fasta
 
-PROTEINS, TURNS = 16, 4
+PROTEINS, TURNS = 16, 3
+
+
+def shares(work):
+    """Run the work with a timer around each of the integer encoder's kernels."""
+    seconds = Counter()
+
+    def timed(name, function):
+        def call(*arguments):
+            start = time.process_time()
+            result = function(*arguments)
+            seconds[name] += time.process_time() - start
+            return result
+
+        return call
+
+    for name in ("linear", "attention", "gelu", "layer_norm"):
+        setattr(kernels, name, timed(name, getattr(kernels, name)))
+    timed("all", work)()
+    total = seconds.pop("all")
+    seconds["the rest"] = total - seconds.total()
+    return ", ".join(f"{name} {spent / total:.0%}" for name, spent in seconds.most_common())
 
 
 def main():
@@ -35,6 +59,7 @@ def main():
             seconds[name].append(time.process_time() - start)
     plain, ours = (sum(map(len, proteins)) / min(times) for times in seconds.values())
     print(f"Through {max(LAYERS)} blocks: {ours:,.0f} residues a second against {plain:,.0f}, {ours / plain:.1f} times")
+    print(f"Shares: {shares(contenders['encoder'])}")
 
 
 if __name__ == "__main__":

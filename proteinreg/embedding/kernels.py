@@ -30,7 +30,7 @@ f32: Any = np.float32
 
 @kernel
 def linear(x: np.ndarray, weight: np.ndarray, scales: np.ndarray, bias: np.ndarray) -> np.ndarray:
-    """`x @ weight * scales + bias`, with each row of `x` rounded to 16-bit integers first.
+    """Compute `x @ weight * scales + bias`, with each row of `x` rounded to 16-bit integers first.
 
     Args:
         x: float32, of shape (rows, inputs).
@@ -58,7 +58,7 @@ def linear(x: np.ndarray, weight: np.ndarray, scales: np.ndarray, bias: np.ndarr
 
 @_inlined
 def _round_row(row: np.ndarray, out: np.ndarray) -> float:
-    """Returns the value of one integer step."""
+    """Round the row to integers, and return the value of one integer step."""
     squares = f32(1e-30)
     for i in range(len(row)):
         squares += row[i] * row[i]
@@ -69,7 +69,7 @@ def _round_row(row: np.ndarray, out: np.ndarray) -> float:
 
 @_inlined
 def _largest(x: np.ndarray) -> Any:
-    """The largest magnitude. The bits of positive floats are in their order, and LLVM vectorizes an integer maximum."""
+    """Find the largest magnitude by its bits, which keep the order of floats: LLVM vectorizes an integer maximum."""
     bits = np.int32(0)
     for i in range(len(x)):
         bits = np.int32(max(bits, f32(abs(x[i])).view(np.int32)))
@@ -98,7 +98,7 @@ def _integer_tile(left: np.ndarray, start: int, depth: int, right: np.ndarray, r
 
 @kernel
 def attention(query_key_value: np.ndarray, length: int, heads: int, cos: np.ndarray, sin: np.ndarray) -> np.ndarray:
-    """Rotary self-attention among the first `length` rows. Queries lie across a register, so the softmax runs down.
+    """Attend among the first `length` rows. The queries lie across a register, so the softmax runs down.
 
     Args:
         query_key_value: Of shape (rows, 3 * width).
@@ -146,7 +146,7 @@ def _transpose(matrix: np.ndarray, out: np.ndarray) -> None:
 
 @_inlined
 def _rotate(x: np.ndarray, start: int, cos: np.ndarray, sin: np.ndarray, out: np.ndarray) -> None:
-    """One head's columns of `x`, from `start` on, turned by each row's angles."""
+    """Turn one head's columns of `x`, from `start` on, by each row's angles."""
     half = cos.shape[1]
     for i in range(len(out)):
         at = i * x.shape[1] + start
@@ -158,7 +158,7 @@ def _rotate(x: np.ndarray, start: int, cos: np.ndarray, sin: np.ndarray, out: np
 
 @_inlined
 def _round_head(part: np.ndarray, out: np.ndarray) -> float:
-    """With one step for all rows, which keeps each row's norm within LARGEST_NORM. Returns the step."""
+    """Round all rows with one step, which keeps each row's norm within LARGEST_NORM. Return the step."""
     flat = part.reshape(-1)
     step = _largest(flat) * f32(math.sqrt(part.shape[1]) / LARGEST_NORM) + f32(1e-30)
     _divide(flat, step, out.reshape(-1))
@@ -167,7 +167,7 @@ def _round_head(part: np.ndarray, out: np.ndarray) -> float:
 
 @_inlined
 def _product(left: np.ndarray, right: np.ndarray, scale: float, out: np.ndarray) -> None:
-    """`out = left @ right * scale`, for pairs of integers. `right` and `out` have TILE_COLUMNS columns."""
+    """Compute `out = left @ right * scale`, for pairs of integers. `right` and `out` have TILE_COLUMNS columns."""
     scales = v.splat(v.zeros(out, TILE_COLUMNS), scale)
     for row in range(0, len(left), TILE_ROWS):
         a, b, c, d, e, f = _integer_tile(left, row * len(right), len(right), right, 0)
@@ -181,7 +181,7 @@ def _product(left: np.ndarray, right: np.ndarray, scale: float, out: np.ndarray)
 
 @njit(forceinline=True, error_model="numpy")
 def _softmax(scores: np.ndarray, length: int, weights: np.ndarray) -> None:
-    """Down the first `length` rows of scores in base 2. `weights` gets pairs of integers that sum to LARGEST_ENTRY."""
+    """Turn the first `length` rows of base-2 scores into pairs of integers, whose columns sum to LARGEST_ENTRY."""
     zero, end = v.zeros(scores, TILE_COLUMNS), length * TILE_COLUMNS
     largest, total = v.load(zero, scores, 0), zero
     for at in range(0, end, TILE_COLUMNS):
@@ -201,7 +201,7 @@ def _softmax(scores: np.ndarray, length: int, weights: np.ndarray) -> None:
 
 @njit(forceinline=True)
 def _power_of_two(x: Any) -> Any:
-    """For a vector x <= 0, within 1 part in 100,000: a whole power made from bits, times a polynomial in the rest."""
+    """Compute 2 ** x for x <= 0, within 1 part in 100,000: a whole power from bits, times a polynomial in the rest."""
     floor = v.splat(x, -60)
     x = v.if_greater(x, floor, x, floor)
     # Adding 2**23 rounds to a whole number and leaves it in the last bits. 127 is the bias of a float's exponent.
@@ -216,7 +216,7 @@ def _power_of_two(x: Any) -> Any:
 
 @kernel
 def layer_norm(x: np.ndarray, weight: np.ndarray, bias: np.ndarray, epsilon: float) -> np.ndarray:
-    """As torch's, over each row."""
+    """Normalize each row, as torch's function of this name does."""
     out = np.empty_like(x)
     for row in range(len(x)):
         _normalize_row(x[row], weight, bias, f32(epsilon), out[row])
@@ -238,7 +238,7 @@ def _normalize_row(row: np.ndarray, weight: np.ndarray, bias: np.ndarray, epsilo
 
 @kernel
 def gelu(x: np.ndarray) -> np.ndarray:
-    """In place, with the normal tail of Abramowitz and Stegun's 26.2.16, which is within 0.00001."""
+    """Apply GELU in place, with the normal tail of Abramowitz and Stegun's 26.2.16, which is within 0.00001."""
     zero = v.zeros(x, TILE_COLUMNS)
     one = v.splat(zero, 1)
     for at in range(0, x.size, TILE_COLUMNS):
