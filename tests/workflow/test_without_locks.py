@@ -32,7 +32,7 @@ def test_the_preset_search_finishes(without_locks, tmp_path):
     config = f"search={{queries: '{FIXTURES / 'index2'}', targets: targets.fa, parts: 1, format: a3m, evalue: 100}}"
     result = proteinreg("run", "--preset", "search", "--cores", 1, "--config", config, cwd=tmp_path, env=without_locks)
     assert result.returncode == 0, result.stderr
-    alignments = [path.read_text() for path in (tmp_path / "results/search/alignments").glob("*.a3m")]
+    alignments = [path.read_text() for path in (tmp_path / "results/search/hits.a3m").glob("*.a3m")]
     assert len(alignments) == 2
     assert any(f">{RECORDS[0][0]}" in alignment for alignment in alignments)
 

@@ -6,8 +6,7 @@ FILES = {side: path_of(f"sequences {side}") for side in ("queries", "targets")}
 IS_INDEX = {side: Path(file).is_dir() for side, file in FILES.items()}
 PARTS = {"queries": [1], "targets": range(1, 2 if IS_INDEX["targets"] else CHOICES.parts + 1)}
 ROUND_OPTIONS = CHOICES.model_dump(include={"evalue", "iterations", "inclusion"})
-# An A3M file holds one query's alignment, so that format is a folder.
-HITS = directory(f"{RESULTS}/alignments") if CHOICES.format == "a3m" else f"{RESULTS}/hits.{CHOICES.format}"
+HITS = f"{RESULTS}/hits.{CHOICES.format}"
 
 
 wildcard_constraints:
@@ -122,7 +121,8 @@ rule write_search:
         proteins=f"{RESULTS}/parts/targets/count.txt",
         hits=f"{RESULTS}/rounds/{CHOICES.iterations}.hits",
     output:
-        table=HITS,
+        # An A3M file holds one query's alignment, so that format is a folder of them.
+        table=directory(HITS) if CHOICES.format == "a3m" else HITS,
         page=report(f"{RESULTS}/hits.html", caption="../report/hits.rst", category="Hits"),
     log:
         f"{LOGS}/write.log",
@@ -140,4 +140,4 @@ rule write_search:
         "../scripts/write_search.py"
 
 
-TARGETS += [str(HITS)]
+TARGETS += [HITS]
