@@ -40,7 +40,7 @@ def test_make_accepts_just_the_python_versions_that_the_package_does(minor, monk
 def test_windows_is_refused_in_words():
     code = "import signal; del signal.SIGHUP; from proteinreg.cli import main; main()"
     result = subprocess.run([sys.executable, "-c", code, "--version"], capture_output=True, text=True, check=False)
-    assert_clear_error(result, 1, "Linux and macOS", "WSL")
+    assert_clear_error(result, 1, "Windows", "WSL")
 
 
 def test_only_blast_needs_a_channel_beside_conda_forge():

@@ -48,7 +48,7 @@ def _stop(number: int, _: object) -> NoReturn:
 def main() -> None:
     """Run the command in `sys.argv`, and turn expected failures into a message and an exit status."""
     if not hasattr(signal, "SIGHUP"):
-        sys.exit("proteinreg: error: it runs on Linux, and on macOS with Apple silicon. On Windows, install it under WSL.")
+        sys.exit("proteinreg: error: it does not run on Windows. Install it under WSL.")
     atexit.register(gc.freeze)  # A last collection over all of torch's objects would take half a second.
     logging.basicConfig(format="proteinreg: %(message)s")
     logging.getLogger("proteinreg").setLevel(logging.INFO)

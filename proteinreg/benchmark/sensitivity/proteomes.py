@@ -100,4 +100,8 @@ def _labelled(
 
 
 def _rows(path: Path) -> Iterator[list[str]]:
-    return (line.rstrip("\n").removesuffix("\t").split("\t") for line in read_lines(path) if line.strip() and not line.startswith("#"))
+    return (
+        line.rstrip("\n").removesuffix("\t").split("\t")
+        for line in read_lines(path)
+        if line.strip() and not line.startswith("#")
+    )
