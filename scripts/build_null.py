@@ -13,6 +13,7 @@ import numpy as np
 import torch
 
 from proteinreg.benchmark.sensitivity import problems
+from proteinreg.benchmark.sensitivity.files import files_in
 from proteinreg.embedding.index import Protein
 from proteinreg.embedding.store import Embeddings
 from proteinreg.io.cache import user_cache
@@ -86,7 +87,7 @@ def tail(excesses, pairs):
 
 
 def main():
-    files = problems.files_in(Path(sys.argv[1]))
+    files = files_in(Path(sys.argv[1]))
     table = offsets()
     domains = problems.outside_test_folds(problems.scope40(files, curated=True), files)
     swept, aligned = false_excesses(domains, null.Null(LENGTHS, np.array(table), None, None).baselines)

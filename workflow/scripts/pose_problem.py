@@ -1,7 +1,8 @@
 """Write one problem of the search's benchmark."""
 
 from proteinreg.benchmark.jobs import paths, running
-from proteinreg.benchmark.sensitivity.problems import Files, named_problem
+from proteinreg.benchmark.sensitivity.files import Files
+from proteinreg.benchmark.sensitivity.problems import named_problem
 
 with running(snakemake) as job:
     problem = named_problem(job.wildcards.problem, Files(*paths(job.input)))

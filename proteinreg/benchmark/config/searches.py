@@ -9,7 +9,9 @@ from proteinreg.benchmark.config.sources import Source, sensitivity_sources, sou
 from proteinreg.embedding.model_files import DEFAULT_MODEL
 from proteinreg.io.schema import Count, Positive, Section
 
-ProblemName = Literal["scope40-test", "proteins", "scop40c", "scop40c-test", "reversed", "shuffled", "development"]
+ProblemName = Literal[
+    "scope40-test", "proteins", "bacterium", "yeast", "scop40c", "scop40c-test", "reversed", "shuffled", "development"
+]
 Tool = Literal["proteinreg", "proteinreg-iterated", "phmmer", "jackhmmer", "mmseqs2"]
 # On these, only false hits are counted.
 NULL_PROBLEMS = ("scop40c", "scop40c-test", "reversed", "shuffled")
@@ -94,5 +96,5 @@ class SensitivityWorkflow(Workflow):
         return {self.sensitivity.esm2: []}
 
     def sources(self) -> dict[str, Source]:
-        """The pinned files, in the order of `problems.Files`."""
+        """The pinned files, in the order of `files.Files`."""
         return {f"pinned {number}": file for number, file in enumerate(sensitivity_sources())}

@@ -102,7 +102,7 @@ _REBUILT_FROM = [
         checksum="be1c0fc9c5fb5ecdded06776a44ecd03b3b428712d68017d97f765f172c13a5f",
     ),
 ]
-# The search's benchmark: SCOPe40 2.01, its labels, those of SCOP40c, the test set, an annotated proteome and SCOP.
+# The search's benchmark, in the order of `sensitivity.files.Files`.
 _SENSITIVITY = [
     _REBUILT_FROM[-1],
     Download(
@@ -134,6 +134,39 @@ _SENSITIVITY = [
         checksum="d442999dbb08bde09e12809dfb083904759a3cf2ccc50ff15794e2de554ceb5c",
     ),
     _REBUILT_FROM[0],
+    Download(
+        f"{GITHUB}/VibhavSetlur/SDS_326E_Final_Project/08ca63dc57a10c7a8de2fd9797d94755885868b9/Pfam-A.clans.tsv",
+        megabytes=1.4,
+        checksum="f9e7948fd14bbcc18d476c7aab4ad25b53e090e5e3b1e093721caf4c5dda47b5",
+    ),
+    Download(
+        f"{GITHUB}/FriedLabJHU/DomainMapper/68d4cc894bb377efb3ca069b476f1332c12229f2"
+        "/data/Uniprot%20Proteomes%20(canonical%20and%20isoforms)/uniprot-proteome_UP000002311.fasta.gz",
+        megabytes=2.0,
+        checksum="a4f6b3467c51dfc6e153b92baa25f9438ba83d061bb2e293304cd27c4ef33567",
+    ),
+    Download(
+        f"{GITHUB}/FriedLabJHU/DomainMapper/68d4cc894bb377efb3ca069b476f1332c12229f2"
+        "/data/Mapped%20Proteomes/UP000002311-Saccharomyces_cerevisiae-Bakers_yeast.mapped.out",
+        megabytes=0.9,
+        checksum="6b4056c2576492eda7bad49342d4d709680b2053371e629af702886e5807e71e",
+    ),
+    Download(
+        f"{GITHUB}/yourh/CLAlign/fef55ccaa9c0dd6e20f0b3ed5d9c2ecfca5ea7d9/data/malidup_hec.csv",
+        megabytes=0.2,
+        checksum="e55e4f654fa51104c73a53fb3be844c626345ec730edff0fc29098855dc5ad73",
+    ),
+    Download(
+        f"{GITHUB}/greener-group/progres/94b2df3fcb1684acfdf69486d6ee0d95fcac5043"
+        "/scripts/other_methods/astral_40_upper.fa",
+        megabytes=3.0,
+        checksum="e550cce696ca80f22d50ac0267e1ec81d2d5bc9b30607301e94d9f81497870d5",
+    ),
+    Download(
+        f"{GITHUB}/greener-group/progres/94b2df3fcb1684acfdf69486d6ee0d95fcac5043/scripts/dataset/search_all.txt",
+        megabytes=0.3,
+        checksum="d72de60c0087964f457dd58b4bf022e7b75a0cc9ad59b9e8e66e3234360127b3",
+    ),
 ]
 
 

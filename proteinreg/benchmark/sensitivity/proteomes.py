@@ -2,6 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
@@ -27,7 +29,8 @@ class Region(NamedTuple):
     end: int
 
 
-class LabelledProtein(NamedTuple):
+@dataclass(frozen=True)
+class LabelledProtein:
     """A whole protein and what is known of it.
 
     Attributes:
@@ -43,15 +46,20 @@ class LabelledProtein(NamedTuple):
     hints: set[str]
     kind: str
 
-    @property
+    @cached_property
     def groups(self) -> set[str]:
         return {domain.group for domain in self.domains}
 
     @property
     def part(self) -> str:
-        """Half of the groups are for `test` and half for `development`. A protein with some of each is `mixed`."""
-        parts = {("test", "development")[seed_from(_SPLIT_SEED, group) % 2] for group in self.groups}
+        """The part that all its groups are in, or `mixed`."""
+        parts = set(map(part_of, self.groups))
         return parts.pop() if len(parts) == 1 else "mixed"
+
+
+def part_of(group: str) -> str:
+    """Put half of the groups in `test` and half in `development`."""
+    return ("test", "development")[seed_from(_SPLIT_SEED, group) % 2]
 
 
 def bacterial_proteins(proteome: Path, annotations: Path, clans: Path, folds: dict[str, str]) -> list[LabelledProtein]:
