@@ -144,6 +144,7 @@ def _gff3_lines(domains: Iterable[Domain]) -> Iterator[str]:
 
 
 def _page_row(domain: Domain) -> Row:
-    extras = {"Sequence E-value": domain.sequence_evalue, "Nearest": domain.nearest, "Runner-up": domain.runner_up}
+    extras: dict[str, float | str | None] = {"Sequence E-value": domain.sequence_evalue}
+    extras |= {"Nearest": domain.nearest, "Runner-up": domain.runner_up}
     hits = domain.hits
     return Row(domain.label, domain.name, domain.evalue, domain.identity, domain.segments, hits, hits, extras)

@@ -102,7 +102,8 @@ class Index:
         if manifest.files and ((oldest := Segment(self.folder, manifest.files)).proteins or not manifest.unfinished):
             self.segments.insert(0, oldest)
             # An input that failed before its first protein was written has left the index whole.
-            self.unfinished = {key: begun[key] for key in map(first_protein_key, begun and oldest) if key in begun}
+            keys = map(first_protein_key, oldest if begun else [])
+            self.unfinished = {key: begun[key] for key in keys if key in begun}
 
     def __iter__(self) -> Iterator[Protein]:
         return chain.from_iterable(self.segments)

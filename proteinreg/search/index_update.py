@@ -36,7 +36,7 @@ _TABLES = """
     CREATE VIEW redescribed AS SELECT held.* FROM held JOIN given USING (key)
         WHERE held.description != given.description;
 """
-Named = TypeVar("Named", Record, Protein)
+Named = TypeVar("Named", bound=Record | Protein)
 # It is given batches of records and their number of residues, and streams the batches with their codes.
 Embedder = Callable[[Iterable[list[Record]], int], Generator[list[Protein], None, None]]
 

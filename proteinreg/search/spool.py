@@ -7,26 +7,12 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
-from proteinreg.errors import ProteinregError
 from proteinreg.hits.hit import Hit, Target
 from proteinreg.io.files import digest, replacing
+from proteinreg.io.scratch import temporary_database
 
 _ADD_TARGET = "INSERT OR IGNORE INTO targets VALUES (?, ?)"
 _ADD_HIT = "INSERT INTO hits VALUES (?, ?, ?, ?, ?, ?)"
-
-
-@contextmanager
-def temporary_database() -> Iterator[sqlite3.Connection]:
-    """Open a database that lasts as long as the block. A full disk raises ProteinregError."""
-    # With no name, it is a temporary file that goes away even if the process is killed.
-    try:
-        with closing(sqlite3.connect("", check_same_thread=False, isolation_level=None)) as database:
-            database.executescript("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;")
-            yield database
-    except sqlite3.OperationalError as error:
-        raise ProteinregError(
-            f"could not write a temporary file ({error}). Set TMPDIR to a folder with room."
-        ) from None
 
 
 class Spool:

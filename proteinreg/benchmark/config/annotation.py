@@ -51,7 +51,8 @@ class AnnotationWorkflow(Workflow):
     def proteomes(self) -> dict[str, Source]:
         """The sheet's files, by the names that their results get."""
         sheet = Path(self.annotate.sheet).expanduser()
-        proteomes, spellings = {}, set()
+        proteomes: dict[str, Source] = {}
+        spellings = set()
         for line, row in read_rows(sheet, ["name", "proteome"]):
             where, name = f"{sheet}: line {line}", unicodedata.normalize("NFC", row["name"])
             if len(proteomes) == _MOST_PROTEOMES:

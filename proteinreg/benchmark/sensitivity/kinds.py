@@ -34,7 +34,7 @@ def _membrane_helices(sequence: str) -> int:
     count, free_from = 0, 0
     for start in np.flatnonzero(means > _HYDROPATHY):
         if start >= free_from:
-            count, free_from = count + 1, start + _HELIX
+            count, free_from = count + 1, int(start) + _HELIX
     return count
 
 

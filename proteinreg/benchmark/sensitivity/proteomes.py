@@ -65,7 +65,8 @@ def part_of(group: str) -> str:
 def bacterial_proteins(proteome: Path, annotations: Path, clans: Path, folds: dict[str, str]) -> list[LabelledProtein]:
     """Read the proteins that have a Pfam domain and are mostly annotated. `folds` maps SUPERFAMILY's ids to SCOP's."""
     clan_of = {row[0]: row[1] for row in _rows(clans) if row[1]}
-    domains, hints, annotated = defaultdict(list), defaultdict(set), defaultdict(set)
+    domains, hints = defaultdict(list), defaultdict(set)
+    annotated: dict[str, set[int]] = defaultdict(set)
     for protein, _, _, database, model, _, start, end, *_ in _rows(annotations):
         if database in ("Pfam", "SUPERFAMILY", "Gene3D", "Coils", "MobiDBLite"):
             annotated[protein].update(range(int(start) - 1, int(end)))
