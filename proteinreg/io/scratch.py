@@ -88,7 +88,7 @@ def _is_abandoned(path: Path) -> bool:
 
 @cache
 def _machine() -> str:
-    """Containers may share a host name, but number their processes apart."""
+    """Name this machine by its host and its namespace of processes, since containers may share a host name."""
     namespace = Path("/proc/self/ns/pid")
     identity = f"{socket.gethostname()} {namespace.readlink() if namespace.is_symlink() else ''}"
     return hashlib.sha256(identity.encode()).hexdigest()[:8]

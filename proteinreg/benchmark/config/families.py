@@ -60,7 +60,7 @@ class FamilyWorkflow(Workflow):
         return "families"
 
     def language_models(self) -> dict[str, list[int]]:
-        """The ESM-2 model to fetch, if any, with the layer that is read."""
+        """Give the ESM-2 model to fetch, if any, with the layer that is read."""
         default = LanguageModelSettings()
         return {self.families.esm2 or default.model: [default.layer]} if self.families.features == "esm2" else {}
 
