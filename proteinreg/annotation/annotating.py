@@ -47,7 +47,7 @@ def annotate(
         ProteinregError: The library or ESM-2 could not be downloaded, or the disk is full.
 
     Example:
-        >>> for annotation in annotate("data/example/multidomain.fa", "data/example/library.index"):
+        >>> for annotation in annotate("data/example/multidomain.fa", "data/example/library.fa"):
         ...     print(annotation.protein.id, annotation.architecture)
     """
     require_positive("the E-value threshold", evalue)
