@@ -34,8 +34,10 @@ def _losses(config: Workflow, folder: Path) -> Iterator[str]:
         if (folder / "scores.tsv").exists():
             yield "of another kind of workflow"
         if isinstance(config, SensitivityWorkflow):
-            held = {(row["problem"], row["tool"]) for row in _rows(folder / "summary.tsv", "problem", "tool")}
-            yield from (f"of {tool} on {problem}" for problem, tool in sorted(held - set(config.searches)))
+            tables_made = config.sensitivity.tables()
+            for made in sorted(tables_made.keys() & {"summary", "ends", "aligned_pairs"}):
+                held = {(row["problem"], row["tool"]) for row in _rows(folder / f"{made}.tsv", "problem", "tool")}
+                yield from (f"of {tool} on {problem}" for problem, tool in sorted(held - {*tables_made[made]}))
         return
     tables = [folder / "scores.tsv", *(folder / "scores" / f"{method}.tsv" for method in config.methods)]
     rows = [row for table in tables for row in _rows(table, "task", "role", *_RUN) if row["role"] == "test"]

@@ -1,14 +1,11 @@
 """The presets `search` and `scope40`."""
 
-import numpy as np
-import pytest
-from support import EXAMPLE, invoked, needs, proteinreg, write_fasta
+import pandas as pd
+from support import EXAMPLE, assert_clear_error, invoked, proteinreg, write_fasta
 
-from proteinreg.benchmark.sensitivity.measures import mean_sensitivities, summary
-from proteinreg.benchmark.sensitivity.problems import FALSE, FAMILY, FOLD, IGNORED, SUPERFAMILY, domains_problem
-from proteinreg.benchmark.sensitivity.tools import hits_of
-from proteinreg.io.files import write_table
-from proteinreg.scop.tasks import Domain
+from proteinreg.benchmark.config.sources import sensitivity_sources
+from proteinreg.benchmark.sensitivity.files import Files
+from proteinreg.benchmark.sensitivity.proteomes import part_of
 from proteinreg.search import index
 from proteinreg.sequences.fasta import read_fasta
 
@@ -35,21 +32,29 @@ def test_scope40_plans_every_tool_and_says_what_it_downloads(tmp_path):
     assert "hits/proteins.mmseqs2.tsv" in result.stdout
 
 
-def test_a_relative_counts_only_before_the_first_false_hit():
-    relations = np.array(
-        [[IGNORED, FAMILY, FAMILY, FALSE, SUPERFAMILY, FOLD], [FAMILY, FALSE, FALSE, FOLD, FOLD, FOLD]]
+def test_scope40_refuses_a_tool_that_no_problem_would_use(tmp_path):
+    config = "sensitivity={problems: [malidup], tools: [phmmer, mmseqs2]}"
+    result = proteinreg("run", "--preset", "scope40", "--dry-run", "--config", config, cwd=tmp_path)
+    assert_clear_error(result, 2, "mmseqs2 would not be run")
+
+
+def test_scope40_writes_its_tables_and_embeds_each_sequence_once(tmp_path):
+    files = Files(*(tmp_path / source.path for source in sensitivity_sources()))
+    for path in files:
+        path.parent.mkdir(parents=True)
+        path.touch()
+    group, (first, second) = next(f"1.{n}" for n in range(9) if part_of(f"1.{n}") == "test"), RECORDS[:2]
+    write_fasta(files.yeast, [(record.id, record.sequence) for record in (first, second)])
+    files.ecod.write_text("".join(f"{record.id}\t0\t1-90\t\tname\t{group}.1\n" for record in (first, second)))
+    files.malidup.write_text(f"a header\nd1,{first.sequence},{first.sequence}\n")
+    config = "sensitivity={problems: [yeast, malidup], tools: [proteinreg]}"
+    result = proteinreg("run", "--preset", "scope40", "--cores", 1, "--config", config, cwd=tmp_path)
+    assert result.returncode == 0, result.stderr
+    summary, kinds, pairs = (
+        pd.read_csv(tmp_path / f"results/scope40/{name}.tsv", sep="\t")
+        for name in ("summary", "kinds", "aligned_pairs")
     )
-    scores = np.array([[9, 8, 1, 5, 5, 6], [2, -np.inf, -np.inf, 1, -np.inf, -np.inf]])
-    assert mean_sensitivities(scores, relations) == pytest.approx({"family": 0.75, "superfamily": 0, "fold": 2 / 3})
-
-
-@pytest.mark.parametrize("tool", ["proteinreg-iterated", "phmmer", pytest.param("mmseqs2", marks=needs("mmseqs"))])
-def test_each_kind_of_tool_finds_the_families(tool, tmp_path):
-    families = list(dict.fromkeys(record.description for record in RECORDS))
-    domains = [Domain(r.id, f"a.{families.index(r.description)}.1.1", r.sequence) for r in RECORDS]
-    queries, targets, relations = (tmp_path / name for name in ("queries.fa", "targets.fa", "relations.npy"))
-    domains_problem(domains, every_query=True).reduced(5, None).save(queries, targets, relations)
-    write_table(tmp_path / "hits.tsv", hits_of(tool, queries, targets, threads=1))
-    (row,) = summary([("scope40-test", tool)], [tmp_path / "hits.tsv"], [relations]).itertuples()
-    assert (row.queries, row.targets) == (5, 12)
-    assert row.family > 0.7
+    assert summary[["problem", "queries", "targets"]].to_numpy().tolist() == [["yeast", 4, 2]]
+    assert kinds["queries"].sum() == 4
+    assert pairs.loc[0, "precision"] == 1
+    assert len(list(tmp_path.glob("cache/rows/*/*"))) == 4

@@ -1,10 +1,12 @@
-# The sensitivity and the E-values of `proteinreg search`, beside other tools. See docs/search.md.
-# Downloads: ESM-2, about 130 MB, and about 10 MB of data
+# The sensitivity, E-values and alignments of `proteinreg search`, beside other tools. See docs/search-results.md.
+# Downloads: ESM-2, about 130 MB, and about 18 MB of data
 # Cost: about a core-hour
 sensitivity:
-  # Settings were chosen on `development`, a third of the folds outside SCOPe40-test, which may be listed too.
-  problems: [scope40-test, proteins, scop40c, scop40c-test, reversed, shuffled]
+  # These are test data. To choose settings, list scope40-development, bacterium-development, yeast-development,
+  # ends-development or malidup-development.
+  problems: [scope40-test, proteins, bacterium, yeast, ends, malidup]
   tools: [proteinreg, proteinreg-iterated, phmmer, jackhmmer, mmseqs2]   # the last needs the program mmseqs
+  iterated_queries: 45        # of each kind of whole protein, in each organism; null for all
   # most_queries: 50          # for a quick trial, with
   # most_targets: 200
   # esm2: facebook/esm2_t12_35M_UR50D   # or a folder with a copy of it

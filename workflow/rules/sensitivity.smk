@@ -1,22 +1,25 @@
 """The benchmark of `search`: each tool on each problem."""
 
+from proteinreg.benchmark.config.searches import ITERATED
+
 CHOICES = CONFIG.sensitivity
+TABLES = CHOICES.tables()
 PROBLEM = f"{RESULTS}/problems/{{problem}}"
+HITS = f"{RESULTS}/hits/{{problem}}.{{tool}}.tsv"
+SIDES = ["queries", "targets"]
 
 
 wildcard_constraints:
     problem=one_of(CHOICES.problems),
     tool=one_of(CHOICES.tools),
-    side="queries|targets",
+    table=one_of(TABLES),
 
 
 rule pose_problem:
     input:
         [source.path for source in SOURCES.values()],
     output:
-        queries=f"{PROBLEM}/queries.fa",
-        targets=f"{PROBLEM}/targets.fa",
-        relations=f"{PROBLEM}/relations.npy",
+        multiext(f"{PROBLEM}/", "queries.fa", "targets.fa", "labels.npz"),
     log:
         f"{LOGS}/pose/{{problem}}.log",
     params:
@@ -30,14 +33,15 @@ rule pose_problem:
         "../scripts/pose_problem.py"
 
 
-rule index_problem:
+# Problems share most of their proteins. One job indexes them all through the cache, so that none is embedded twice.
+rule index_problems:
     input:
-        proteins=f"{PROBLEM}/{{side}}.fa",
+        proteins=expand(f"{PROBLEM}/{{side}}.fa", problem=CHOICES.problems, side=SIDES),
         esm2=ancient(ESM2_FILES),
     output:
-        directory(f"{PROBLEM}/{{side}}.index"),
+        directory(expand(f"{PROBLEM}/{{side}}.index", problem=CHOICES.problems, side=SIDES)),
     log:
-        f"{LOGS}/index/{{problem}}.{{side}}.log",
+        f"{LOGS}/index.log",
     params:
         esm2=CHOICES.esm2,
     threads: CONFIG.threads
@@ -48,20 +52,23 @@ rule index_problem:
     conda:
         GPU_ENVIRONMENT
     script:
-        "../scripts/index_problem.py"
+        "../scripts/index_problems.py"
 
 
 rule search_problem:
     input:
-        lambda wildcards: expand(
+        labels=f"{PROBLEM}/labels.npz",
+        proteins=lambda wildcards: expand(
             f"{PROBLEM}/{{side}}.{'index' if wildcards.tool.startswith('proteinreg') else 'fa'}",
             problem=wildcards.problem,
-            side=["queries", "targets"],
+            side=SIDES,
         ),
     output:
-        f"{RESULTS}/hits/{{problem}}.{{tool}}.tsv",
+        HITS,
     log:
         f"{LOGS}/search/{{problem}}.{{tool}}.log",
+    params:
+        iterated_queries=lambda wildcards: CHOICES.iterated_queries if wildcards.tool in ITERATED else None,
     threads: CONFIG.threads
     resources:
         mem_mb=doubles_on_retry(3000),
@@ -74,14 +81,15 @@ rule search_problem:
 
 rule score_searches:
     input:
-        hits=[f"{RESULTS}/hits/{problem}.{tool}.tsv" for problem, tool in CONFIG.searches],
-        relations=[f"{RESULTS}/problems/{problem}/relations.npy" for problem, _ in CONFIG.searches],
+        hits=lambda wildcards: [HITS.format(problem=p, tool=tool) for p, tool in TABLES[wildcards.table]],
+        labels=lambda wildcards: [f"{PROBLEM}/labels.npz".format(problem=p) for p, _ in TABLES[wildcards.table]],
     output:
-        f"{RESULTS}/summary.tsv",
+        f"{RESULTS}/{{table}}.tsv",
     log:
-        f"{LOGS}/score.log",
+        f"{LOGS}/score/{{table}}.log",
     params:
-        searches=CONFIG.searches,
+        tools=lambda wildcards: [tool for _, tool in TABLES[wildcards.table]],
+        iterated_queries=CHOICES.iterated_queries,
     resources:
         mem_mb=doubles_on_retry(2000),
         runtime=doubles_on_retry(10),
@@ -91,4 +99,4 @@ rule score_searches:
         "../scripts/score_searches.py"
 
 
-TARGETS += rules.score_searches.output
+TARGETS += expand(rules.score_searches.output, table=TABLES)

@@ -6,4 +6,4 @@ from proteinreg.benchmark.sensitivity.problems import named_problem
 
 with running(snakemake) as job:
     problem = named_problem(job.wildcards.problem, Files(*paths(job.input)))
-    problem.reduced(*job.params.most).save(*paths(job.output))
+    problem.reduced(*job.params.most).save(paths(job.output)[0].parent)

@@ -2,9 +2,10 @@
 
 from pathlib import Path
 
-from proteinreg.benchmark.jobs import paths, running
+from proteinreg.benchmark.jobs import running
 from proteinreg.benchmark.sensitivity.tools import hits_of
 from proteinreg.io.files import write_table
 
 with running(snakemake) as job:
-    write_table(Path(job.output[0]), hits_of(job.wildcards.tool, *paths(job.input), job.threads))
+    hits = hits_of(job.wildcards.tool, Path(job.input.labels).parent, job.params.iterated_queries, job.threads)
+    write_table(Path(job.output[0]), hits)

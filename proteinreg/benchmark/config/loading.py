@@ -37,7 +37,7 @@ WORKFLOWS = {
     "annotate": WorkflowKind(AnnotationWorkflow, {"Domains and pages": "proteomes", "Counts": "superfamilies.tsv"}),
     "families": WorkflowKind(FamilyWorkflow, {"Models": "models", "Hits and their reports": "hits"}),
     "search": WorkflowKind(SearchWorkflow, {"Hits": "hits.{config.search.format}", "Page": "hits.html"}),
-    "sensitivity": WorkflowKind(SensitivityWorkflow, {"Table": "summary.tsv"}),
+    "sensitivity": WorkflowKind(SensitivityWorkflow, {"Tables": "."}),
     "gan": WorkflowKind(GanBenchmark),
     "images": WorkflowKind(ImageBenchmark),
 }

@@ -1,8 +1,8 @@
 """The configs of the workflows that search a large file in parts, and that measure the search's sensitivity."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self, get_args
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from proteinreg.benchmark.config.benchmark import LISTED, FolderName, Workflow
 from proteinreg.benchmark.config.sources import Source, sensitivity_sources, source
@@ -10,11 +10,31 @@ from proteinreg.embedding.model_files import DEFAULT_MODEL
 from proteinreg.io.schema import Count, Positive, Section
 
 ProblemName = Literal[
-    "scope40-test", "proteins", "bacterium", "yeast", "scop40c", "scop40c-test", "reversed", "shuffled", "development"
+    "scope40-test",
+    "scope40-development",
+    "proteins",
+    "bacterium",
+    "bacterium-development",
+    "yeast",
+    "yeast-development",
+    "ends",
+    "ends-development",
+    "malidup",
+    "malidup-development",
 ]
 Tool = Literal["proteinreg", "proteinreg-iterated", "phmmer", "jackhmmer", "mmseqs2"]
-# On these, only false hits are counted.
-NULL_PROBLEMS = ("scop40c", "scop40c-test", "reversed", "shuffled")
+ITERATED = ("proteinreg-iterated", "jackhmmer")
+
+_RANKED, _WHOLE = ("scope40", "proteins", "bacterium", "yeast"), ("bacterium", "yeast")
+# Each table measures these problems, of either part, for these tools.
+_TABLES = {
+    "summary": (_RANKED, get_args(Tool)),
+    "kinds": (_WHOLE, get_args(Tool)),
+    "worst_queries": (_WHOLE, ("proteinreg", "proteinreg-iterated")),
+    "phmmers_hits": (_RANKED, ("proteinreg", "phmmer")),
+    "ends": (("ends",), ("proteinreg", "phmmer")),
+    "aligned_pairs": (("malidup",), ("proteinreg", "phmmer")),
+}
 
 
 class Search(Section):
@@ -59,15 +79,33 @@ class Sensitivity(Section):
     problems: Annotated[list[ProblemName], *LISTED] = [
         "scope40-test",
         "proteins",
-        "scop40c",
-        "scop40c-test",
-        "reversed",
-        "shuffled",
+        "bacterium",
+        "yeast",
+        "ends",
+        "malidup",
     ]
     tools: Annotated[list[Tool], *LISTED] = ["proteinreg", "proteinreg-iterated", "phmmer", "jackhmmer", "mmseqs2"]
     most_queries: Count | None = None
     most_targets: Count | None = None
+    iterated_queries: Count | None = 45
     esm2: str = DEFAULT_MODEL
+
+    def tables(self) -> dict[str, list[tuple[str, str]]]:
+        """List the problems and tools of each table that has some."""
+        tables: dict[str, list[tuple[str, str]]] = {
+            table: [(p, t) for p in self.problems for t in self.tools if p.partition("-")[0] in problems and t in tools]
+            for table, (problems, tools) in _TABLES.items()
+        }
+        if not {"proteinreg", "phmmer"} <= set(self.tools):
+            del tables["phmmers_hits"]
+        return {table: searches for table, searches in tables.items() if searches}
+
+    @model_validator(mode="after")
+    def _all_are_measured(self) -> Self:
+        measured = {name for searches in self.tables().values() for search in searches for name in search}
+        if unused := [name for name in (*self.problems, *self.tools) if name not in measured]:
+            raise ValueError(f"{unused[0]} would not be run: only proteinreg and phmmer run on ends and malidup")
+        return self
 
 
 class SensitivityWorkflow(Workflow):
@@ -80,16 +118,6 @@ class SensitivityWorkflow(Workflow):
     def kind(self) -> str:
         """Which rules run."""
         return "sensitivity"
-
-    @property
-    def searches(self) -> list[tuple[str, str]]:
-        """Each problem with each of its tools. The rivals' E-values are not at issue."""
-        return [
-            (problem, tool)
-            for problem in self.sensitivity.problems
-            for tool in self.sensitivity.tools
-            if problem not in NULL_PROBLEMS or tool == "proteinreg"
-        ]
 
     def language_models(self) -> dict[str, list[int]]:
         """The encoder's model."""

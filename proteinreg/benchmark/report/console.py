@@ -9,7 +9,7 @@ from proteinreg.benchmark import costs
 from proteinreg.benchmark.config.benchmark import Benchmark, Workflow
 from proteinreg.benchmark.config.loading import WORKFLOWS, load_config, preset_names, preset_path
 from proteinreg.benchmark.config.proteins import ProteinBenchmark
-from proteinreg.benchmark.config.searches import SearchWorkflow
+from proteinreg.benchmark.config.searches import SearchWorkflow, SensitivityWorkflow
 from proteinreg.benchmark.config.sources import REBUILT, REBUILT_NOTE, mirrored
 from proteinreg.errors import some_of
 from proteinreg.io.files import read_table
@@ -119,7 +119,7 @@ def summary_text(config: Workflow, results: Path) -> str:
     if not isinstance(config, Benchmark):
         outputs = next(kind.outputs for kind in WORKFLOWS.values() if isinstance(config, kind.schema))
         lines = [f"{label}: {(results / path.format(config=config)).resolve()}" for label, path in outputs.items()]
-        if config.kind == "sensitivity":
+        if isinstance(config, SensitivityWorkflow) and "summary" in config.sensitivity.tables():
             lines.insert(0, read_table(results / "summary.tsv").to_string(index=False, na_rep="-") + "\n")
         return "\n" + "\n".join(lines)
     # Every cluster job loads this module and has no use for pandas, so this import waits until it is needed.

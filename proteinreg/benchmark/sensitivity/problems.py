@@ -1,17 +1,17 @@
 """The search benchmark's problems: queries, targets, and how each pair is related."""
 
+import json
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from itertools import compress
 from pathlib import Path
-from random import Random
 from typing import NamedTuple, Self
 
 import numpy as np
 
 from proteinreg.benchmark.sensitivity.files import Files
 from proteinreg.benchmark.sensitivity.kinds import KINDS
-from proteinreg.benchmark.sensitivity.proteomes import LabelledProtein, bacterial_proteins, yeast_proteins
+from proteinreg.benchmark.sensitivity.proteomes import LabelledProtein, bacterial_proteins, part_of, yeast_proteins
 from proteinreg.io.files import digest, seed_from, write_text
 from proteinreg.io.text import read_lines
 from proteinreg.scop.astral import lineage
@@ -23,53 +23,78 @@ from proteinreg.sequences.fasta import read_fasta
 FALSE, FOLD, SUPERFAMILY, FAMILY, IGNORED = range(5)
 _LONGEST_PROTEIN, _LEAST_COVERED = 1000, 0.8
 _QUERY_LENGTHS, _QUERIES_PER_SUPERFAMILY = range(50, 401), 2
-_DECOYS, _REVERSED_OF_EACH_KIND = 300, 45
+_REVERSED_OF_EACH_KIND = 45
 
 
 class Problem(NamedTuple):
-    """Sequences by id, their `relations`, of shape (queries, targets), and the kind of each query that has one."""
+    """Queries and targets by id, and what is known of them.
+
+    Attributes:
+        relations: Of shape (queries, targets).
+        kinds: The kind of each query that is a whole protein.
+        domains: The group, start and end of each whole protein's domains.
+        references: The true alignment of a query with its one relative, as two rows.
+    """
 
     queries: dict[str, str]
     targets: dict[str, str]
     relations: np.ndarray
     kinds: Mapping[str, str] = {}
+    domains: Mapping[str, Sequence[tuple[str, int, int]]] = {}
+    references: Mapping[str, Sequence[str]] = {}
 
-    def reduced(self, most_queries: int | None, most_targets: int | None) -> "Problem":
+    def reduced(self, most_queries: int | None, most_targets: int | None) -> Self:
         """Keep a fixed sample of its queries, and of its targets. None keeps them all."""
-        rows, columns = _sampled(self.queries, most_queries), _sampled(self.targets, most_targets)
-        queries, targets = dict(compress(self.queries.items(), rows)), dict(compress(self.targets.items(), columns))
-        return Problem(queries, targets, self.relations[rows][:, columns], self.kinds)
+        return self._with_only(_sample(self.queries, most_queries), _sample(self.targets, most_targets))
 
-    def save(self, queries: Path, targets: Path, relations: Path) -> None:
-        """Write it as queries.fa, targets.fa and relations.npy in one folder. A query's description is its kind."""
-        for path, sequences in ((queries, self.queries), (targets, self.targets)):
-            write_text(path, "".join(f">{name} {self.kinds.get(name, '')}\n{s}\n" for name, s in sequences.items()))
-        np.save(relations, self.relations)
+    def with_few_of_each_kind(self, most: int | None) -> Self:
+        """Keep a fixed sample of each kind of query, and all the queries that have no kind."""
+        queries = self.queries.keys() - self.kinds.keys()
+        for kind in set(self.kinds.values()):
+            queries |= _sample([name for name in self.queries if self.kinds.get(name) == kind], most)
+        return self._with_only(queries, self.targets)
+
+    def _with_only(self, queries: Collection[str], targets: Collection[str]) -> Self:
+        rows, columns = [name in queries for name in self.queries], [name in targets for name in self.targets]
+        return self._replace(
+            queries=dict(compress(self.queries.items(), rows)),
+            targets=dict(compress(self.targets.items(), columns)),
+            relations=self.relations[rows][:, columns],
+        )
+
+    def save(self, folder: Path) -> None:
+        """Write queries.fa, targets.fa and labels.npz."""
+        for side, sequences in (("queries", self.queries), ("targets", self.targets)):
+            write_text(folder / f"{side}.fa", "".join(f">{name}\n{letters}\n" for name, letters in sequences.items()))
+        np.savez_compressed(folder / "labels.npz", relations=self.relations, others=json.dumps(self[3:]))
 
     @classmethod
     def load(cls, folder: Path) -> Self:
         """Read what `save` wrote."""
-        queries = {record.id: record.sequence for record in read_fasta(folder / "queries.fa")}
-        targets = {record.id: record.sequence for record in read_fasta(folder / "targets.fa")}
-        kinds = {record.id: record.description for record in read_fasta(folder / "queries.fa") if record.description}
-        return cls(queries, targets, np.load(folder / "relations.npy"), kinds)
+        queries = {record.id: record.sequence for record in read_fasta(folder / "queries.fa", quiet=True)}
+        targets = {record.id: record.sequence for record in read_fasta(folder / "targets.fa", quiet=True)}
+        with np.load(folder / "labels.npz") as labels:
+            return cls(queries, targets, labels["relations"], *json.loads(labels["others"].item()))
 
 
 def named_problem(name: str, files: Files) -> Problem:
     """Pose one of the problems that the preset `scope40` lists."""
-    if name in ("bacterium", "yeast"):
-        proteins = labelled_proteins(name, files)
-        return whole_proteins_problem([protein for protein in proteins if protein.part == "test"], proteins)
+    data, _, suffix = name.partition("-")
+    part = suffix or "test"
+    if data in ("bacterium", "yeast"):
+        proteins = labelled_proteins(data, files)
+        queries = [protein for protein in proteins if protein.part == part]
+        return whole_proteins_problem(queries, proteins if part == "test" else queries)
+    if data == "ends":
+        return ends_problem(labelled_proteins("bacterium", files), part)
+    if data == "malidup":
+        return malidup_problem(files.malidup, part)
+    if data == "proteins":
+        return proteins_problem(scope40(files), files)
     if name == "scope40-test":
         return domains_problem(scope40_test(files))
-    if name == "proteins":
-        return proteins_problem(scope40(files), files)
-    if name == "development":
-        domains = outside_test_folds(scope40(files), files)
-        return domains_problem([domain for domain in domains if seed_from(lineage(domain.family, 2)) % 3 == 0])
-    if name == "scop40c":
-        return domains_problem(scope40(files, curated=True), every_query=True)
-    return _held_out_problem(files) if name == "scop40c-test" else _decoy_problem(files, shuffled=name == "shuffled")
+    domains = outside_test_folds(scope40(files), files)
+    return domains_problem([domain for domain in domains if seed_from(lineage(domain.family, 2)) % 3 == 0])
 
 
 def domains_problem(domains: Sequence[Domain], every_query: bool = False) -> Problem:
@@ -94,7 +119,27 @@ def whole_proteins_problem(queries: Sequence[LabelledProtein], targets: Sequence
     relations[: len(queries)] = [[_relation_of_whole(query, target) for target in targets] for query in queries]
     sequences = {q.id: q.sequence for q in queries} | {f"reversed-{q.id}": q.sequence[::-1] for q in decoys}
     kinds = {q.id: q.kind for q in queries} | {f"reversed-{q.id}": f"reversed-{q.kind}" for q in decoys}
-    return Problem(sequences, {target.id: target.sequence for target in targets}, relations, kinds)
+    domains = {protein.id: protein.domains for protein in (*queries, *targets)}
+    return Problem(sequences, {target.id: target.sequence for target in targets}, relations, kinds, domains)
+
+
+def ends_problem(proteins: Sequence[LabelledProtein], part: str) -> Problem:
+    """Relate the proteins of several groups that share just one, if it is in that part. Other pairs are ignored."""
+    targets = [p for p in proteins if len(p.groups) > 1 and part in map(part_of, p.groups)]
+    is_pair = np.array([[list(map(part_of, a.groups & b.groups)) == [part] for b in targets] for a in targets])
+    queries = {query.id: query.sequence for query in compress(targets, map(any, is_pair))}
+    relations = np.where(is_pair, SUPERFAMILY, IGNORED).astype(np.int8)[is_pair.any(1)]
+    domains = {protein.id: protein.domains for protein in targets}
+    return Problem(queries, {target.id: target.sequence for target in targets}, relations, domains=domains)
+
+
+def malidup_problem(path: Path, part: str) -> Problem:
+    """Set the first domain of each of MALIDUP's pairs against the second. A quarter of them are for development."""
+    rows = [line.strip().split(",") for line in read_lines(path) if "," in line]
+    references = {row[0]: row[-2:] for row in rows if (seed_from(row[0]) % 4 == 0) == (part == "development")}
+    queries, targets = ({name: pair[side].replace("-", "") for name, pair in references.items()} for side in (0, 1))
+    relations = np.where(np.eye(len(queries)), FAMILY, IGNORED).astype(np.int8)
+    return Problem(queries, targets, relations, references=references)
 
 
 def labelled_proteins(organism: str, files: Files) -> list[LabelledProtein]:
@@ -145,25 +190,6 @@ def proteins_problem(domains: Sequence[Domain], files: Files) -> Problem:
     return Problem({query.id: query.sequence for query in queries}, targets, relations)
 
 
-def _held_out_problem(files: Files) -> Problem:
-    """Set SCOP40c's domains in the test folds, to which nothing was fitted, against all of SCOP40c."""
-    domains = scope40(files, curated=True)
-    fitted = {domain.id for domain in outside_test_folds(domains, files)}
-    whole = domains_problem(domains, every_query=True)
-    queries = {name: sequence for name, sequence in whole.queries.items() if name not in fitted}
-    return Problem(queries, whole.targets, whole.relations[[name in queries for name in whole.queries]])
-
-
-def _decoy_problem(files: Files, shuffled: bool) -> Problem:
-    """Reverse or shuffle some of those queries. Every hit is false."""
-    real = _held_out_problem(files).reduced(_DECOYS, None)
-    queries = {
-        name: "".join(Random(name).sample(sequence, len(sequence))) if shuffled else sequence[::-1]
-        for name, sequence in real.queries.items()
-    }
-    return Problem(queries, real.targets, np.full_like(real.relations, FALSE))
-
-
 def _annotated_proteins(files: Files) -> tuple[dict[str, str], list[set[str]]]:
     """Read the proteins that known superfamilies cover nearly whole, and each one's superfamilies."""
     superfamilies = superfamilies_of_models(files)
@@ -182,9 +208,8 @@ def _annotated_proteins(files: Files) -> tuple[dict[str, str], list[set[str]]]:
     return targets, [held[name] for name in targets]
 
 
-def _sampled(names: Collection[str], count: int | None) -> list[bool]:
-    chosen = set(sorted(names, key=digest)[:count])
-    return [name in chosen for name in names]
+def _sample(names: Collection[str], count: int | None) -> set[str]:
+    return set(sorted(names, key=digest)[:count])
 
 
 def _relation(query: Domain, superfamilies: set[str]) -> int:

@@ -2,52 +2,81 @@
 
 import shutil
 import subprocess
-from collections.abc import Callable, Iterator
-from functools import partial
+from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 import pandas as pd
 
+from proteinreg.benchmark.config.searches import ITERATED
+from proteinreg.benchmark.sensitivity.problems import FALSE, Problem
 from proteinreg.errors import ProteinregError
 from proteinreg.io.scratch import scratch_folder
 from proteinreg.runtime.workers import workers
 from proteinreg.search import search
 from proteinreg.sequences import hmmer
-from proteinreg.sequences.fasta import Record, read_fasta
 
-Pairs = Iterator[tuple[str, str, float]]
 # Far past nearly every query's first false hit.
 _EVALUE = 30.0
 _ROUNDS, _JACKHMMER_INCLUSION = 3, 1e-3
 
 
-def hits_of(tool: str, queries: Path, targets: Path, threads: int) -> pd.DataFrame:
-    """Each reported pair's lowest E-value. The files are indexes for proteinreg, and FASTA for the others."""
-    hits = pd.DataFrame(_TOOLS[tool](queries, targets, threads), columns=["query", "target", "evalue"])
-    return hits.groupby(["query", "target"], as_index=False).min()
+class _Row(NamedTuple):
+    """These are fields of `Hit`."""
+
+    query: str
+    target: str
+    evalue: float
+    query_start: int = 0
+    start: int = 0
+    query_alignment: str = ""
+    target_alignment: str = ""
 
 
-def _proteinreg(queries: Path, targets: Path, threads: int, rounds: int) -> Pairs:
-    for hit in search(queries, targets, evalue=_EVALUE, iterations=rounds, threads=threads):
-        yield hit.query, hit.target, hit.evalue
+def posed_to(tool: str, folder: Path, iterated_queries: int | None) -> Problem:
+    """Load the problem in a folder. A tool that iterates gets only so many queries of each kind."""
+    return Problem.load(folder).with_few_of_each_kind(iterated_queries if tool in ITERATED else None)
 
 
-def _hmmer(queries: Path, targets: Path, threads: int, rounds: int) -> Pairs:
+def hits_of(tool: str, folder: Path, iterated_queries: int | None, threads: int) -> pd.DataFrame:
+    """Run a tool on the problem in a folder, and return each reported pair's best hit."""
+    problem, rounds = posed_to(tool, folder, iterated_queries), _ROUNDS if tool in ITERATED else 1
+    if tool == "mmseqs2":
+        rows = _mmseqs2(folder / "queries.fa", folder / "targets.fa", threads)
+    elif tool.endswith("hmmer"):
+        rows = _hmmer(problem, rounds, threads)
+    else:
+        rows = _proteinreg(problem, folder, rounds, threads)
+    hits = pd.DataFrame(rows, columns=list(_Row._fields)).sort_values("evalue", kind="stable")
+    hits = hits.drop_duplicates(["query", "target"])
+    # Alignments are large, and are measured only where no pair is false.
+    return hits[["query", "target", "evalue"]] if (problem.relations == FALSE).any() else hits
+
+
+def _proteinreg(problem: Problem, folder: Path, rounds: int, threads: int) -> Iterator[_Row]:
+    evalue = None if problem.references else _EVALUE
+    sides = folder / "queries.index", folder / "targets.index"
+    for hit in search(*sides, evalue=evalue, iterations=rounds, query_ids=list(problem.queries), threads=threads):
+        yield _Row(*(getattr(hit, field) for field in _Row._fields))
+
+
+def _hmmer(problem: Problem, rounds: int, threads: int) -> Iterator[_Row]:
     """phmmer is jackhmmer's first round."""
-    records = list(read_fasta(targets))
-    block = hmmer.digitized(record.sequence for record in records)
+    block, targets = hmmer.digitized(problem.targets.values()), list(problem.targets)
 
-    def found(query: Record) -> list[tuple[str, str, float]]:
-        hits = hmmer.jackhmmer(query.sequence, block, rounds=rounds, inclusion=_JACKHMMER_INCLUSION)
-        return [(query.id, records[int(hit.name)].id, hit.evalue) for hit in hits]
+    def found(query: str) -> Iterator[_Row]:
+        for hit in hmmer.jackhmmer(problem.queries[query], block, rounds=rounds, inclusion=_JACKHMMER_INCLUSION):
+            best = hit.best_domain.alignment
+            rows = best.hmm_sequence.upper().replace(".", "-"), best.target_sequence.upper()
+            yield _Row(query, targets[int(hit.name)], hit.evalue, best.hmm_from, best.target_from, *rows)
 
     with workers(threads) as pool:
-        for pairs in pool.map(found, read_fasta(queries)):
-            yield from pairs
+        for rows in pool.map(lambda query: list(found(query)), problem.queries):
+            yield from rows
 
 
-def _mmseqs2(queries: Path, targets: Path, threads: int) -> Pairs:
-    """With the settings of Foldseek's paper."""
+def _mmseqs2(queries: Path, targets: Path, threads: int) -> Iterator[_Row]:
+    """These are the settings of Foldseek's paper."""
     if not shutil.which("mmseqs"):
         raise ProteinregError("mmseqs is not on the path. Install MMseqs2, or take it out of sensitivity.tools.")
     options = ["-s", 7.5, "-e", 10_000, "--max-seqs", 2000, "--threads", threads, "-v", 1]
@@ -58,13 +87,4 @@ def _mmseqs2(queries: Path, targets: Path, threads: int) -> Pairs:
             raise ProteinregError(f"mmseqs failed: {(result.stdout + result.stderr)[-500:]}")
         for line in (folder / "hits").read_text().splitlines():
             query, target, *_, evalue, _ = line.split("\t")
-            yield query, target, float(evalue)
-
-
-_TOOLS: dict[str, Callable[[Path, Path, int], Pairs]] = {
-    "proteinreg": partial(_proteinreg, rounds=1),
-    "proteinreg-iterated": partial(_proteinreg, rounds=_ROUNDS),
-    "phmmer": partial(_hmmer, rounds=1),
-    "jackhmmer": partial(_hmmer, rounds=_ROUNDS),
-    "mmseqs2": _mmseqs2,
-}
+            yield _Row(query, target, float(evalue))
