@@ -161,7 +161,7 @@ function hitsOf(query, chosen) {
   if (!query.rows.length) return [element("p", { className: "soft" }, `${query.note} No ${hit} was found.`)];
   const notes = [query.note];
   if (query.count > query.ranked.length) {
-    notes.push(`These are the best ${query.ranked.length} of ${counted(query.count)} ${hit}s. The table has them all.`);
+    notes.push(`These are the best ${query.ranked.length} of ${counted(query.count)} ${hit}s. The table of results has them all.`);
   }
   const extras = Object.keys(query.rows[0].extras).map((name) => ({
     name,
@@ -249,6 +249,7 @@ find("#about").textContent =
   `Click a row for its ${hit}s, a ${hit} for its alignment, or a heading to sort.`;
 for (const [level, most] of Object.entries(CONFIDENCE)) {
   find("#legend").append(element("i", { className: level }, most < Infinity ? `≤ ${most}` : `above ${CONFIDENCE.fair}`));
+  if (facts.threshold && most >= facts.threshold) break;
 }
 if (areDomains) showCommonLabels();
 find("#which").append(...Object.keys(choices).map((choice) => new Option(choice)));

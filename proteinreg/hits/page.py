@@ -98,7 +98,7 @@ def _row_data(row: Row) -> dict[str, Any]:
         "id": row.id,
         **_header_data(row.description),
         "itself": row.id == first.query and first.query_alignment == first.target_alignment,
-        "evalue": float(f"{row.evalue:.3g}"),
+        "evalue": row.evalue,
         "identity": round(row.identity, 6),
         "segments": row.segments,
         "targetSegments": [(hit.start, hit.end) for hit in row.hits],
