@@ -1,0 +1,41 @@
+"""The integer encoder's kernels, against torch's float32 functions."""
+
+import numpy as np
+import pytest
+import torch
+import torch.nn.functional as F
+
+from proteinreg.embedding import kernels
+from proteinreg.embedding.esm2 import Parameters
+from proteinreg.embedding.integer_esm2 import _prepared
+
+
+def normal(*shape):
+    return torch.randn(shape, generator=torch.Generator().manual_seed(sum(shape)))
+
+
+@pytest.mark.parametrize("rows", [6, 78])
+def test_the_product_is_torchs_even_where_its_sum_is_largest(rows):
+    x, weight, bias = normal(rows, 96), normal(96, 64), normal(64)
+    x[0], x[1], x[2, 0] = weight[:, 0], 0, 30
+    found = kernels.linear(x.numpy(), *_prepared(Parameters(weight, bias)))
+    np.testing.assert_allclose(found, x @ weight + bias, atol=0.01)
+
+
+@pytest.mark.parametrize("length", [1, 33, 48])
+def test_attention_is_torchs_and_ignores_the_padding(length):
+    x, angles = normal(48, 3 * 2 * 24), normal(length, 12)
+    cos, sin = angles.cos(), angles.sin()
+    query, key, value = x[:length].unflatten(1, (3, 2, 24)).permute(1, 2, 0, 3)
+    halves = (part.chunk(2, -1) for part in (query, key))
+    query, key = (torch.cat([a * cos - b * sin, b * cos + a * sin], -1) for a, b in halves)
+    expected = F.scaled_dot_product_attention(query, key, value).transpose(0, 1).flatten(1)
+    found = kernels.attention(x.numpy(), length, 2, cos.numpy(), sin.numpy())
+    np.testing.assert_allclose(found[:length], expected, atol=0.002)
+
+
+def test_normalization_and_gelu_are_torchs():
+    x, (weight, bias) = 4 * normal(6, 96), normal(2, 96)
+    found = kernels.layer_norm(x.numpy(), weight.numpy(), bias.numpy(), 1e-5)
+    np.testing.assert_allclose(found, F.layer_norm(x, (96,), weight, bias), atol=1e-5)
+    np.testing.assert_allclose(kernels.gelu(x.numpy().copy()), F.gelu(x), atol=1e-4)
