@@ -129,7 +129,7 @@ def _tuning_panel(axes: Axes, record: Record, name: str) -> None:
 
 
 def _belongs(trial: dict[str, Any], name: str, chosen: dict[str, Any]) -> bool:
-    """A staged trial belongs to the setting that it varied; a full grid is cut through the chosen point."""
+    """Tell whether a trial varied this setting. A full grid is cut through the chosen point."""
     return bool(trial["varied"] == name if trial["varied"] else trial["settings"] | {name: chosen[name]} == chosen)
 
 

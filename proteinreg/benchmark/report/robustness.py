@@ -44,11 +44,11 @@ def attacked_networks(tasks: Sequence[AnyTask], records: Sequence[Record]) -> pd
     rows: dict[str, dict[str, Any]] = {}
     task_named = {task.name: task for task in tasks}
     for record in records:
-        strength = next(iter(strength_grid(record.method)), "")
         for result in record.results:
             details, name = result.outcome.details, label(result.method, result.augment)
             if "metrics" not in details or not details.get("lower_bound") or name in rows:
                 continue
+            strength = next(iter(strength_grid(record.method)), "")
             others = [f"{key} {value}" for key, value in result.settings.items() if key != strength]
             rows[name] = {
                 "name": name,
