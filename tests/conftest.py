@@ -1,6 +1,7 @@
 import os
 import sys
 import tempfile
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -12,6 +13,7 @@ from support import EXAMPLE
 from threadpoolctl import threadpool_limits
 
 from proteinreg.search import index
+from proteinreg.training.settings import CnnSettings
 
 SLOW_FILES = {"test_benchmarks", "test_docs"}
 
@@ -31,8 +33,8 @@ def pytest_addoption(parser):
 
 
 def pytest_configure(config):
-    """Workers inherit the folder. Tests neither read nor fill the user's own cache of embeddings."""
-    if not hasattr(config, "workerinput"):
+    """Workers and the GPU check's own pytest inherit the folder. Tests leave the user's cache of embeddings alone."""
+    if shared_work.FOLDER not in os.environ:
         folder = tempfile.TemporaryDirectory(prefix="proteinreg-tests-")
         config.add_cleanup(folder.cleanup)
         os.environ.setdefault("HF_HOME", str(Path.home() / ".cache/huggingface"))
@@ -64,6 +66,12 @@ def ordinary_floats():
     """A job flushes denormal numbers to zero, and Hypothesis refuses to draw floats after that."""
     yield
     torch.set_flush_denormal(False)
+
+
+@pytest.fixture
+def short_training(monkeypatch):
+    """`train` gives the one-hot network two epochs, for tests that do not depend on what it learns."""
+    monkeypatch.setattr("proteinreg.detector.windows.recipe.CnnSettings", partial(CnnSettings, epochs=2))
 
 
 @pytest.fixture

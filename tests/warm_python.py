@@ -25,8 +25,9 @@ from pathlib import Path
 
 # None of these reads, on import, a variable that a test sets. huggingface_hub does.
 MODULES = """Bio.Align Bio.AlignIO Bio.SeqIO jinja2 matplotlib.backends.backend_agg matplotlib.backends.backend_svg
-matplotlib.figure numba pandas proteinreg.benchmark.config.loading pyhmmer requests scipy.stats sklearn.datasets
-sklearn.linear_model sklearn.metrics sklearn.svm snakemake.cli snakemake.notebook snakemake.report torch tqdm typer"""
+matplotlib.figure numba pandas proteinreg.benchmark.config.loading pyhmmer pyopal requests scipy.cluster.hierarchy
+scipy.stats sklearn.datasets sklearn.linear_model sklearn.metrics sklearn.svm snakemake.cli snakemake.notebook
+snakemake.report torch torch.fx.experimental.symbolic_shapes tqdm typer"""
 TIMEOUT = 600
 
 

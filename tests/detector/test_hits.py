@@ -143,7 +143,7 @@ def test_random_peptides_are_no_hits_of_a_long_or_a_short_family(peptides, tmp_p
     assert len(list(scan(model, peptides, evalue=1))) <= 3
 
 
-def test_the_users_alignment_gives_hmmsearchs_evalues(tmp_path):
+def test_the_users_alignment_gives_hmmsearchs_evalues(tmp_path, short_training):
     """No aligner would give these columns."""
     rows = [
         (name, "-" * (i % 3) + sequence[:130] + "-" * (2 - i % 3)) for i, (name, sequence) in enumerate(GLOBINS.items())
@@ -169,7 +169,7 @@ def test_a_coiled_coil_or_a_simple_repeat_is_flagged_and_a_domain_is_not():
 
 
 @pytest.mark.parametrize("features", ["esm2", "onehot"])
-def test_two_families_merged_get_a_warning(tmp_path, caplog, features):
+def test_two_families_merged_get_a_warning(tmp_path, caplog, features, short_training):
     others = [(record.id, record.sequence) for record in PROTEINS if record.description == "Thioredoxins"]
     model = train(write_fasta(tmp_path / "both.fa", [*GLOBINS.items(), *others]), features=features)
     (warning,) = [message for message in caplog.messages if "not be one family" in message]

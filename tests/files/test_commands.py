@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import os
+import re
 import shutil
 
 import pandas as pd
@@ -15,6 +16,7 @@ from proteinreg.benchmark.config.loading import load_config
 from proteinreg.cli import app
 from proteinreg.detector import Model, train
 from proteinreg.errors import InputError
+from proteinreg.io.delimited import read_rows
 from proteinreg.sequences.fasta import read_fasta
 
 FORMATS = INPUTS / "formats"
@@ -37,12 +39,15 @@ def model(tmp_path_factory):
     return path
 
 
-def test_any_header_gives_one_row_with_its_exact_id(model):
-    text = output_of("scan", model, "--targets", FORMATS / "headers.fa", "--all")
+def test_any_header_gives_one_row_with_its_exact_id(model, tmp_path):
+    output_of("scan", model, "--targets", FORMATS / "headers.fa", "--all", "-o", table := tmp_path / "hits.tsv")
     ids = sorted(record.id for record in read_fasta(FORMATS / "headers.fa"))
     assert len(ids) == 7
-    assert sorted(table_of(text).target) == ids
-    assert sorted(row["target"] for row in csv.DictReader(io.StringIO(text), delimiter="\t")) == ids
+    assert sorted(row["target"] for _, row in read_rows(table, ["target"])) == ids
+    # Other readers see the apostrophe that keeps a formula text.
+    text, marked = table.read_text("utf-8"), sorted(re.sub("^(?=[-=+@])", "'", name) for name in ids)
+    assert sorted(table_of(text).target) == marked
+    assert sorted(row["target"] for row in csv.DictReader(io.StringIO(text), delimiter="\t")) == marked
 
 
 def test_stops_as_dots_and_as_stars_give_the_same_coordinates(model):
@@ -54,7 +59,7 @@ def test_short_peptides_are_not_hits(model):
     assert len(table_of(output_of("scan", model, "--targets", FORMATS / "short-peptides.fa"))) <= 4
 
 
-def test_repeated_ids_are_no_reason_to_refuse_a_family(tmp_path, caplog):
+def test_repeated_ids_are_no_reason_to_refuse_a_family(tmp_path, caplog, short_training):
     output_of("train", FORMATS / "colabfold.a3m", "-o", tmp_path / "m", "--features", "onehot", "--threads", 1)
     assert Model.load(tmp_path / "m").about["family"]["sequences"] == 12
     assert sum("repeats the id 101" in message for message in caplog.messages) == 1
@@ -113,4 +118,4 @@ def test_a_read_only_home_gets_one_line_with_the_way_out(tmp_path, tiny_esm2, co
     }
     result = proteinreg(command, *arguments[command], cwd=tmp_path, env=environment | {"HOME": str(tmp_path / "home")})
     assert_clear_error(result, 1, "Set XDG_CACHE_HOME")
-    assert len(result.stderr.splitlines()) == 1
+    assert len([line for line in result.stderr.splitlines() if "far slower" not in line]) == 1

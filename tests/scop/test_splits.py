@@ -26,7 +26,7 @@ def drawn(domains, negatives, seed):
 
 def run_split(source, folder, task_list=None, tunes=True, **data):
     outputs = {"tune_file": folder / "tune.json", "test_file": folder / "test.json"}
-    data = Data(**{"per_class": 5} | data)
+    data = Data(**{"source": str(source), "per_class": 5} | data)
     split(source, task_list, None, data=data, tunes=tunes, keep_close_copies=False, seed=0, **outputs)
     return read_tasks(*outputs.values())
 

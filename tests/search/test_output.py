@@ -108,7 +108,7 @@ def test_the_page_shows_alignments_and_keeps_headers_as_text(folder, hits, tmp_p
 
 
 def test_no_output_replaces_an_input(folder):
-    for output in (folder / "targets" / "codes.bin", folder / "query"):
+    for output in (next(folder.glob("targets/*/codes.bin")), folder / "query"):
         with pytest.raises(InputError, match="Choose another name"):
             written(folder, "-o", output)
 

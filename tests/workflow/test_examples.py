@@ -89,8 +89,8 @@ def test_the_manuscript_has_the_summarys_figures_and_each_plot_in_both_forms(fol
 def test_labelled_data_and_ready_splits_run_and_two_folders_are_compared(folder):
     run(folder, example("labelled_data") | {"methods": ["svm_spectrum"]}, "all", "splits")
     assert len(read_table(folder / "results/labelled/scores.tsv").query("role == 'test'")) == 6
-    ready = merged(example("ready_splits"), {"data": {"source": "results/labelled/splits", "per_class": 12}})
-    run(folder, ready, "compare")
+    data = {"source": "results/labelled/splits", "per_class": 12, "tuning_tasks": 6}
+    run(folder, merged(example("ready_splits"), {"data": data}), "compare")
     assert read_table(folder / "results/ready/summary.tsv").tasks.tolist() == [6]
     refused = proteinreg("compare", "results/demo", "results/labelled", cwd=folder)
     assert_clear_error(refused, 2, "splits differ", "Only one has the test tasks")
@@ -99,7 +99,7 @@ def test_labelled_data_and_ready_splits_run_and_two_folders_are_compared(folder)
 def test_compare_pairs_the_tasks_of_two_folders_and_refuses_other_splits(folder, tmp_path):
     ours, theirs = folder / "results/demo", shutil.copytree(folder / "results/demo", tmp_path / "theirs")
     scores = read_table(theirs / "scores.tsv")
-    scores["auroc50"] -= scores.task.map({TASKS[1]: 0.1, TASKS[-1]: 0.3})
+    scores["auroc50"] -= scores.task.map({TASKS[1]: 0.1, TASKS[-1]: 0.3}).fillna(0)
     scores[::-1].to_csv(theirs / "scores.tsv", sep="\t", index=False)
     tests = pd.read_csv(StringIO(invoked("compare", ours, theirs)), sep="\t")
     assert (tests.method == tests.baseline).all()

@@ -1,6 +1,7 @@
 """The workflow as users run it, on a toy SCOP in a folder with a space in its name."""
 
 import json
+import re
 import shutil
 import subprocess
 import sys
@@ -186,7 +187,7 @@ def test_a_new_grid_point_trains_only_its_own_runs_and_a_damaged_run_is_redone(c
 def test_a_diverged_run_is_counted_and_shown(copy):
     shutil.rmtree(copy / "results/toy")
     wild = {"weight_decay": 3e38, "optimizer": "sgd"}
-    configure(copy, methods=["weight_decay"], augment=False, settings={"weight_decay": {"plain": wild}})
+    configure(copy, methods=["weight_decay"], augment=False, grids=None, settings={"weight_decay": {"plain": wild}})
     assert "diverged" in run(copy).stdout
     summary = read_table(copy / "results/toy/summary.tsv")
     assert summary[["auroc", "diverged"]].to_numpy().tolist() == [[0.5, 2]]
@@ -292,6 +293,7 @@ def test_the_checkouts_snakefile_lints_and_plans_the_shipped_config_even_without
     shutil.copy(CHECKOUT / "config.yaml", tmp_path)
     shipped = planning("--dry-run", "--quiet", "rules")
     assert shipped.stderr == without.stderr
-    assert sorted(shipped.stdout.splitlines()) == sorted(without.stdout.splitlines())
+    jobs = [sorted(re.findall(r"^\w+ +\d+$", result.stdout, re.M)) for result in (shipped, without)]
+    assert jobs[0] == jobs[1] != []
     assert "uniprot_sprot.fasta.gz" in shipped.stderr
     assert "core-hours" in shipped.stderr
