@@ -15,7 +15,7 @@ import torch
 from families import databases, kept
 from family_data import cases, parents
 
-from proteinreg.detector.codes import excesses
+from proteinreg.benchmark.methods.code_baselines import excesses
 from proteinreg.detector.family import Family
 from proteinreg.detector.windows.recipe import Recipe
 from proteinreg.detector.windows.spans import windows
@@ -27,8 +27,7 @@ from proteinreg.runtime.process import prepare_process
 from proteinreg.scop.astral import read_astral
 from proteinreg.scop.tasks import read_tasks
 from proteinreg.search.indexing import with_codes
-from proteinreg.search.scoring import Batch
-from proteinreg.search.statistics import null
+from proteinreg.search.statistics.stickiness import background
 from proteinreg.sequences.fasta import Record
 
 METHODS = ["none", "weight_decay", "sn_proj", "grad_penalty", "adv_penalty", "grad_l2", "pgd_l2", "adv_penalty+sn_proj"]
@@ -59,7 +58,7 @@ def rows_of_family(members, tasks, negatives):
         labels = np.repeat([1, 0], [len(task.test_positives), len(task.test_negatives)])
         # Every method has the same training set, and so the same whitening.
         encoded |= {sequence: scorers["none"].encode(sequence, bits) for sequence in sequences}
-        codes = excesses(list(map(coded, family.members)), Batch(list(map(coded, sequences)))).mean(0)
+        codes = excesses(list(map(coded, family.members)), list(map(coded, sequences))).mean(0)
         for method, scorer in scorers.items():
             logits = best_logits(scorer, encoded, sequences)
             scores = {"codes": codes, "head": logits}
@@ -77,7 +76,7 @@ def main():
     prepare_process()
     domains, rows = read_astral(arguments.astral), []
     parent_of = kept(arguments.work / "parents.json", parents, domains, arguments.swissprot)
-    negatives = [protein.sequence for protein in null.background() if protein.description == "protein"][::9]
+    negatives = [protein.sequence for protein in background() if protein.description == "protein"][::9]
     for case in (case for case in cases(domains) if case.role == "develop"):
         tasks = dict(databases(case, domains, parent_of))
         rows += kept(arguments.work / case.family / "heads.json", list, rows_of_family(case.train, tasks, negatives))

@@ -15,7 +15,7 @@ from proteinreg.embedding.index import Protein, appending
 from proteinreg.embedding.store import Embeddings
 from proteinreg.io.cache import user_cache
 from proteinreg.search.align.sweep import CodeTargets
-from proteinreg.search.statistics.null import BACKGROUND, PANEL_SIZE, stickiness
+from proteinreg.search.statistics.stickiness import BACKGROUND, PANEL_SIZE, WHOLE_CODES, stickiness
 from proteinreg.sequences.alphabet import AMINO_ACIDS, FREQUENCIES
 
 PROTEINS, PANEL_PROTEINS = 900, 256
@@ -54,7 +54,7 @@ def main():
     assert PANEL_PROTEINS + sum(PANEL_PEPTIDES.values()) == PANEL_SIZE
     kinds, chosen = zip(*sequences(), strict=True)
     codes = Embeddings(torch.device("cpu"), user_cache()).codes(chosen)
-    panel = CodeTargets(codes[:PANEL_SIZE])
+    panel = CodeTargets(codes[:PANEL_SIZE], WHOLE_CODES)
     shutil.rmtree(BACKGROUND, ignore_errors=True)
     with appending(BACKGROUND, code_identity()) as index:
         entries = enumerate(zip(kinds, chosen, codes, strict=True))

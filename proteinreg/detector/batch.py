@@ -7,7 +7,7 @@ from proteinreg.detector.profiles import Pieces
 from proteinreg.embedding.index import Protein
 from proteinreg.embedding.store import Embeddings, RowSource
 from proteinreg.search.indexing import with_codes
-from proteinreg.search.scoring import Batch
+from proteinreg.search.prefilter import Batch
 from proteinreg.sequences.fasta import Record
 
 

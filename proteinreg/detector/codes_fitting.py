@@ -1,73 +1,63 @@
-"""Fitting, calibrating and cross-validating the default network."""
+"""Making and cross-validating the default network."""
 
 from collections.abc import Sequence
-from functools import cache
+from itertools import compress
 
 import numpy as np
 from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.spatial.distance import squareform
 
 from proteinreg.detector.background import likely_homologs
-from proteinreg.detector.codes import CodeCalibration, CodeNetwork, excesses, within_budget
+from proteinreg.detector.codes import CodeNetwork, within_budget
 from proteinreg.detector.family import Family
 from proteinreg.detector.network import Fitted
 from proteinreg.detector.profiles import Profiles
 from proteinreg.detector.validation import cross_validate, warn_if_several
 from proteinreg.embedding.encoder import BATCH_RESIDUES
 from proteinreg.embedding.store import Embeddings
-from proteinreg.io.files import digest
 from proteinreg.runtime.workers import Workers
 from proteinreg.search.indexing import with_codes
-from proteinreg.search.scoring import Batch
-from proteinreg.search.statistics import null
+from proteinreg.search.pooling import Pool, sweep_each
+from proteinreg.search.prefilter import Batch, Encoded
+from proteinreg.search.statistics.stickiness import background
 from proteinreg.sequences.fasta import Record, batches
 
 _MOST_VALIDATED, _MOST_VALIDATED_RESIDUES = 40, 15_000
-# Two groups of members are apart if their mean excess is one that an unrelated pair in twenty has.
-_APART = -0.6
+# Two groups of members are apart if their mean prefilter score is one that an unrelated pair in twenty has.
+_APART = -7.6
 
 
 def fit_codes(
     family: Family, names: Sequence[str], profiles: Profiles, embeddings: Embeddings, esm2: str | None, pool: Workers
 ) -> Fitted:
-    """Embed the members, of which the most varied come first, and score the background against them."""
+    """Embed the members, of which the most varied come first, and test them against the background."""
     sequences, used = family.members, within_budget(family.members)
     affordable = int((np.cumsum([len(s) for s in sequences]) <= _MOST_VALIDATED_RESIDUES).sum())
     records = [Record("", "", sequence, 0) for sequence in sequences[: max(used, min(_MOST_VALIDATED, affordable))]]
     parts = batches(records, BATCH_RESIDUES[embeddings.device.type])
     members = [p for part in pool.map(lambda part: with_codes(part, embeddings, esm2), parts) for p in part]
-    batch = _background()
-    homologs = likely_homologs([protein.sequence for protein in batch.proteins], profiles)
-    unrelated = [i for i in range(len(batch.proteins)) if i not in homologs]
-    background = [batch.proteins[i] for i in unrelated]
-    against = np.stack(list(pool.map(batch.excesses, members)))[:, unrelated]
-    among = excesses(members, own := Batch(members))
+    homologs = likely_homologs([protein.sequence for protein in background()], profiles)
+    decoys = [protein for i, protein in enumerate(background()) if i not in homologs]
+    encoded, targets = list(map(Encoded.of, members)), Batch(members + decoys)
+    swept = np.vstack(list(pool.map(lambda member: sweep_each([member], targets), encoded)))
 
     def held_out(kept: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        scores = against[kept].mean(0)
-        calibration = CodeCalibration.fit(scores, background)
-        tested = calibration.log_p(among[kept].mean(0), own.lengths)[~kept]
-        return tested, calibration.log_p(scores, batch.lengths[unrelated])
+        log_p = Pool(list(compress(encoded, kept)), targets, swept[kept]).log_p()
+        return log_p[: len(members)][~kept], log_p[len(members) :]
 
     about = {
         "method": "codes",
         "settings": {"members": used},
-        "background": {"digest": digest([p.sequence for p in batch.proteins]), "calibrated_on": len(background)},
-        "groups": warn_if_several(_groups(among), names[: len(members)], fewest=1),
+        "groups": warn_if_several(_groups(swept[:, : len(members)]), names[: len(members)], fewest=1),
         "cross_validation": cross_validate(Family(sequences[: len(members)]), held_out, map),
     }
-    return Fitted(CodeNetwork(members[:used], CodeCalibration.fit(against[:used].mean(0), background)), None, about)
+    return Fitted(CodeNetwork(members[:used]), None, about)
 
 
-@cache
-def _background() -> Batch:
-    return Batch(null.background())
-
-
-def _groups(excess: np.ndarray) -> np.ndarray:
+def _groups(scores: np.ndarray) -> np.ndarray:
     """Group the members by average linkage, since a few of many unrelated pairs are always alike."""
-    if len(excess) == 1:
+    if len(scores) == 1:
         return np.zeros(1, int)
-    top = max(excess.max(), _APART)
-    tree = linkage(squareform(top - (excess + excess.T) / 2, checks=False), "average")
+    top = max(scores.max(), _APART)
+    tree = linkage(squareform(top - (scores + scores.T) / 2, checks=False), "average")
     return np.asarray(fcluster(tree, top - _APART, "distance") - 1)

@@ -36,6 +36,12 @@ class Copy(NamedTuple):
         return "profile" if self._by_profile < self._by_network else "network"
 
     @property
+    def bias(self) -> float:
+        """How much higher the log p-value of the better kind of evidence is because of the composition."""
+        better = self.profile if self._by_profile < self._by_network else self.network
+        return better.bias if better else 0.0
+
+    @property
     def _by_profile(self) -> float:
         return self.profile.log_p + PROFILE_PENALTY if self.profile else math.inf
 

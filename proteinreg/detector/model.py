@@ -28,7 +28,7 @@ from proteinreg.hits.hit import Query
 from proteinreg.io.files import output_file, replacing
 from proteinreg.sequences.fasta import read_fasta
 
-_FORMAT, _VERSION = "proteinreg model", 2
+_FORMAT, _VERSION = "proteinreg model", 3
 _LARGEST_FILE = 1 << 30
 # A file that has two of these holds the first as its network, and the second as its prefilter.
 _NETWORKS: dict[str, type[Network]] = {"codes": CodeNetwork, "esm2": WindowNetwork, "onehot": WindowNetwork}
@@ -129,6 +129,7 @@ class Model:
 
 def _upgraded(document: dict[str, Any], profiles: Profiles) -> dict[str, Any]:
     """Bring the header of an older format up to the present one. All that differs between formats belongs here."""
+    # Format 2 also holds a calibration of the codes, which is simply not read.
     if document["version"] == 1:
         document = document | {"members": {"names": ["consensus"], "sequences": [profiles.consensus]}}
     return document

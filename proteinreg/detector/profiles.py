@@ -108,7 +108,9 @@ class Profiles:
             start, end = piece.start + domain.env_from - 1, piece.start + domain.env_to
             if piece.owns((start + end) // 2):
                 pairs = _pairs(domain.alignment, piece.start) if profile is self._profiles[-1] else None
-                matches.append(Match(self._log_p(domain.score, profile, piece), start, end, pairs))
+                log_p = self._log_p(domain.score, profile, piece)
+                bias = log_p - self._log_p(domain.score + domain.bias, profile, piece)
+                matches.append(Match(log_p, start, end, pairs, bias=bias))
         return matches
 
     def _log_p(self, bits: float, profile: "plan7.HMM", piece: "_Piece") -> float:

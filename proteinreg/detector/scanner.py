@@ -17,7 +17,6 @@ from proteinreg.embedding.index import Protein
 from proteinreg.embedding.store import Embeddings, Layer
 from proteinreg.hits.family_hit import FamilyHit
 from proteinreg.hits.hit import Hit, Target
-from proteinreg.search.statistics.bias import Bias
 from proteinreg.search.statistics.evalues import evalue_of, score_of
 from proteinreg.sequences.fasta import Record
 
@@ -95,7 +94,7 @@ def _hits(model: Model, target: Target, found: Sequence[Copy], protein_log_p: fl
     best, hits = min(found, key=lambda copy: copy.log_p), []
     for number, copy in enumerate(found, 1):
         member, with_member, with_family = model.members.aligned(copy, target.sequence)
-        bias = Bias.of(target.sequence[with_family[0, 1] : with_family[-1, 1] + 1])
+        by_profile = math.exp(min(copy.profile.log_p, 0)) if copy.profile else None
         shared: dict[str, Any] = {
             "score": score_of(copy.log_p),
             "evalue": evalue_of(copy.log_p, 1),
@@ -103,8 +102,8 @@ def _hits(model: Model, target: Target, found: Sequence[Copy], protein_log_p: fl
             "copies": len(found),
             "protein_score": score_of(protein_log_p),
             "protein_evalue": evalue_of(protein_log_p, 1),
-            "bias": bias.bits,
-            "biased": bias.is_high,
+            "sequence_evalue": by_profile,
+            "bias": score_of(-copy.bias),
         }
         hit = FamilyHit.from_pairs(
             model.as_query,
@@ -113,7 +112,7 @@ def _hits(model: Model, target: Target, found: Sequence[Copy], protein_log_p: fl
             (copy.start, copy.end),
             is_best=copy is best,
             evidence=copy.evidence,
-            profile_evalue=math.exp(min(copy.profile.log_p, 0)) if copy.profile else None,
+            profile_evalue=by_profile,
             network_evalue=evalue_of(copy.network.log_p, 1) if copy.network else None,
             member=Hit.from_pairs(member, target, with_member, **shared),
             **shared,

@@ -49,6 +49,9 @@ SEARCH_COLUMNS = [
     Column("biased"),
     Column("description"),
     Column("query_description"),
+    Column("sequence_evalue", ".3g"),
+    Column("round"),
+    Column("member", attribute="found_by"),
 ]
 
 SCAN_COLUMNS = [

@@ -35,8 +35,10 @@ class Hit:
         query_alignment, target_alignment: The aligned residues, with dashes for gaps.
         copy, copies: The number of this copy along the target, and how many were found in it.
         protein_score, protein_evalue: The score and the E-value of the whole target.
-        bias: How unusual the composition of the target's aligned residues is, in bits.
-        biased: Whether they are like a coiled coil, a simple repeat or a run of X, and so may be no homolog at all.
+        sequence_evalue: The E-value without ESM-2, or None if the sequences alone show nothing.
+        bias: The bits that were taken from `score` because of the aligned residues' composition.
+        round, found_by: The round of an iterated search that found it, and the id of the query or the earlier hit
+            that did.
     """
 
     query: str
@@ -57,8 +59,10 @@ class Hit:
     copies: int
     protein_score: float
     protein_evalue: float
+    sequence_evalue: float | None = None
     bias: float
-    biased: bool
+    round: int = 1
+    found_by: str = ""
 
     @classmethod
     def from_pairs(
@@ -102,6 +106,17 @@ class Hit:
         """Return the hit as it would be in a database that many times as large."""
         evalues = {field.name: getattr(self, field.name) for field in fields(self) if field.name.endswith("evalue")}
         return replace(self, **{name: factor * value for name, value in evalues.items() if value is not None})
+
+    @property
+    def biased(self) -> bool:
+        """Whether composition explains more of the match than is left of its score."""
+        return self.bias > max(self.score, 1)
+
+    @property
+    def pairs(self) -> np.ndarray:
+        """The matched residues of the query and the target, counting from 0, of shape (pairs, 2)."""
+        is_residue = np.array([list(self.query_alignment), list(self.target_alignment)]).T != "-"
+        return np.asarray((is_residue.cumsum(0) + np.array([self.query_start, self.start]) - 2)[is_residue.all(1)])
 
     @property
     def sequence(self) -> str:

@@ -20,7 +20,7 @@ from proteinreg.io.scratch import scratch_folder, temporary_database
 from proteinreg.runtime.devices import resolve_device
 from proteinreg.runtime.workers import progress_bar, workers
 from proteinreg.search.index_update import IndexUpdate, Named
-from proteinreg.search.statistics.null import stickiness
+from proteinreg.search.statistics.stickiness import stickiness
 from proteinreg.sequences.fasta import Record, read_fasta
 
 if TYPE_CHECKING:

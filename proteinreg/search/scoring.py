@@ -1,131 +1,107 @@
-"""Scoring queries against a batch of targets: the sweep, the gate, and the alignment of what passes it."""
+"""Finding one query's matches in a batch of targets, alone or with the hits that have joined it."""
 
 import math
 from collections.abc import Iterator, Sequence
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from proteinreg.embedding.index import Protein
-from proteinreg.search.align.copies import each_copy
-from proteinreg.search.align.matching import Encoded, align
-from proteinreg.search.align.substitution import UNGAPPED_K, UNGAPPED_LAMBDA
-from proteinreg.search.align.sweep import CodeTargets
-from proteinreg.search.align.ungapped import LetterTargets
-from proteinreg.search.statistics.null import Baseline, log_length_factor, shipped_null, sweep_strengths
-from proteinreg.sequences.alphabet import encode
+from proteinreg.search.align.copies import FURTHER_COPY
+from proteinreg.search.pair import Copy, Pair
+from proteinreg.search.pooling import InTarget, Pool, sweep_each
+from proteinreg.search.prefilter import Batch, Encoded, has_clear_letters, has_own_guide
+from proteinreg.search.statistics.network import Perceptron
+from proteinreg.search.statistics.p_values import aligned_log_p, log_length_factor, passes_prefilter, prefilter_log_p
 
-# A pair is aligned if it passes its baseline, or if its ungapped BLOSUM62 score has about this log p-value.
-_UNGAPPED_GATE = -7
-# BLOSUM62 on its own gets this share of the chance of a false hit.
-_LETTERS_PENALTY = -math.log(0.005)
-# Several members' excesses are pooled by a soft maximum, which is their mean at 0 and their maximum at infinity.
-_POOLING = 2.0
-
-
-class Copy(NamedTuple):
-    """An alignment's log p-value, and its matched pairs of residues."""
-
-    log_p: float
-    pairs: np.ndarray
-
-    @property
-    def start(self) -> int:
-        """The target's first residue, counting from 0."""
-        return int(self.pairs[0, 1])
-
-    @property
-    def end(self) -> int:
-        """One past its last."""
-        return int(self.pairs[-1, 1]) + 1
+# The pool is a second way to a false hit, beside the query alone.
+_POOL_PENALTY = math.log(2)
+# A false member would bring in its relatives, about so many of them. So a hit is never surer than its member.
+_LINK_PENALTY = math.log(3)
 
 
 class Member(NamedTuple):
-    """Part of a hit that has joined its query, and the sequence of the whole protein that it is from."""
+    """The part of a hit that has joined its query.
 
-    part: Protein
-    source: str
+    Attributes:
+        source: The whole protein that it is from.
+        in_query: For each of its residues, the matched residue of the query, or -1.
+        log_p, round: Its own hit's log p-value, and the round that found it.
+    """
+
+    part: Encoded
+    source: Protein
+    in_query: np.ndarray
+    log_p: float
+    round: int
 
 
-class Batch:
-    """Proteins that are searched together. No score depends on which others are there."""
+class Match(NamedTuple):
+    """A copy, and the member whose evidence gave its p-value, unless that was the query."""
 
-    def __init__(self, proteins: Sequence[Protein]) -> None:
-        self.proteins = proteins
-        self.lengths = np.array([len(protein.sequence) for protein in proteins])
-        self.log_length_factors = log_length_factor(self.lengths)
-        self.stickiness = np.array([protein.stickiness for protein in proteins])
-        self._codes = CodeTargets([protein.codes for protein in proteins])
+    copy: Copy
+    member: Member | None = None
 
-    def baselines(self, query: Protein) -> Baseline:
-        """The query's baseline with each protein."""
-        return shipped_null().baselines(query, self.lengths, self.stickiness)
 
-    def excesses(self, query: Protein) -> np.ndarray:
-        """How far its sweep of each protein passes the baseline."""
-        return self.baselines(query).excess(sweep_strengths(self._codes.scores(query.codes)))
-
-    def matches(self, query: Protein, members: Sequence[Member], cutoff: float) -> Iterator[tuple[Protein, list[Copy]]]:
-        """The proteins with a match whose log p-value is within `cutoff`, and those matches."""
-        null, encoded = shipped_null(), Encoded.of(query.sequence, query.codes)
-        baselines, excesses = self.baselines(query), self.excesses(query)
-        factors = self.log_length_factors + log_length_factor(len(query.sequence))
-        by_letters = self._ungapped_log_p(encoded.letters) < _UNGAPPED_GATE
-        passes = (excesses > 0) | by_letters
-        # The second stage is the better judge of what passes, so the first then only says that it passed.
-        swept = null.swept(np.minimum(excesses, 0)) + factors
-        if members:
-            swept = np.minimum(swept, null.swept(self._pooled(excesses, members)) + factors)
-        for i in np.flatnonzero(passes | (swept <= cutoff)).tolist():
-            target = self.proteins[i]
-            pair = _Pair(encoded, Encoded.of(target.sequence, target.codes), baselines.of(i), factors[i], by_letters[i])
-            copies = each_copy(pair.best_in, len(target.sequence), len(query.sequence))
-            best = min(range(len(copies)), key=lambda copy: copies[copy].log_p)
-            if passes[i]:
-                copies[best] = copies[best]._replace(log_p=min(copies[best].log_p, float(swept[i])))
-            else:
-                copies = [copies[best]._replace(log_p=float(swept[i]))]
-            if kept := [copy for copy in copies if copy.log_p <= cutoff]:
-                yield target, kept
-
-    def _pooled(self, own: np.ndarray, members: Sequence[Member]) -> np.ndarray:
-        """A member says nothing of the protein that it is from."""
-        excesses = np.stack([own, *(self.excesses(member.part) for member in members)])
+def matches(
+    query: Protein, members: Sequence[Member], batch: Batch, cutoff: float
+) -> Iterator[tuple[Protein, list[Match]]]:
+    """Yield each target that has matches whose log p-value is within `cutoff`, with them in order along it."""
+    encoded = Encoded.of(query)
+    features = batch.sweep(encoded)
+    found = {i: list(map(Match, copies)) for i, copies in _alone(encoded, batch, features, cutoff)}
+    if members:
+        swept = sweep_each([encoded, *(member.part for member in members)], batch)
         for row, member in enumerate(members, 1):
-            excesses[row, self._places.get(member.source, [])] = np.nan
-        return pooled(excesses)
-
-    def _ungapped_log_p(self, query: np.ndarray) -> np.ndarray:
-        return np.asarray(
-            np.log(UNGAPPED_K * len(query) * self.lengths) - UNGAPPED_LAMBDA * self._letters.scores(query)
-        )
-
-    @cached_property
-    def _letters(self) -> LetterTargets:
-        return LetterTargets([encode(protein.sequence) for protein in self.proteins])
-
-    @cached_property
-    def _places(self) -> dict[str, list[int]]:
-        places: dict[str, list[int]] = {}
-        for place, protein in enumerate(self.proteins):
-            places.setdefault(protein.sequence, []).append(place)
-        return places
+            swept[row, batch.places_of(member.source.sequence)] = np.nan  # A member says nothing of its own protein.
+        pool = Pool([encoded, *(member.part for member in members)], batch, swept)
+        for i, within in pool.candidates(cutoff - _POOL_PENALTY):
+            found[i] = _merged(found.get(i, []), list(_through_members(within, members)))
+    for i, each in found.items():
+        if kept := [match for match in each if match.copy.log_p <= cutoff]:
+            yield batch.proteins[i], kept
 
 
-def pooled(excesses: np.ndarray) -> np.ndarray:
-    """One excess for each target, from an array of shape (members, targets) in which NaN counts for nothing."""
-    return np.asarray(np.log(np.nanmean(np.exp(_POOLING * excesses), axis=0)) / _POOLING)
+def _alone(query: Encoded, batch: Batch, features: np.ndarray, cutoff: float) -> Iterator[tuple[int, list[Copy]]]:
+    swept, by_letters = Perceptron.named("prefilter")(features), has_own_guide(features)
+    longer = log_length_factor(batch.lengths) + log_length_factor(len(query.letters))
+    ceilings, passes = prefilter_log_p(swept) + longer, passes_prefilter(swept) | has_clear_letters(features)
+    log_p = ceilings.copy()
+    aligned = aligned_log_p(*batch.scored(query, np.flatnonzero(passes), by_letters), longer[passes])
+    log_p[passes] = np.minimum(ceilings[passes], aligned)
+    for i in np.flatnonzero(log_p <= cutoff).tolist():
+        copies = Pair(query, batch.encoded(i), bool(by_letters[i])).copies()
+        best = min(copies, key=lambda copy: copy.log_p)
+        # What fails the prefilter keeps that stage's p-value, so that no result depends on the threshold.
+        yield i, copies if passes[i] and best.log_p <= ceilings[i] else [best._replace(log_p=float(ceilings[i]))]
 
 
-class _Pair(NamedTuple):
-    query: Encoded
-    target: Encoded
-    baseline: Baseline
-    log_length_factor: float
-    by_letters: bool
+def _through_members(within: InTarget, members: Sequence[Member]) -> Iterator[Match]:
+    """Yield the pool's matches. The query, which is its first member, is aligned by way of the strongest."""
+    for match in within.copies():
+        copy = match.alignments[match.strongest].copy()._replace(log_p=match.log_p + _POOL_PENALTY)
+        if match.strongest == 0:
+            yield Match(copy)
+            continue
+        member = members[match.strongest - 1]
+        pairs = np.column_stack([member.in_query[copy.pairs[:, 0]], copy.pairs[:, 1]])
+        if (pairs[:, 0] >= 0).any():
+            log_p = float(np.logaddexp(copy.log_p, member.log_p + _LINK_PENALTY))
+            yield Match(Copy(log_p, 0.0, copy.bias, pairs[pairs[:, 0] >= 0]), member)
 
-    def best_in(self, start: int, end: int) -> Copy:
-        alignment = align(self.query, self.target, start, end, self.by_letters)
-        by_codes = shipped_null().aligned(self.baseline.excess(alignment.strength)) + self.log_length_factor
-        return Copy(min(float(by_codes), _LETTERS_PENALTY - alignment.significance), alignment.pairs)
+
+def _merged(own: list[Match], pooled: list[Match]) -> list[Match]:
+    """Keep the query's significant alignments, and take the best of the others wherever the target is free."""
+    kept = []
+    for match in (match for match in own if match.copy.log_p <= FURTHER_COPY):
+        log_p = min(other.copy.log_p for other in [match, *pooled] if _overlap(match, other))
+        kept.append(Match(match.copy._replace(log_p=log_p)))
+    for match in sorted([*own, *pooled], key=lambda match: match.copy.log_p):
+        if not kept or (match.copy.log_p <= FURTHER_COPY and not any(_overlap(match, other) for other in kept)):
+            kept.append(match)
+    return sorted(kept, key=lambda match: match.copy.pairs[0, ::-1].tolist())
+
+
+def _overlap(one: Match, other: Match) -> bool:
+    (start, end), (other_start, other_end) = (match.copy.pairs[[0, -1], 1].tolist() for match in (one, other))
+    return bool(start <= other_end and other_start <= end)

@@ -1,5 +1,6 @@
 """Searching indexes with single sequences, in memory that grows with neither the queries nor the targets."""
 
+import math
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -8,25 +9,26 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
+
 from proteinreg.embedding.index import Index, Protein
-from proteinreg.embedding.whitening import STRIDE, rows_of
 from proteinreg.errors import InputError
 from proteinreg.hits.hit import Hit
 from proteinreg.hits.results import Hits, Results
 from proteinreg.runtime.workers import progress_bar, workers
 from proteinreg.search.indexing import File, Indexer, as_paths
 from proteinreg.search.picking import are_several, picked_queries
-from proteinreg.search.scoring import Batch, Copy, Member
+from proteinreg.search.prefilter import Batch, Encoded
+from proteinreg.search.scoring import Match, Member, matches
 from proteinreg.search.spool import Spool, spooling
-from proteinreg.search.statistics.bias import Bias
 from proteinreg.search.statistics.evalues import cutoff_for, evalue_of, require_positive, score_of
-from proteinreg.search.statistics.null import stickiness
+from proteinreg.search.statistics.stickiness import stickiness
 from proteinreg.sequences.fasta import Record, batches
 
 # Aligning two proteins takes memory in proportion to the product of their lengths. Titin has 35,000 residues.
 LONGEST_QUERY = 40_000
 MOST_ITERATIONS = 10
-DEFAULT_INCLUSION = 1.0
+DEFAULT_INCLUSION = 0.1
 _MOST_MEMBERS = 30
 _BATCH_RESIDUES, _QUERY_RESIDUES = 500_000, 2_000
 
@@ -142,7 +144,7 @@ class Rounds:
         def searched(work: _Work) -> tuple[int, list[tuple[int, Record | Protein, list[Hit]]]]:
             found: list[tuple[int, Record | Protein, list[Hit]]] = []
             for query_number, query, members in work.queries:
-                for target, copies in work.batch.matches(query, members, cutoff):
+                for target, copies in matches(query, members, work.batch, cutoff):
                     if not self.settings.self_hits and (target.id, target.sequence) == (query.id, query.sequence):
                         continue
                     hits = _hits(query, target, copies, self.size)
@@ -177,32 +179,35 @@ class _Work(NamedTuple):
     residues: int  # its share of the targets', for the progress bar
 
 
-def _hits(query: Protein, target: Protein, copies: Sequence[Copy], database_size: float) -> list[Hit]:
-    best, hits = min(copy.log_p for copy in copies), []
-    for number, copy in enumerate(copies, 1):
-        bias = Bias.of(target.sequence[copy.start : copy.end])
-        hit = Hit.from_pairs(
+def _hits(query: Protein, target: Protein, found: Sequence[Match], database_size: float) -> list[Hit]:
+    best = min(copy.log_p for copy, _ in found)
+    return [
+        Hit.from_pairs(
             query,
             target,
             copy.pairs,
             score=score_of(copy.log_p),
             evalue=evalue_of(copy.log_p, database_size),
             copy=number,
-            copies=len(copies),
+            copies=len(found),
             protein_score=score_of(best),
             protein_evalue=evalue_of(best, database_size),
-            bias=bias.bits,
-            biased=bias.is_high,
+            sequence_evalue=evalue_of(copy.letters_log_p, database_size) if copy.letters_log_p < 0 else None,
+            bias=score_of(-copy.bias),
+            round=member.round + 1 if member else 1,
+            found_by=member.source.id if member else query.id,
         )
-        hits.append(hit)
-    return hits
+        for number, (copy, member) in enumerate(found, 1)
+    ]
 
 
 def _best_members(earlier: Spool, query: int) -> list[Member]:
     """Only the aligned part of a hit joins, so that its other domains bring in no relatives of theirs."""
     members = []
     for hit, target in islice(earlier.hits_with_targets(query), _MOST_MEMBERS):
-        rows = rows_of(hit.start - 1, hit.end)
-        sequence, codes = target.sequence[STRIDE * rows.start : STRIDE * rows.stop], target.codes[rows].copy()
-        members.append(Member(Protein(target.id, "", sequence, codes, stickiness(codes)), target.sequence))
+        part, pairs = Encoded.of(target).part(hit.start - 1, hit.end), hit.pairs
+        in_query = np.full(len(part.letters), -1)
+        in_query[pairs[:, 1] - (hit.end - len(in_query))] = pairs[:, 0]
+        part = part._replace(stickiness=stickiness(part.codes.view(np.uint8)))
+        members.append(Member(part, target, in_query, -hit.score * math.log(2), hit.round))
     return members

@@ -11,12 +11,12 @@ import pandas as pd
 import pyhmmer
 import pytest
 from Bio import SearchIO
+from proteinreg.search.statistics.bias import Bias
 from support import EXAMPLE, FIXTURES, invoked, mutated, random_protein, write_fasta
 
 from proteinreg import search
 from proteinreg.detector import Hit, Model, scan, train
 from proteinreg.search import index
-from proteinreg.search.statistics.bias import Bias
 from proteinreg.sequences import hmmer
 from proteinreg.sequences.alphabet import AMINO_ACIDS, FREQUENCIES
 from proteinreg.sequences.fasta import read_fasta

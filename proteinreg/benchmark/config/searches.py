@@ -45,7 +45,7 @@ class Search(Section):
     parts: Annotated[Count, Field(le=10_000)] = 16
     evalue: Positive = 1.0
     iterations: Annotated[Count, Field(le=10)] = 1
-    inclusion: Positive = 1.0
+    inclusion: Positive = 0.1
     format: Literal["tsv", "blast", "tblout", "domtblout", "gff3", "a3m"] = "tsv"
     esm2: str = DEFAULT_MODEL
     skip_invalid: bool = False

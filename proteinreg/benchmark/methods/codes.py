@@ -6,12 +6,11 @@ from pathlib import Path
 
 import torch
 
+from proteinreg.benchmark.methods.code_baselines import excesses
 from proteinreg.benchmark.runs import Outcome, Run
-from proteinreg.detector.codes import excesses
 from proteinreg.embedding.index import Protein
 from proteinreg.embedding.store import Embeddings
 from proteinreg.search.indexing import with_codes
-from proteinreg.search.scoring import Batch
 from proteinreg.sequences.fasta import Record
 
 
@@ -24,7 +23,7 @@ def execute(runs: Sequence[Run], cache: Path, device: str) -> list[Outcome]:
             [_coded(sequence, run.settings["model"], cache) for sequence in sequences]
             for sequences in (positives, run.task.test_sequences)
         )
-        outcomes.append(Outcome(excesses(members, Batch(targets)).mean(0)))
+        outcomes.append(Outcome(excesses(members, targets).mean(0)))
     return outcomes
 
 

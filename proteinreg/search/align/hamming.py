@@ -106,15 +106,15 @@ def distances(query: np.ndarray, first: int, targets: np.ndarray, column: int, o
         targets: uint8, of shape (columns, CODE_BYTES, TARGETS_AT_ONCE).
         out: uint16, of shape (ROWS_AT_ONCE, TARGETS_AT_ONCE).
     """
-    zero = v.zeros(out, TARGETS_AT_ONCE)
-    for start in range(0, CODE_BYTES, _BYTES_PER_COUNT):
+    zero, width = v.zeros(out, TARGETS_AT_ONCE), query.shape[1]
+    for start in range(0, width, _BYTES_PER_COUNT):
         a = b = c = d = _no_counts()
         for byte in range(start, start + _BYTES_PER_COUNT):
-            mine, theirs = first * CODE_BYTES + byte, (column * CODE_BYTES + byte) * TARGETS_AT_ONCE
+            mine, theirs = first * width + byte, (column * width + byte) * TARGETS_AT_ONCE
             a = _count(a, targets, theirs, v.entry(query, mine), _TABLES)
-            b = _count(b, targets, theirs, v.entry(query, mine + CODE_BYTES), _TABLES)
-            c = _count(c, targets, theirs, v.entry(query, mine + 2 * CODE_BYTES), _TABLES)
-            d = _count(d, targets, theirs, v.entry(query, mine + 3 * CODE_BYTES), _TABLES)
+            b = _count(b, targets, theirs, v.entry(query, mine + width), _TABLES)
+            c = _count(c, targets, theirs, v.entry(query, mine + 2 * width), _TABLES)
+            d = _count(d, targets, theirs, v.entry(query, mine + 3 * width), _TABLES)
         for row, counts in enumerate((a, b, c, d)):
             so_far = v.load(zero, out, row * TARGETS_AT_ONCE) if start else zero
             v.store(out, row * TARGETS_AT_ONCE, v.add_saturating(so_far, _widened(counts)))

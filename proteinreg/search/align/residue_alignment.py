@@ -5,6 +5,7 @@ import numpy as np
 from proteinreg.embedding.whitening import STRIDE
 from proteinreg.runtime.compiled import kernel
 from proteinreg.search.align.hamming import distance
+from proteinreg.search.align.row_alignment import CHANCE
 from proteinreg.search.align.substitution import BLOSUM62
 
 # How far, in residues, the band reaches to each side of the rows' path, and past its ends.
@@ -14,8 +15,8 @@ _STOP, _MATCH, _GAP_IN_QUERY, _GAP_IN_TARGET, _QUERY_GAP_GOES_ON, _TARGET_GAP_GO
 
 
 @kernel
-def band_around(anchors: np.ndarray, query_length: int, start: int, end: int) -> tuple[int, np.ndarray]:
-    """The band around some pairs of residues, within the target's residues from `start` up to `end`.
+def band_around(anchors: np.ndarray, query_length: int, target_length: int) -> tuple[int, np.ndarray]:
+    """Find the band of cells around some pairs of residues.
 
     Returns:
         The query's first residue in the band, and from there each residue's stretch of the target: start and end.
@@ -31,33 +32,33 @@ def band_around(anchors: np.ndarray, query_length: int, start: int, end: int) ->
         low, high = min(from_before, from_after), max(from_before, from_after)
         if 0 < following < len(anchors):  # The gap between the two may lie anywhere.
             low, high = max(low, before[1]), min(high, after[1])
-        band[i - first, 0] = min(max(low - _REACH, start), end)
-        band[i - first, 1] = min(max(high + _REACH + 1, start), end)
+        band[i - first, 0] = min(max(low - _REACH, 0), target_length)
+        band[i - first, 1] = min(max(high + _REACH + 1, 0), target_length)
     return first, band
 
 
 @kernel
 def code_scores(query: np.ndarray, target: np.ndarray, first: int, band: np.ndarray) -> np.ndarray:
-    """For each cell of the band, how many bits nearer than chance its residues' rows are.
+    """Give each cell of the band the similarity of its residues' rows.
 
-    Homologous residues that fall in different thirds of their rows share their likeness between two pairs of rows.
+    Homologous residues that fall in different thirds of their rows share their similarity between two pairs of rows.
     Scaling makes up for that, or else every alignment would be drawn to shifts that are multiples of three.
     """
     scores = np.empty(_cells(band), np.float32)
     at = 0
     for offset in range(len(band)):
-        i, likeness = first + offset, 0.0
+        i, similarity = first + offset, 0.0
         for j in range(band[offset, 0], band[offset, 1]):
             if j == band[offset, 0] or j % STRIDE == 0:
-                likeness = 256.0 - distance(query, i // STRIDE, target, j // STRIDE)
-            scores[at] = likeness if (i - j) % STRIDE == 0 else likeness * _OFF_PHASE
+                similarity = float(CHANCE - distance(query, i // STRIDE, target, j // STRIDE))
+            scores[at] = similarity if (i - j) % STRIDE == 0 else similarity * _OFF_PHASE
             at += 1
     return scores
 
 
 @kernel
 def letter_scores(query: np.ndarray, target: np.ndarray, first: int, band: np.ndarray) -> np.ndarray:
-    """For each cell of the band, the substitution score of its residues."""
+    """Give each cell of the band the substitution score of its residues."""
     scores = np.empty(_cells(band), np.float32)
     at = 0
     for offset in range(len(band)):
@@ -71,7 +72,7 @@ def letter_scores(query: np.ndarray, target: np.ndarray, first: int, band: np.nd
 def align_band(
     scores: np.ndarray, first: int, band: np.ndarray, gap_open: float, gap_extend: float
 ) -> tuple[float, np.ndarray]:
-    """The best local alignment through the cells of a band: its score, and at least one matched pair."""
+    """Find the best local alignment through the cells of a band. Return its score, and at least one matched pair."""
     origin, width = band[0, 0], band[-1, 1] - band[0, 0]
     # Each entry notes the row that wrote it, since the band moves and leaves older ones behind.
     above, gap_in_target = np.zeros(width + 1), np.zeros(width + 1)

@@ -1,64 +1,125 @@
-"""The best local alignment of two proteins' rows, with its path. `sweep` computes the same score, without the path."""
+"""The best local alignment of two proteins' rows, with its path.
+
+Two rows' similarity is the number of bits by which their codes agree more than chance would have it.
+"""
+
+import math
 
 import numpy as np
 
+from proteinreg.embedding.code_format import CODE_BYTES
+from proteinreg.embedding.whitening import STRIDE
 from proteinreg.runtime import vectors as v
 from proteinreg.runtime.compiled import kernel
 from proteinreg.search.align.hamming import distance
-from proteinreg.search.align.sweep import GAIN, GAP_EXTEND, GAP_OPEN
+from proteinreg.sequences.alphabet import UNKNOWN
+
+CHANCE = 4 * CODE_BYTES
+# A short protein's mean similarity is mostly that of its true match, so it is mixed with so many neutral rows.
+_NEUTRAL_ROWS = 10
 
 
 @kernel
-def align_rows(query: np.ndarray, target: np.ndarray) -> tuple[int, np.ndarray]:
-    """Smith-Waterman on codes that are viewed as uint64.
+def similarities(query: np.ndarray, target: np.ndarray) -> np.ndarray:
+    """Compare every row of the query with every row of the target. The codes are viewed as uint64."""
+    matrix = np.empty((len(query), len(target)), np.int16)
+    for i in range(len(query)):
+        row = matrix[i]
+        for j in range(len(target)):
+            row[j] = CHANCE - distance(query, i, target, j)
+    return matrix
+
+
+@kernel
+def blank_unknown_rows(matrix: np.ndarray, letters: np.ndarray) -> None:
+    """Clear the rows that are mostly X. To ESM-2 all runs of X look alike, which is no evidence of homology."""
+    for row in range(len(matrix)):
+        unknown = 0
+        for letter in letters[STRIDE * row : STRIDE * (row + 1)]:
+            unknown += letter == UNKNOWN
+        if 2 * unknown > STRIDE:
+            matrix[row] = 0
+
+
+@kernel
+def background_levels(matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray, float, float]:
+    """Split the similarity that holds wherever two proteins are laid together into a level for each row and column.
+
+    Any helix resembles any other, for example. Only what is left above these levels depends on the order of the rows.
+
+    Returns:
+        The rows' levels, the columns' levels, and the mean and the standard deviation of the whole matrix.
+    """
+    rows, columns = matrix.shape
+    of_rows, of_columns, squares = np.zeros(rows, np.int32), np.zeros(columns, np.int32), 0
+    for i in range(rows):
+        row, total = matrix[i], 0
+        for j in range(columns):
+            total += row[j]
+            squares += np.int32(row[j] * row[j])
+            of_columns[j] += row[j]
+        of_rows[i] = total
+    mean, shorter = of_rows.sum() / matrix.size, min(rows, columns)
+    for i in range(rows):
+        above = (of_rows[i] - mean * columns) / (columns + _NEUTRAL_ROWS)
+        of_rows[i] = round(above + mean * shorter / (shorter + _NEUTRAL_ROWS))
+    for j in range(columns):
+        of_columns[j] = round((of_columns[j] - mean * rows) / (rows + _NEUTRAL_ROWS))
+    return of_rows, of_columns, mean, math.sqrt(max(0.0, squares / matrix.size - mean * mean))
+
+
+@kernel
+def align_rows(
+    matrix: np.ndarray, row_levels: np.ndarray, column_levels: np.ndarray, gap_open: int, gap_extend: int
+) -> tuple[int, np.ndarray]:
+    """Run Smith-Waterman, where a pair of rows scores its similarity less its two levels.
 
     Returns:
         The score, and the matched pairs of rows, of shape (pairs, 2). If no pair scores above zero, the first rows.
     """
-    cells = np.zeros((len(query) + 1, len(target) + 1), np.int32)
-    gap_in_target, entered = np.zeros(len(target), np.int32), np.zeros(len(target), np.int32)
+    rows, columns = matrix.shape
+    cells = np.zeros((rows + 1, columns + 1), np.int32)
+    gap_in_target, entered = np.zeros(columns, np.int32), np.zeros(columns, np.int32)
+    opening, extension = np.int32(gap_open), np.int32(gap_extend)
     best, best_row = 0, 1
-    for i in range(len(query)):
-        above, here = cells[i], cells[i + 1, 1:]
-        for j in range(len(target)):
-            entered[j] = distance(query, i, target, j)
+    for i in range(rows):
+        above, here, similar, level = cells[i], cells[i + 1, 1:], matrix[i], row_levels[i]
         # Apart from the gaps along the row, its cells do not depend on one another, and so are computed in vectors.
-        row_best = 0
-        for j in range(len(target)):
-            matched = above[j] + GAIN - entered[j]
+        row_best = np.int32(0)
+        for j in range(columns):
+            matched = np.int32(above[j] + similar[j] - level - column_levels[j])
             row_best = max(row_best, matched)
-            entered[j] = max(matched, gap_in_target[j], 0)
-        gap_in_query = 0
-        for j in range(len(target)):
-            here[j] = max(v.entry(entered, j), gap_in_query)
-            gap_in_query = max(gap_in_query - GAP_EXTEND, v.entry(entered, j) - GAP_OPEN)
-        for j in range(len(target)):
-            gap_in_target[j] = max(gap_in_target[j] - GAP_EXTEND, here[j] - GAP_OPEN)
+            gap = max(np.int32(gap_in_target[j] - extension), np.int32(above[j + 1] - opening))
+            gap_in_target[j], here[j] = gap, max(matched, gap, np.int32(0))
         if row_best > best:
             best, best_row = row_best, i + 1
+        # The best gap along the row is a running maximum, once each start has been credited with its place.
+        for j in range(columns):
+            entered[j] = here[j] - opening + j * extension
+        highest = np.int32(-opening - extension)
+        for j in range(columns):
+            entered[j], highest = highest, max(highest, v.entry(entered, j))
+        for j in range(columns):
+            here[j] = max(here[j], np.int32(entered[j] - (j - 1) * extension))
     if best == 0:
         return 0, np.zeros((1, 2), np.int64)
-    return best, _path(query, target, cells, best_row, best)
 
-
-@kernel
-def _path(query: np.ndarray, target: np.ndarray, cells: np.ndarray, row: int, best: int) -> np.ndarray:
-    """Walk back from the row's best cell, finding each step again from the scores."""
-    pairs = np.empty((min(len(query), len(target)), 2), np.int64)
-    i, j, first = row, 1, len(pairs)
+    # Walk back from the best cell, finding each step again from the scores.
+    pairs = np.empty((min(rows, columns), 2), np.int64)
+    i, j, first = best_row, 1, len(pairs)
     while cells[i, j] != best:
         j += 1
     while cells[i, j] > 0:
-        if cells[i, j] == cells[i - 1, j - 1] + GAIN - distance(query, i - 1, target, j - 1):
+        if cells[i, j] == cells[i - 1, j - 1] + matrix[i - 1, j - 1] - row_levels[i - 1] - column_levels[j - 1]:
             i, j, first = i - 1, j - 1, first - 1
             pairs[first, 0], pairs[first, 1] = i, j
             continue
         for length in range(1, max(i, j)):
-            before_gap = cells[i, j] + GAP_OPEN + (length - 1) * GAP_EXTEND
+            before_gap = cells[i, j] + gap_open + (length - 1) * gap_extend
             if length < i and cells[i - length, j] == before_gap:
                 i -= length
                 break
             if length < j and cells[i, j - length] == before_gap:
                 j -= length
                 break
-    return pairs[first:]
+    return best, pairs[first:]

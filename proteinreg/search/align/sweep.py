@@ -1,52 +1,68 @@
-"""The first stage of a search: the score of a query's best local alignment with every target.
+"""The sweep: the score of a query's best local alignment with every target, without the alignment itself.
 
 It is Smith-Waterman on rows of codes, in 16-bit integers, with 64 targets across the registers.
 """
 
 import math
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
-from proteinreg.embedding.code_format import CODE_BYTES
 from proteinreg.runtime import vectors as v
 from proteinreg.runtime.compiled import kernel
 from proteinreg.search.align.hamming import ROWS_AT_ONCE, distances
 from proteinreg.search.align.lanes import TARGETS_AT_ONCE, Lanes
 
-# A pair of rows scores GAIN less their Hamming distance, which for unrelated rows is 256 on average.
-GAIN, GAP_OPEN, GAP_EXTEND = 236, 30, 5
 _PIECE, _OVERLAP = 1024, 256
+
+
+class SweepScoring(NamedTuple):
+    """A pair of rows scores `gain` less the Hamming distance of their first `width` bytes, a multiple of 16."""
+
+    width: int
+    gain: int
+    gap_open: int
+    gap_extend: int
 
 
 class CodeTargets:
     """Proteins' codes, laid out for the sweep."""
 
-    def __init__(self, codes: Sequence[np.ndarray]) -> None:
-        self._lanes = lanes = Lanes(codes, _PIECE, _OVERLAP)
-        self._codes = np.zeros((lanes.starts[-1], CODE_BYTES, TARGETS_AT_ONCE), np.uint8)
+    def __init__(self, codes: Sequence[np.ndarray], scoring: SweepScoring) -> None:
+        self._scoring, self._lanes = scoring, Lanes(codes, _PIECE, _OVERLAP)
+        self._codes = np.zeros((self._lanes.starts[-1], scoring.width, TARGETS_AT_ONCE), np.uint8)
         # Padding gains nothing, so that no alignment can grow into it.
-        self._gains = np.zeros((lanes.starts[-1], TARGETS_AT_ONCE), np.uint16)
-        for columns, lane, rows in lanes.places():
-            self._codes[columns, :, lane] = rows
-            self._gains[columns, lane] = GAIN
+        self._gains = np.zeros((self._lanes.starts[-1], TARGETS_AT_ONCE), np.uint16)
+        for columns, lane, rows in self._lanes.places():
+            self._codes[columns, :, lane] = rows[:, : scoring.width]
+            self._gains[columns, lane] = scoring.gain
 
     def scores(self, query: np.ndarray) -> np.ndarray:
-        """The score with each protein. It stops at 65,535, which 280 identical rows reach."""
-        padded = np.zeros((math.ceil(len(query) / ROWS_AT_ONCE) * ROWS_AT_ONCE, CODE_BYTES), np.uint8)
-        padded[: len(query)] = query
-        return self._lanes.best(_sweep(padded, len(query), self._codes, self._gains, self._lanes.starts))
+        """Return the query's score with each protein. It stops at 65,535."""
+        width, _, *gaps = self._scoring
+        padded = np.zeros((math.ceil(len(query) / ROWS_AT_ONCE) * ROWS_AT_ONCE, width), np.uint8)
+        padded[: len(query)] = query[:, :width]
+        return self._lanes.best(_sweep(padded, len(query), self._codes, self._gains, self._lanes.starts, *gaps))
 
 
 @kernel
-def _sweep(query: np.ndarray, rows: int, targets: np.ndarray, gains: np.ndarray, starts: np.ndarray) -> np.ndarray:
+def _sweep(
+    query: np.ndarray,
+    rows: int,
+    targets: np.ndarray,
+    gains: np.ndarray,
+    starts: np.ndarray,
+    gap_open: int,
+    gap_extend: int,
+) -> np.ndarray:
     """Subtraction stops at zero, which is just what a local alignment needs."""
     scores = np.zeros((len(starts) - 1) * TARGETS_AT_ONCE, np.uint16)
     apart = np.zeros((ROWS_AT_ONCE, TARGETS_AT_ONCE), np.uint16)
     last_column = np.zeros((rows, TARGETS_AT_ONCE), np.uint16)
     gap_in_query = np.zeros((rows, TARGETS_AT_ONCE), np.uint16)
     zero = v.zeros(scores, TARGETS_AT_ONCE)
-    opening, extension = v.splat(zero, np.uint16(GAP_OPEN)), v.splat(zero, np.uint16(GAP_EXTEND))
+    opening, extension = v.splat(zero, np.uint16(gap_open)), v.splat(zero, np.uint16(gap_extend))
     for group in range(len(starts) - 1):
         last_column[:] = 0
         gap_in_query[:] = 0

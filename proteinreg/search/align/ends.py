@@ -1,0 +1,106 @@
+"""Aligning two homologs to the residue, and keeping only the part that is homologous.
+
+ESM-2 spreads what it knows of a protein over all its domains, so an alignment of codes runs on through unrelated ones.
+Each matched pair is therefore judged by its neighbourhood, and long stretches that are judged unrelated are cut off.
+"""
+
+import numpy as np
+
+from proteinreg.embedding.whitening import STRIDE
+from proteinreg.runtime.compiled import kernel
+from proteinreg.search.align.hamming import distance
+from proteinreg.search.align.residue_alignment import align_band, band_around, code_scores, letter_scores
+from proteinreg.search.align.row_alignment import CHANCE
+from proteinreg.search.align.substitution import BLOSUM62
+from proteinreg.sequences.alphabet import UNKNOWN
+
+_LETTER_WEIGHT, _MARGIN, _GAP_OPEN, _GAP_EXTEND = 3, 20, 45.0, 3.0
+# The neighbourhoods reach so many pairs to each side.
+_NEAR, _FAR = 10, 30
+_SHIFTS = -4, -2, 2, 4
+_MEASURES = 4
+NEIGHBOURHOOD_FEATURES = 2 * _MEASURES + 3
+
+
+@kernel
+def refine(
+    query_letters: np.ndarray,
+    query_codes: np.ndarray,
+    target_letters: np.ndarray,
+    target_codes: np.ndarray,
+    guide: np.ndarray,
+) -> np.ndarray:
+    """Align residues by their codes and BLOSUM62 together, near some pairs that guide it. An X scores nothing."""
+    first, band = band_around(guide, len(query_letters), len(target_letters))
+    scores = letter_scores(query_letters, target_letters, first, band)
+    by_codes, at = code_scores(query_codes, target_codes, first, band), 0
+    for offset in range(len(band)):
+        for j in range(band[offset, 0], band[offset, 1]):
+            is_known = query_letters[first + offset] != UNKNOWN and target_letters[j] != UNKNOWN
+            scores[at] = _LETTER_WEIGHT * scores[at] + (by_codes[at] - _MARGIN) / STRIDE if is_known else 0
+            at += 1
+    return align_band(scores, first, band, _GAP_OPEN, _GAP_EXTEND)[1]
+
+
+@kernel
+def neighbourhoods(
+    query_letters: np.ndarray,
+    query_codes: np.ndarray,
+    target_letters: np.ndarray,
+    target_codes: np.ndarray,
+    pairs: np.ndarray,
+) -> np.ndarray:
+    """Describe each pair by the means around it, near and far, and by the highest means of the whole alignment.
+
+    The means are of the rows' similarity, the same when the target is shifted, BLOSUM62, and the residues in gaps.
+    """
+    sums = np.zeros((len(pairs) + 1, _MEASURES))
+    for step in range(len(pairs)):
+        i, j = pairs[step, 0], pairs[step, 1]
+        shifted = 0.0
+        for shift in _SHIFTS:
+            row = abs(j // STRIDE + shift)
+            row = row if row < len(target_codes) else max(0, j // STRIDE - abs(shift))
+            shifted += (CHANCE - distance(query_codes, i // STRIDE, target_codes, row)) / len(_SHIFTS)
+        skipped = i - pairs[step - 1, 0] + j - pairs[step - 1, 1] - 2 if step else 0
+        on_path = CHANCE - distance(query_codes, i // STRIDE, target_codes, j // STRIDE)
+        measures = float(on_path), shifted, float(BLOSUM62[query_letters[i], target_letters[j]]), np.sqrt(skipped)
+        for place, measure in enumerate(measures):
+            sums[step + 1, place] = sums[step, place] + measure
+    features = np.empty((len(pairs), NEIGHBOURHOOD_FEATURES), np.float32)
+    for step in range(len(pairs)):
+        for number, reach in enumerate((_NEAR, _FAR)):
+            low, high = max(0, step - reach), min(len(pairs), step + reach + 1)
+            for place in range(_MEASURES):
+                features[step, number * _MEASURES + place] = (sums[high, place] - sums[low, place]) / (high - low)
+    for place in range(3):
+        features[:, 2 * _MEASURES + place] = features[:, _MEASURES + place].max()
+    return features
+
+
+@kernel
+def best_stretch(evidence: np.ndarray, cut_cost: float) -> tuple[int, int]:
+    """Part the pairs into related and unrelated stretches, and return the related one with the most evidence.
+
+    Args:
+        evidence: For each pair, the log-odds that it is related.
+        cut_cost: What each border between two stretches costs. It keeps a weak end or loop with its domain.
+
+    Returns:
+        The stretch's start and end. If none is related, it is the whole.
+    """
+    # This is Viterbi's algorithm with two states, which needs only how far the related one is ahead.
+    ahead, lead = np.empty(len(evidence)), 0.0
+    for step in range(len(evidence)):
+        ahead[step] = lead = min(max(lead, -cut_cost), cut_cost) + evidence[step]
+    best, most, is_related, end, total = (0, len(evidence)), 0.0, lead > 0, len(evidence), 0.0
+    for step in range(len(evidence) - 1, -1, -1):
+        if not is_related and ahead[step] > cut_cost:
+            is_related, end, total = True, step + 1, 0.0
+        if is_related:
+            total += evidence[step]
+            if step == 0 or ahead[step - 1] < -cut_cost:
+                if total > most:
+                    best, most = (step, end), total
+                is_related = False
+    return best

@@ -1,0 +1,69 @@
+"""The small fitted networks of the search, and the file that ships them. scripts/fit_search.py fits them."""
+
+from functools import cache
+from typing import NamedTuple, Self
+
+import numpy as np
+import safetensors.numpy
+
+from proteinreg.bundled import DATA
+from proteinreg.runtime.compiled import kernel
+from proteinreg.search.statistics.tail import Tail
+
+FITTED = DATA / "search" / "score.safetensors"
+
+
+class Perceptron(NamedTuple):
+    """One layer of rectified units, which gives the log-odds of homology.
+
+    Attributes:
+        limits: The lowest and highest value of each feature in fitting. Features are clipped to them.
+        weights: The hidden layer's, of shape (features + 1, units). The last row holds its biases.
+        output: The weight of each unit, and then the bias.
+    """
+
+    limits: np.ndarray
+    weights: np.ndarray
+    output: np.ndarray
+
+    @classmethod
+    @cache
+    def named(cls, name: str) -> Self:
+        """Return one of the shipped networks."""
+        return cls(*(_arrays()[f"{name}.{field}"] for field in cls._fields))
+
+    def __call__(self, features: np.ndarray) -> np.ndarray:
+        """Score each row of `features`. Unlike a matrix product's, a row's result never depends on the other rows."""
+        return np.asarray(_logits(np.ascontiguousarray(features, np.float32), *self))
+
+
+@cache
+def tail_named(name: str) -> Tail:
+    """Return how often unrelated pairs reach each score of the shipped network of that name."""
+    return Tail.from_arrays(_arrays(), f"{name}.")
+
+
+@cache
+def _arrays() -> dict[str, np.ndarray]:
+    return safetensors.numpy.load_file(FITTED)
+
+
+@kernel
+def _logits(features: np.ndarray, limits: np.ndarray, weights: np.ndarray, output: np.ndarray) -> np.ndarray:
+    units = weights.shape[1]
+    logits, hidden = np.empty(len(features)), np.empty(units, np.float32)
+    for row in range(len(features)):
+        for unit in range(units):
+            hidden[unit] = weights[-1, unit]
+        for feature in range(features.shape[1]):
+            value, of_feature = (
+                min(max(features[row, feature], limits[0, feature]), limits[1, feature]),
+                weights[feature],
+            )
+            for unit in range(units):
+                hidden[unit] += value * of_feature[unit]
+        total = output[-1]
+        for unit in range(units):
+            total += max(hidden[unit], np.float32(0)) * output[unit]
+        logits[row] = total
+    return logits
