@@ -105,7 +105,7 @@ def test_aligned_pairs_are_compared_with_the_reference():
 @pytest.mark.parametrize("tool", ["proteinreg-iterated", "phmmer", pytest.param("mmseqs2", marks=needs("mmseqs"))])
 def test_each_kind_of_tool_finds_the_families(tool, tmp_path):
     families = list(dict.fromkeys(record.description for record in RECORDS))
-    domains = [Domain(r.id, f"a.{families.index(r.description)}.1.1", r.sequence) for r in RECORDS]
+    domains = [Domain(f"sp|{r.id}|X", f"a.{families.index(r.description)}.1.1", r.sequence) for r in RECORDS]
     problems.domains_problem(domains, every_query=True).reduced(3, None).save(tmp_path)
     for side in ("queries", "targets") if tool.startswith("proteinreg") else ():
         index(tmp_path / f"{side}.fa", tmp_path / f"{side}.index")

@@ -42,7 +42,7 @@ def hits_of(tool: str, folder: Path, iterated_queries: int | None, threads: int)
     """Run a tool on the problem in a folder, and return each reported pair's best hit."""
     problem, rounds = posed_to(tool, folder, iterated_queries), _ROUNDS if tool in ITERATED else 1
     if tool == "mmseqs2":
-        rows = _mmseqs2(folder / "queries.fa", folder / "targets.fa", threads)
+        rows = _mmseqs2(problem, threads)
     elif tool.endswith("hmmer"):
         rows = _hmmer(problem, rounds, threads)
     else:
@@ -75,16 +75,21 @@ def _hmmer(problem: Problem, rounds: int, threads: int) -> Iterator[_Row]:
             yield from rows
 
 
-def _mmseqs2(queries: Path, targets: Path, threads: int) -> Iterator[_Row]:
+def _mmseqs2(problem: Problem, threads: int) -> Iterator[_Row]:
     """These are the settings of Foldseek's paper."""
     if not shutil.which("mmseqs"):
         raise ProteinregError("mmseqs is not on the path. Install MMseqs2, or take it out of sensitivity.tools.")
     options = ["-s", 7.5, "-e", 10_000, "--max-seqs", 2000, "--threads", threads, "-v", 1]
     with scratch_folder() as folder:
-        command = ["mmseqs", "easy-search", queries, targets, folder / "hits", folder / "work", *options]
+        # Proteins are numbered, since MMseqs2 would cut an id such as sp|P02794|FRIH_HUMAN down to its accession.
+        files = {folder / "queries.fa": problem.queries, folder / "targets.fa": problem.targets}
+        for path, sequences in files.items():
+            path.write_text("".join(f">{number}\n{letters}\n" for number, letters in enumerate(sequences.values())))
+        command = ["mmseqs", "easy-search", *files, folder / "hits", folder / "work", *options]
         result = subprocess.run(list(map(str, command)), capture_output=True, text=True, check=False)
         if result.returncode:
             raise ProteinregError(f"mmseqs failed: {(result.stdout + result.stderr)[-500:]}")
+        queries, targets = list(problem.queries), list(problem.targets)
         for line in (folder / "hits").read_text().splitlines():
             query, target, *_, evalue, _ = line.split("\t")
-            yield _Row(query, target, float(evalue))
+            yield _Row(queries[int(query)], targets[int(target)], float(evalue))
