@@ -92,9 +92,7 @@ def choose_domains(hits: Iterable[Hit], labels: Labels, rule: Rule) -> tuple[Dom
         nearest = candidate.matches[0].hits
         residues = _extended(residues, nearest, taken, rule.reach)
         taken |= residues
-        sequence_evalue = min(
-            getattr(hit, "sequence_evalue", hit.evalue) for match in candidate.matches for hit in match.hits
-        )
+        sequence_evalue = min(hit.sequence_evalue for match in candidate.matches for hit in match.hits)
         domains.append(
             Domain(
                 protein=nearest[0].query,

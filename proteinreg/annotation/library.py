@@ -64,6 +64,8 @@ def own_labels(library: Path, table: Path | None, names: Path | None, indexer: I
     if library == STDIN or library.is_fifo():
         raise InputError(f"{library} is a pipe, but a library with a table of labels is read twice. Save it first.")
     label_of, _ = read_labels(table)
+    if all(label.lower() in NO_LABEL for label in label_of.values()):
+        raise InputError(f"{table}: no row has a label.")
     members = finished_index(library) if library.is_dir() else indexer.read(library, quiet=True)
     require_matching_ids(label_of, [member.id for member in members], table, library)
     return Labels(scop_names(names), label_of)

@@ -83,6 +83,9 @@ def test_a_table_labels_a_library_and_must_match_it(folder, tmp_path):
     (tmp_path / "labels.csv").write_text("".join(["id,label\n", *rows[1:]]))
     with pytest.raises(InputError, match=f"no row for {MEMBERS[0].id}"):
         written(folder, "--labels", tmp_path / "labels.csv")
+    (tmp_path / "labels.csv").write_text("".join(["id,label\n", *(f"{record.id},NA\n" for record in MEMBERS)]))
+    with pytest.raises(InputError, match="no row has a label"):
+        written(folder, "--labels", tmp_path / "labels.csv")
     with pytest.raises(InputError, match="needs the library"):
         annotate(folder / "proteins", labels=tmp_path / "labels.csv")
 

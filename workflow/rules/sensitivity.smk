@@ -99,4 +99,9 @@ rule score_searches:
         "../scripts/score_searches.py"
 
 
+if "annotation" in TABLES:
+
+    include: "sensitivity_annotate.smk"
+
+
 TARGETS += expand(rules.score_searches.output, table=TABLES)

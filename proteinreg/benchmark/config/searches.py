@@ -21,6 +21,8 @@ ProblemName = Literal[
     "ends-development",
     "malidup",
     "malidup-development",
+    "annotation",
+    "annotation-development",
 ]
 Tool = Literal["proteinreg", "proteinreg-iterated", "phmmer", "jackhmmer", "mmseqs2"]
 ITERATED = ("proteinreg-iterated", "jackhmmer")
@@ -34,6 +36,7 @@ _TABLES = {
     "phmmers_hits": (_RANKED, ("proteinreg", "phmmer")),
     "ends": (("ends",), ("proteinreg", "phmmer")),
     "aligned_pairs": (("malidup",), ("proteinreg", "phmmer")),
+    "annotation": (("annotation",), ("proteinreg", "phmmer")),
 }
 
 
@@ -83,6 +86,7 @@ class Sensitivity(Section):
         "yeast",
         "ends",
         "malidup",
+        "annotation",
     ]
     tools: Annotated[list[Tool], *LISTED] = ["proteinreg", "proteinreg-iterated", "phmmer", "jackhmmer", "mmseqs2"]
     most_queries: Count | None = None
@@ -104,7 +108,8 @@ class Sensitivity(Section):
     def _all_are_measured(self) -> Self:
         measured = {name for searches in self.tables().values() for search in searches for name in search}
         if unused := [name for name in (*self.problems, *self.tools) if name not in measured]:
-            raise ValueError(f"{unused[0]} would not be run: only proteinreg and phmmer run on ends and malidup")
+            reason = "only proteinreg and phmmer run on ends, malidup and annotation"
+            raise ValueError(f"{unused[0]} would not be run: {reason}")
         return self
 
 
