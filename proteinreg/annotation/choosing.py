@@ -92,7 +92,8 @@ def choose_domains(hits: Iterable[Hit], labels: Labels, rule: Rule) -> tuple[Dom
         nearest = candidate.matches[0].hits
         residues = _extended(residues, nearest, taken, rule.reach)
         taken |= residues
-        sequence_evalue = min(hit.sequence_evalue for match in candidate.matches for hit in match.hits)
+        by_letters = (hit.sequence_evalue for match in candidate.matches for hit in match.hits)
+        sequence_evalue = min((found for found in by_letters if found is not None), default=None)
         domains.append(
             Domain(
                 protein=nearest[0].query,
@@ -105,7 +106,7 @@ def choose_domains(hits: Iterable[Hit], labels: Labels, rule: Rule) -> tuple[Dom
                 runner_up=rival.label if rival else None,
                 runner_up_evalue=rival.evalue if rival else None,
                 sequence_evalue=sequence_evalue,
-                by_sequence=sequence_evalue <= rule.evalue,
+                by_sequence=sequence_evalue is not None and sequence_evalue <= rule.evalue,
             )
         )
     return tuple(sorted(domains, key=lambda domain: domain.start))
@@ -139,7 +140,7 @@ def _chains(hits: Iterable[Hit]) -> list[list[Hit]]:
 
 
 def _aligned_residues(chain: Sequence[Hit]) -> int:
-    """The protein's residues from the first hit to the last, less its insertions."""
+    """Give the protein's residues from the first hit to the last, less its insertions."""
     residues = 0
     for hit in chain:
         columns = zip(hit.query_alignment, hit.target_alignment, strict=True)
@@ -201,5 +202,5 @@ def _segments(residues: int) -> tuple[tuple[int, int], ...]:
 
 
 def _share(residues: int, others: int) -> float:
-    """The share of the residues that are among the others."""
+    """Give the share of the residues that are among the others."""
     return (residues & others).bit_count() / residues.bit_count()

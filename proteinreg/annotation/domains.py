@@ -17,7 +17,7 @@ class Domain:
         hits: The alignments with the nearest library domain, in their order along the protein.
         members: The number of library domains with this label that match here.
         runner_up, runner_up_evalue: The best other label that matches here, if any does.
-        sequence_evalue: The best E-value that sequence alone gives any of the members, without ESM-2.
+        sequence_evalue: The best E-value that sequence alone gives any of the members, or None if it finds none.
         by_sequence: Whether that E-value is within the threshold.
     """
 
@@ -30,7 +30,7 @@ class Domain:
     members: int
     runner_up: str | None
     runner_up_evalue: float | None
-    sequence_evalue: float
+    sequence_evalue: float | None
     by_sequence: bool
 
     @property

@@ -92,7 +92,7 @@ def test_domains_share_no_residue_and_do_not_depend_on_the_order_of_the_hits(hit
     assert [d.segments for d in choose_domains(hits[::-1], LABELS, Rule(evalue))] == [d.segments for d in domains]
 
 
-@pytest.mark.parametrize(("sequence_evalue", "expected"), [(1e-9, True), (3.0, False)])
+@pytest.mark.parametrize(("sequence_evalue", "expected"), [(1e-9, True), (3.0, False), (None, False)])
 def test_it_says_whether_sequence_alone_finds_the_domain(sequence_evalue, expected):
     (domain,) = choose_domains([hit("x a.1.1.1", 1, 100, 1e-9, sequence_evalue=sequence_evalue)], LABELS, Rule())
     assert domain.by_sequence is expected
