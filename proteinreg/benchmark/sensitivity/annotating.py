@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -122,7 +123,7 @@ def _phmmer_hits(queries: Path, library: Path, threads: int) -> Iterator[Hit]:
                 rows = alignment.hmm_sequence, alignment.target_sequence
                 is_residue = np.array([[letter.isalpha() for letter in row] for row in rows]).T
                 places = is_residue.cumsum(0) + np.array([alignment.hmm_from, alignment.target_from]) - 2
-                others = {"copy": 1, "copies": 1, "bias": domain.bias}
+                others: dict[str, Any] = {"copy": 1, "copies": 1, "bias": domain.bias}
                 others |= dict.fromkeys(["score", "protein_score"], domain.score)
                 others |= dict.fromkeys(["evalue", "protein_evalue", "sequence_evalue"], domain.i_evalue)
                 yield Hit.from_pairs(query, target, places[is_residue.all(1)], **others)

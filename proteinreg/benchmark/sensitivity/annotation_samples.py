@@ -98,7 +98,7 @@ def write_problem(samples: Samples, library: Path, most_targets: int | None, fol
 
 def _superfamily_domains(files: Files) -> list[Known]:
     """Read SUPERFAMILY's domains. One whose superfamily is newer than SCOP 1.67 has no label."""
-    residues = defaultdict(set)
+    residues: dict[tuple[str, str, str], set[int]] = defaultdict(set)
     for line in read_lines(files.annotations):
         protein, _, _, database, model, _, start, end, evalue, *_ = line.split("\t")
         if database == "SUPERFAMILY":  # The segments of one domain are rows with the same E-value.
