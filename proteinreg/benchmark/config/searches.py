@@ -63,15 +63,15 @@ class SearchWorkflow(Workflow):
 
     @property
     def kind(self) -> str:
-        """Which rules run."""
+        """The name of its file of rules."""
         return "search"
 
     def language_models(self) -> dict[str, list[int]]:
-        """The encoder's model."""
+        """Name the encoder's model."""
         return {self.search.esm2: []}
 
     def sources(self) -> dict[str, Source]:
-        """The queries and the targets."""
+        """Give the files of the queries and of the targets."""
         sides = {"queries": self.search.queries, "targets": self.search.targets}
         return {f"sequences {side}": source(given, f"search.{side}") for side, given in sides.items()}
 
@@ -121,13 +121,13 @@ class SensitivityWorkflow(Workflow):
 
     @property
     def kind(self) -> str:
-        """Which rules run."""
+        """The name of its file of rules."""
         return "sensitivity"
 
     def language_models(self) -> dict[str, list[int]]:
-        """The encoder's model."""
+        """Name the encoder's model."""
         return {self.sensitivity.esm2: []}
 
     def sources(self) -> dict[str, Source]:
-        """The pinned files, in the order of `files.Files`."""
+        """Give the pinned files, in the order of `files.Files`."""
         return {f"pinned {number}": file for number, file in enumerate(sensitivity_sources())}

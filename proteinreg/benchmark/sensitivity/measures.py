@@ -55,7 +55,7 @@ def summary(searches: Sequence[Search]) -> Rows:
 
 
 def mean_sensitivities(scores: np.ndarray, relations: np.ndarray) -> dict[str, float]:
-    """For each level, the mean share of a query's relatives that rank before its first false hit. A tie does not.
+    """Give each level's mean share of a query's relatives that rank before its first false hit. A tie does not.
 
     Both arrays have the shape (queries, targets).
     """

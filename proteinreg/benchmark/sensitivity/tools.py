@@ -22,7 +22,7 @@ _ROUNDS, _JACKHMMER_INCLUSION = 3, 1e-3
 
 
 class _Row(NamedTuple):
-    """These are fields of `Hit`."""
+    """Any tool's hit, with the names that `Hit` gives these fields."""
 
     query: str
     target: str
