@@ -2,6 +2,8 @@
 
 import logging
 import sys
+import threading
+import time
 from typing import Any
 
 from tqdm import tqdm
@@ -34,6 +36,13 @@ class ProgressBar(logging.Filter):
             interval = 0 if sys.stderr.isatty() else 60
             layout = "{n_fmt} of {total_fmt} steps |{bar}| {elapsed} {desc:<32}"
             self._bar = tqdm(bar_format=layout, mininterval=interval, miniters=0, delay=0.1, leave=False)
+            threading.Thread(target=self._tick, daemon=True).start()
+
+    def _tick(self) -> None:
+        """Keep the clock running, since one job can take minutes. A closed bar is disabled."""
+        while not self._bar.disable:
+            time.sleep(1)
+            self._bar.update(0)
 
     def close(self) -> None:
         """Remove the bar, when the last job has ended."""
