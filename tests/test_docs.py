@@ -18,7 +18,7 @@ from proteinreg.cli import app
 from proteinreg.embedding.encoder import Encoder
 from proteinreg.search.indexing import finished_index
 
-PAGES = [CHECKOUT / "README.md", *sorted((CHECKOUT / "docs").glob("*.md"))]
+PAGES = [CHECKOUT / "README.md", CHECKOUT / "CHANGELOG.md", *sorted((CHECKOUT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"^```(?P<language>\w*)\n(?P<fenced>(?s:.*?))^```|(?<=\n\n)(?P<indented>(?: {4}.*\n)+)", re.M)
 PROGRAMS = ("proteinreg ", "python ", "make ", "snakemake ")
 # bash finds no program on an empty path, and reports the words of each command in place of running it.

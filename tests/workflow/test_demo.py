@@ -7,6 +7,7 @@ import pytest
 from support import CHECKOUT, proteinreg
 
 from proteinreg.benchmark.config.loading import load_config
+from proteinreg.io.files import read_table
 from proteinreg.scop.astral import lineage, read_astral
 from proteinreg.scop.splits import split_domains
 from proteinreg.scop.tasks import read_tasks
@@ -43,3 +44,11 @@ def test_a_task_has_the_full_runs_negatives_and_is_filled_with_homologs_without_
     assert [domain.id for domain in task.test_negatives] == [domain.id for domain in expected.test_negatives]
     assert (task.counts["own_positives"], len(task.train_positives)) == (9, 50)
     assert task.counts["hits_added"] == pytest.approx(41, abs=2)
+
+
+def test_the_readmes_finding_is_the_committed_tables():
+    scores = read_table(CHECKOUT / "docs/results/demo/scores.tsv")
+    assert set(scores.task) == set(DEMO.task_names("test"))
+    means = scores.groupby("method").auroc50.mean()
+    gains = means[["sn_proj", "grad_penalty", "adv_penalty"]] - means["weight_decay"]
+    assert f"by {gains.min():.2f} to {gains.max():.2f} in auROC50" in (CHECKOUT / "README.md").read_text()

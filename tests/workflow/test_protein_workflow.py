@@ -103,6 +103,7 @@ def test_the_report_opens_offline_and_escapes_names(finished):
     assert "<b>18</b>test negatives a task" in pages["index"]
     assert "no regularizer measurably beat" in pages["index"]
     assert "Paper's" not in pages["index"]
+    assert ">Tuning tasks</h3>" in pages["index"]
     assert "&lt;b&gt;Toy" in pages["a.3.1.1"]
     assert "Support vectors" in pages["a.3.1.1"]
     assert not any('src="http' in page or 'href="http' in page for page in pages.values())

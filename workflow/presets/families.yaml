@@ -1,5 +1,5 @@
 # Train a detector for each of your families, and scan your proteomes. See docs/families.md.
-# Downloads: ESM-2, about 130 MB
+# Downloads: ESM-2, about 140 MB
 # Cost: about 8 core-minutes for each bacterial proteome
 families:
   table: families.tsv         # columns: family, sequences, proteome and, if you like, negatives

@@ -1,5 +1,5 @@
 # The sensitivity, E-values and alignments of `proteinreg search`, beside other tools. See docs/search-results.md.
-# Downloads: ESM-2, about 130 MB, and about 18 MB of data
+# Downloads: ESM-2, about 140 MB, and about 18 MB of data
 # Cost: about a core-hour
 sensitivity:
   # These are test data. To choose settings, list scope40-development, bacterium-development, yeast-development,

@@ -1,5 +1,5 @@
 # Search a large file for the homologs of single sequences, in parts. See docs/search.md.
-# Downloads: ESM-2, about 130 MB, and Swiss-Prot, about 90 MB, unless you name other targets
+# Downloads: ESM-2, about 140 MB, and Swiss-Prot, about 90 MB, unless you name other targets
 # Cost: about a core-hour for each 10 million residues, once
 search:
   queries: queries.fa         # a path, a URL or an index
