@@ -74,7 +74,7 @@ def test_a_run_through_the_gpu_profile_survives_a_cancelled_job_and_gives_the_lo
 def test_a_run_split_over_four_training_jobs_gives_the_unsplit_scores(slurm, tmp_path):
     settings = {"sn_proj": {"tau": 1}, "svm_spectrum": {"k": 2}}
     fixed = {"settings": {method: {"plain": chosen} for method, chosen in settings.items()}}
-    config = SMALL | fixed | {"methods": list(settings)}
+    config = SMALL | fixed | {"methods": list(settings), "grids": None}
     records = [f"results/toy/runs/{method}.test.json" for method in settings]
     local, remote = tmp_path / "local", tmp_path / "remote"
     local.mkdir()
