@@ -40,7 +40,7 @@ grids:
   adv_penalty: {adv_epsilon: [0.05, 0.1, 0.3]}
   deform_penalty: {deform_lambda: [0.01, 0.03, 0.1]}
   deform_penalty+adv_penalty: {adv_epsilon: [0.1]}
-# To save tuning time, these are fixed at the best on validation images of the values beside them.
+# Each is the best on validation images of the values beside it.
 settings:
   sn_penalty_pi:
     plain: {sn_pi_lambda: 0.003}    # 0.0003, 0.001, 0.003, 0.01
