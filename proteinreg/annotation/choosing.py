@@ -2,15 +2,18 @@
 
 1. The hits of one library domain that follow one another in both proteins are joined into a *match*.
 2. The matches of one label at one place form a *candidate*, whose E-value falls with each member that agrees.
-3. Candidates take their residues, the best first. One that a rival label explains nearly as well is not called.
+3. Candidates take their residues, the best first. A call's E-value is divided by that of the best rival label, so
+   a place that two labels explain about equally well gets no call.
 
 A set of residues is an integer with one bit for each, because a long repeat protein compares millions of such sets.
 """
 
 import re
+import sys
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 from typing import NamedTuple
 
 from proteinreg.annotation.domains import Domain
@@ -28,25 +31,19 @@ _SHORTEST_SEGMENT = 10
 
 @dataclass(frozen=True)
 class Rule:
-    """The rule's settings. The preset `scope40` measures them.
+    """The rule's settings, which were chosen on the problem `annotation-development` of the preset `scope40`.
 
     Attributes:
         evalue: The highest E-value of a call.
         support: The E-value up to which a hit counts.
         agreement: The weight of a label's second member. The third has its square, and so on.
-        rivalry: The share of the runner-up's evidence that counts against a call.
         overlap: The largest share of a domain that better domains may have taken.
-        coverage: The least share of the library domain that a match must span.
-        reach: The most residues by which an end moves outwards, to where the library domain would end.
     """
 
     evalue: float = DEFAULT_EVALUE
-    support: float = 1.0
+    support: float = 3.0
     agreement: float = 0.5
-    rivalry: float = 0.0
     overlap: float = 0.3
-    coverage: float = 0.0
-    reach: int = 0
 
     @property
     def searched_evalue(self) -> float:
@@ -73,25 +70,18 @@ class _Candidate(NamedTuple):
 def choose_domains(hits: Iterable[Hit], labels: Labels, rule: Rule) -> tuple[Domain, ...]:
     """Choose the domains of one protein from its hits, and give them in the order of their starts."""
     candidates = sorted(_candidates(hits, labels, rule), key=lambda one: (one.evalue, -one.matches[0].hits[0].score))
-    taken, chosen = 0, []
-    for candidate in candidates:
-        if candidate.evalue > rule.evalue:
-            break
+    taken, domains = 0, []
+    for candidate in takewhile(lambda one: one.evalue <= rule.evalue, candidates):
         free = _without_slivers(candidate.residues & ~taken) if candidate.residues & taken else candidate.residues
         if _share(candidate.residues, free) < 1 - rule.overlap:
             continue
+        nearest, evalue = candidate.matches[0].hits, candidate.evalue
         rival = next((other for other in candidates if _are_rivals(candidate, other)), None)
-        evalue = candidate.evalue
-        if rival and candidate.label != candidate.matches[0].hits[0].target:  # Unlabelled relatives are no rivals.
-            evalue /= max(min(rival.evalue, 1), 1e-300) ** rule.rivalry
-        if evalue <= rule.evalue:
-            chosen.append((candidate, evalue, rival, free))
-            taken |= free
-    domains = []
-    for candidate, evalue, rival, residues in chosen:
-        nearest = candidate.matches[0].hits
-        residues = _extended(residues, nearest, taken, rule.reach)
-        taken |= residues
+        if rival and candidate.label != nearest[0].target:  # Unlabelled relatives are no rivals.
+            evalue /= max(min(rival.evalue, 1), sys.float_info.min)
+        if evalue > rule.evalue:
+            continue
+        taken |= free
         by_letters = (hit.sequence_evalue for match in candidate.matches for hit in match.hits)
         sequence_evalue = min((found for found in by_letters if found is not None), default=None)
         domains.append(
@@ -100,7 +90,7 @@ def choose_domains(hits: Iterable[Hit], labels: Labels, rule: Rule) -> tuple[Dom
                 label=candidate.label,
                 name=labels.name_of(candidate.label, nearest[0].target, nearest[0].description),
                 evalue=evalue,
-                segments=_segments(residues),
+                segments=_segments(free),
                 hits=tuple(nearest),
                 members=len(candidate.matches),
                 runner_up=rival.label if rival else None,
@@ -116,12 +106,11 @@ def _candidates(hits: Iterable[Hit], labels: Labels, rule: Rule) -> Iterator[_Ca
     of_target = defaultdict(list)
     for hit in hits:
         if hit.evalue <= rule.searched_evalue and (label := labels.label_of(hit.target, hit.description)):
-            of_target[label, hit.target, hit.length].append(hit)
+            of_target[label, hit.target].append(hit)
     of_label: dict[str, list[_Match]] = defaultdict(list)
-    for (label, _, length), found in of_target.items():
+    for (label, _), found in of_target.items():
         for chain in _chains(found):
-            if sum(hit.end - hit.start + 1 for hit in chain) >= rule.coverage * length:
-                of_label[label].append(_Match(chain, min(hit.evalue for hit in chain), _aligned_residues(chain)))
+            of_label[label].append(_Match(chain, min(hit.evalue for hit in chain), _aligned_residues(chain)))
     for label, matches in of_label.items():
         for members in _by_place(matches):
             yield _Candidate(label, members, _combined_evalue(members, rule))
@@ -176,17 +165,6 @@ def _combined_evalue(members: Sequence[_Match], rule: Rule) -> float:
 
 def _are_rivals(candidate: _Candidate, other: _Candidate) -> bool:
     return other.label != candidate.label and _share(candidate.residues, other.residues) > 0.5
-
-
-def _extended(residues: int, hits: Sequence[Hit], taken: int, reach: int) -> int:
-    """Move each end outwards by what the alignment left of the library domain, as far as the residues are free."""
-    segments, first, last = _segments(residues), hits[0], hits[-1]
-    start, end = segments[0][0], segments[-1][1]
-    lowest = max(start - min(first.start - 1, reach), 1, (taken & _span(0, start - 1)).bit_length())
-    highest = min(end + min(last.length - last.end, reach), last.query_length)
-    while end < highest and not taken >> (end + 1) & 1:
-        end += 1
-    return residues | _span(lowest, start) | _span(segments[-1][1], end)
 
 
 def _without_slivers(residues: int) -> int:

@@ -30,6 +30,7 @@ def test_the_measures_count_what_they_name():
     }
     expected = {"found": 0.25, "agreement": 0.5, "end_error": 3, "blank_called": 1, "reversed_called": 0}
     expected |= {"family_out_right": 0, "family_out_wrong": 1, "superfamily_out_called": 1, "fold_out_called": 0}
+    expected |= {"bacterial_fold_out_called": 0.25}
     measured = measures(samples, hits, Rule())
     assert {name: measured[name] for name in expected} == pytest.approx(expected)
 

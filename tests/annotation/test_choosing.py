@@ -12,17 +12,17 @@ from proteinreg.annotation.choosing import Rule, choose_domains
 from proteinreg.annotation.library import Labels
 
 LABELS = Labels({"a.1.1": "Globin-like"})
-EXACT_ENDS = Rule(reach=0)
 
 
-def chosen(*hits, rule=EXACT_ENDS, labels=LABELS):
-    return [(domain.label, *domain.segments) for domain in choose_domains(hits, labels, rule)]
+def chosen(*hits, labels=LABELS):
+    return [(domain.label, *domain.segments) for domain in choose_domains(hits, labels, Rule())]
 
 
 def test_the_best_label_takes_a_place_and_the_next_is_its_runner_up():
     (domain,) = choose_domains([hit("x b.1.1.1", 5, 100, 1e-4), hit("y a.1.1.2", 1, 100, 1e-20)], LABELS, Rule())
     assert (domain.label, domain.name, domain.nearest) == ("a.1.1", "Globin-like", "y")
     assert (domain.runner_up, domain.runner_up_evalue) == ("b.1.1", 1e-4)
+    assert domain.evalue == pytest.approx(1e-16, rel=1e-6, abs=0)
 
 
 def test_neighbours_that_overlap_a_little_are_both_kept_and_the_weaker_gives_way():
@@ -32,7 +32,7 @@ def test_neighbours_that_overlap_a_little_are_both_kept_and_the_weaker_gives_way
 
 def test_every_copy_of_a_repeat_is_a_domain():
     hits = [hit(f"{name} b.1.1.1", start, start + 89, 1e-9) for start in range(1, 900, 90) for name in "xy"]
-    domains = choose_domains(hits, LABELS, EXACT_ENDS)
+    domains = choose_domains(hits, LABELS, Rule())
     assert [(domain.start, domain.members) for domain in domains] == [(start, 2) for start in range(1, 900, 90)]
 
 
@@ -53,10 +53,11 @@ def test_members_that_agree_count_for_more_than_one():
     assert chosen(*(replace(member, description=f"a.{i}.1.1") for i, member in enumerate(members))) == []
 
 
-def test_a_close_rival_prevents_a_weak_call_unless_the_library_has_no_labels():
-    rule, evalue = Rule(rivalry=0.5), Rule.evalue / 2
-    assert chosen(hit("x a.1.1.1", 1, 100, evalue), hit("y b.1.1.1", 1, 100, evalue), rule=rule) == []
-    (domain,) = choose_domains([hit("x Myoglobin", 1, 100, evalue / 2), hit("y Globin", 1, 100, evalue)], LABELS, rule)
+def test_a_close_rival_prevents_a_call_unless_the_library_has_no_labels():
+    evalue = Rule.evalue / 2
+    assert chosen(hit("x a.1.1.1", 1, 100, evalue), hit("y b.1.1.1", 1, 100, evalue)) == []
+    hits = hit("x Myoglobin", 1, 100, evalue / 2), hit("y Globin", 1, 100, evalue)
+    (domain,) = choose_domains(hits, LABELS, Rule())
     assert (domain.label, domain.name, domain.runner_up) == ("x", "Myoglobin", "y")
 
 
@@ -64,11 +65,6 @@ def test_a_table_gives_the_labels_and_a_member_without_one_is_never_called():
     labels = Labels({}, {"x": "NA", "y": "kinase", "z": "c.37.1.8"})
     hits = hit("x a.1.1.1", 1, 100, 1e-30), hit("y", 101, 200, 1e-9), hit("z", 201, 300, 1e-9)
     assert chosen(*hits, labels=labels) == [("kinase", (101, 200)), ("c.37.1", (201, 300))]
-
-
-def test_ends_reach_towards_those_of_the_library_domain_but_not_into_a_neighbour():
-    hits = hit("x a.1.1.1", 21, 100, 1e-20, start=6, length=120), hit("y b.1.1.1", 105, 200, 1e-9)
-    assert chosen(*hits, rule=Rule(reach=10)) == [("a.1.1", (16, 104)), ("b.1.1", (105, 200))]
 
 
 def test_an_evalue_of_zero_is_called():

@@ -56,8 +56,9 @@ def measures(samples: Samples, hits: Mapping[str, list[Hit]], rule: Rule) -> dic
     def calls(query: str) -> Sequence[Domain]:
         return choose_domains(hits.get(query, []), labels, rule)
 
-    def calls_without(query: str, depth: int) -> Sequence[Domain]:
-        gone = lineage(families[query], depth), f"{lineage(families[query], _SUPERFAMILY)}.0"
+    def calls_without(query: str, depth: int, code: str | None = None) -> Sequence[Domain]:
+        code = code or families[query]
+        gone = lineage(code, depth), f"{lineage(code, _SUPERFAMILY)}.0"
         kept = (hit for hit in hits.get(query, []) if lineage(families.get(hit.target, ""), depth) not in gone)
         return choose_domains(kept, labels, rule)
 
@@ -66,6 +67,9 @@ def measures(samples: Samples, hits: Mapping[str, list[Hit]], rule: Rule) -> dic
         for domains in (samples.bacterial, samples.yeast)
     )
     found = [(known, call) for known, call in bacterial if call.label == known.label]
+    foldless = [
+        known for known in samples.bacterial if _call_at(known, calls_without(known.protein, _FOLD, known.label))
+    ]
     sizes = Counter(lineage(family, _SUPERFAMILY) for family in set(families.values()) if not family.endswith(".0"))
     related = [name for name in samples.domains if sizes[lineage(families[name], _SUPERFAMILY)] > 1]
     verdicts = [
@@ -78,6 +82,7 @@ def measures(samples: Samples, hits: Mapping[str, list[Hit]], rule: Rule) -> dic
         "found": _share(len(found), samples.bacterial),
         "agreement": _share(len(found), bacterial),
         "end_error": _median_end_error(found),
+        "bacterial_fold_out_called": _share(len(foldless), samples.bacterial),
         "blank_proteins": len(samples.blank),
         "blank_called": _share(sum(bool(calls(name)) for name in samples.blank), samples.blank),
         "family_out_domains": len(related),
