@@ -14,7 +14,7 @@ from proteinreg.embedding.segments import FILES
 from proteinreg.errors import InputError
 from proteinreg.search import index, search
 from proteinreg.search.indexing import finished_index
-from proteinreg.search.statistics import null
+from proteinreg.search.statistics.stickiness import stickiness
 from proteinreg.sequences.fasta import read_fasta
 
 RECORDS = [(f"{r.id} {r.description}", r.sequence) for r in read_fasta(EXAMPLE / "proteins.fa")][:24]
@@ -103,7 +103,7 @@ def test_a_stored_index_still_opens_and_agrees_with_the_encoder(tmp_path, name):
     (stored, *_), (fresh,) = finished_index(FIXTURES / name), finished_index(tmp_path / "index")
     assert stored[:3] == fresh[:3]
     assert np.unpackbits(stored.codes ^ fresh.codes).mean() < 0.03
-    assert null.stickiness(stored.codes) == stored.stickiness
+    assert stickiness(stored.codes) == stored.stickiness
 
 
 def test_padded_batches_in_floats_give_the_same_codes(example_index, device, monkeypatch):
