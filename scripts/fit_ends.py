@@ -2,11 +2,12 @@
 
 from collections import defaultdict
 from itertools import combinations, islice
+from random import Random
 
 import numpy as np
 import perceptrons
 
-from proteinreg.benchmark.sensitivity.proteomes import part_of
+from proteinreg.benchmark.sensitivity.proteomes import LabelledProtein, Region, part_of
 from proteinreg.embedding.whitening import STRIDE
 from proteinreg.io.files import digest
 from proteinreg.scop.astral import lineage
@@ -15,7 +16,9 @@ from proteinreg.search.prefilter import Encoded
 from proteinreg.search.statistics.features import compare
 
 SIGNIFICANT, MOST_TRIED, MOST_OF_A_GROUP, MOST_OF_A_SUPERFAMILY = np.log(1e-4), 300, 40, 2
-UNRELATED_WEIGHT = 2.0
+FUSIONS, LONGEST_FUSED = 250, 170
+# Running into another domain misleads more than stopping a little short does.
+UNRELATED_WEIGHT = 4.0
 
 
 def fit_ends(data, score, tail):
@@ -59,6 +62,32 @@ def examples(data, score, tail):
         remote = (pair for pair in combinations(domains, 2) if pair[0].family != pair[1].family)
         for *_, features in islice(significant(remote, encoded), MOST_OF_A_SUPERFAMILY):
             yield features, np.ones(len(features), bool), np.full(len(features), 0.3), group
+
+    # Natural pairs come from few groups. Fusions of known domains have exact borders, and are of many folds.
+    fusions = list(_fusions(superfamilies))
+    encoded |= {p.id: Encoded.of(p) for p in data.embedded({p.id: p.sequence for pair in fusions for p in pair})}
+    for pair in fusions:
+        for query, target, matched, features in significant([pair], encoded):
+            is_related = (_labels(query, target, matched[:, 0]) > 0) & (_labels(target, query, matched[:, 1]) > 0)
+            yield features, is_related, np.full(len(features), 0.2), "fusion"
+
+
+def _fusions(superfamilies):
+    """Yield pairs of proteins that share one domain, the same or a homolog, and have unrelated ones beside it."""
+    draws = Random(0)
+    small = {code: [d for d in domains if len(d.sequence) <= LONGEST_FUSED] for code, domains in superfamilies.items()}
+    small = {code: domains for code, domains in small.items() if domains}
+    for shared in draws.choices([code for code, domains in small.items() if len(domains) > 2], k=FUSIONS):
+        order, pair = draws.choice((1, -1)), []
+        codes = [shared, *draws.sample(list(small), 2)]
+        if len({lineage(code, 2) for code in codes}) == len(codes):
+            for other in codes[1:]:
+                first, second = [draws.choice(small[shared]), draws.choice(small[other])][::order]
+                sequence, border = first.sequence + second.sequence, len(first.sequence)
+                regions = [Region(lineage(first.family, 3), 0, border)]
+                regions.append(Region(lineage(second.family, 3), border, len(sequence)))
+                pair.append(LabelledProtein(first.id + second.id, sequence, "", regions, set(), ""))
+            yield pair
 
 
 def _sharing_a_group(proteins):

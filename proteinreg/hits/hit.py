@@ -109,7 +109,7 @@ class Hit:
 
     @property
     def biased(self) -> bool:
-        """Whether composition explains more of the match than is left of its score."""
+        """Whether composition explains more of the match than is left as its score."""
         return self.bias > max(self.score, 1)
 
     @property

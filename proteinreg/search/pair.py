@@ -9,15 +9,14 @@ import numpy as np
 
 from proteinreg.embedding.whitening import STRIDE
 from proteinreg.search.align.copies import FURTHER_COPY, each_copy, shortest_room
-from proteinreg.search.align.ends import best_stretch, neighbourhoods, refine
+from proteinreg.search.align.ends import CLEAR_EVIDENCE, neighbourhoods, refine, related_stretch
 from proteinreg.search.prefilter import Encoded
 from proteinreg.search.statistics.features import compare, without_composition
+from proteinreg.search.statistics.forward import summed_significance
 from proteinreg.search.statistics.network import Perceptron
-from proteinreg.search.statistics.p_values import LONGEST_FITTED, aligned_log_p, log_length_factor
+from proteinreg.search.statistics.p_values import LONGEST_FITTED, aligned_log_p, is_borderline, log_length_factor
 from proteinreg.sequences.alphabet import UNKNOWN
 
-# What a border between a related and an unrelated stretch of an alignment costs, in the ends network's log-odds.
-_CUT_COST = 12.0
 
 
 class Copy(NamedTuple):
@@ -38,11 +37,17 @@ class Copy(NamedTuple):
 
 @dataclass(frozen=True)
 class Pair:
-    """A query and a target. With `by_letters`, BLOSUM62's own best alignment is tried beside that of the codes."""
+    """A query and a target.
+
+    Attributes:
+        by_letters: Whether BLOSUM62's own best alignment is tried beside that of the codes.
+        letters_count: Whether the letters alone can make a match. In a pool, they cannot.
+    """
 
     query: Encoded
     target: Encoded
     by_letters: bool = False
+    letters_count: bool = True
 
     def copies(self) -> list[Copy]:
         """Find the best match and each further significant one, in order along the target.
@@ -78,12 +83,15 @@ class Alignment:
     def __init__(self, pair: Pair, of_query: tuple[int, int], of_target: tuple[int, int], side: int = 1) -> None:
         self.side, self._starts = side, np.array([of_query[0], of_target[0]])
         self._query, self._target = pair.query.part(*of_query), pair.target.part(*of_target)
-        features, self._path, self._by_letters, *significances = compare(*self._query, *self._target, pair.by_letters)
+        features, self._path, self._by_letters, *of_best = compare(*self._query, *self._target, pair.by_letters)
         lengths = np.array([len(self._query.letters), len(self._target.letters)])
         self.rest = math.log(len(pair.query.letters) * len(pair.target.letters) / lengths.prod())
-        self._significance, self._longer = significances[0], float(log_length_factor(lengths).sum())
         logits = Perceptron.named("score")(np.stack([features, without_composition(features)]))
-        self._log_p, self._unbiased_log_p = aligned_log_p(logits, np.array(significances), self._longer).tolist()
+        significances = np.array(of_best) * pair.letters_count
+        if pair.letters_count and is_borderline(logits[0], significances):
+            significances = np.maximum(significances, summed_significance(self._query.letters, self._target.letters))
+        self._significance, self._longer = float(significances[0]), float(log_length_factor(lengths).sum())
+        self._log_p, self._unbiased_log_p = aligned_log_p(logits, significances, self._longer).tolist()
         self.logit, self.further_chances = float(logits[0]), self.rest + self._longer
 
     @cached_property
@@ -119,7 +127,7 @@ class Alignment:
     @cached_property
     def _ends(self) -> tuple[np.ndarray, bool]:
         """Return the pairs to report, and whether they clearly are related."""
-        by_codes = float(aligned_log_p(np.array(self.logit), np.array(0.0), self._longer))
+        by_codes = float(aligned_log_p(self.logit, 0, self._longer))
         if by_codes > max(self._log_p, FURTHER_COPY):
             return self._by_letters, True
         both = *self._query[:2], *self._target[:2]
@@ -128,9 +136,9 @@ class Alignment:
         if not is_known.any():
             return pairs, False
         evidence = Perceptron.named("ends")(neighbourhoods(*both, pairs[is_known]))
-        start, end = best_stretch(evidence, _CUT_COST)
+        start, end = related_stretch(evidence)
         first, last = np.flatnonzero(is_known)[[start, end - 1]]
-        return pairs[first : last + 1], bool(evidence[start:end].sum() > _CUT_COST)
+        return pairs[first : last + 1], bool(evidence[start:end].sum() > CLEAR_EVIDENCE)
 
 
 def _free_stretches(found: list[Alignment], length: int, shortest: float) -> list[tuple[int, int]]:

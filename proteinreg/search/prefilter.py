@@ -20,7 +20,9 @@ from proteinreg.sequences.alphabet import encode
 # Each bit carries an equal share of every feature, so any quarter of a code is a noisier form of the whole.
 _QUARTER_CODES = SweepScoring(16, gain=60, gap_open=20, gap_extend=4)
 # The letters get a guide of their own if their best ungapped alignment has about this significance.
-_OWN_GUIDE, _SURE_PASS = 5, 8
+_OWN_GUIDE = 5
+# They pass by themselves from the first of these, and the network sees no more than the second.
+_SURE_PASS, _HIGHEST_SEEN = 7, 8
 _COUNT = len(FEATURES)
 
 
@@ -86,21 +88,21 @@ class Batch:
         if letters:
             chances = np.log(UNGAPPED_K * len(query.letters)) + self._log_lengths
             scores = self._swept_letters.scores(query.letters)
-            features[:, 5] = np.minimum(UNGAPPED_LAMBDA * scores - chances, _SURE_PASS)
+            features[:, 5] = np.minimum(UNGAPPED_LAMBDA * scores - chances, _HIGHEST_SEEN)
         return features
 
     def compared(
         self, query: Encoded, chosen: np.ndarray, by_letters: np.ndarray | None = None
     ) -> tuple[np.ndarray, np.ndarray]:
-        """Align the targets of those numbers, and return their FEATURES and their significance by letters alone."""
+        """Align the targets of those numbers, and return their FEATURES and their letters' two significances."""
         by_letters = np.zeros(len(self.lengths), bool) if by_letters is None else by_letters
         return _compare_each(*query, self._letters, self._codes, self.stickiness, self._starts, chosen, by_letters)
 
     def scored(
         self, query: Encoded, chosen: np.ndarray, by_letters: np.ndarray | None = None
     ) -> tuple[np.ndarray, np.ndarray]:
-        """Return those targets' fitted scores and significances. A very long one scores infinity, and is not aligned."""
-        logits, significances = np.full(len(chosen), np.inf), np.zeros(len(chosen))
+        """Return those targets' fitted scores and significances. A very long one is not aligned, and scores inf."""
+        logits, significances = np.full(len(chosen), np.inf), np.zeros((len(chosen), 2))
         is_short = self.lengths[chosen] <= SHORTEST_WINDOW
         features, significances[is_short] = self.compared(query, chosen[is_short], by_letters)
         logits[is_short] = Perceptron.named("score")(features)
@@ -130,11 +132,11 @@ def _compare_each(
     chosen: np.ndarray,
     by_letters: np.ndarray,
 ) -> tuple[np.ndarray, np.ndarray]:
-    features, significances = np.empty((len(chosen), _COUNT), np.float32), np.empty(len(chosen))
+    features, significances = np.empty((len(chosen), _COUNT), np.float32), np.empty((len(chosen), 2))
     for place, i in enumerate(chosen):
         target = letters[starts[i, 0] : starts[i + 1, 0]], codes[starts[i, 1] : starts[i + 1, 1]], stickiness[i]
         found = compare(query_letters, query_codes, query_stickiness, *target, by_letters[i])
         for feature in range(_COUNT):
             features[place, feature] = found[0][feature]
-        significances[place] = found[3]
+        significances[place, 0], significances[place, 1] = found[3], found[4]
     return features, significances

@@ -11,8 +11,9 @@ from proteinreg.search.align.copies import FURTHER_COPY
 from proteinreg.search.pair import Copy, Pair
 from proteinreg.search.pooling import InTarget, Pool, sweep_each
 from proteinreg.search.prefilter import Batch, Encoded, has_clear_letters, has_own_guide
+from proteinreg.search.statistics.forward import summed_significance
 from proteinreg.search.statistics.network import Perceptron
-from proteinreg.search.statistics.p_values import aligned_log_p, log_length_factor, passes_prefilter, prefilter_log_p
+from proteinreg.search.statistics.p_values import aligned_log_p, is_borderline, log_length_factor, passes_prefilter, prefilter_log_p
 
 # The pool is a second way to a false hit, beside the query alone.
 _POOL_PENALTY = math.log(2)
@@ -67,8 +68,12 @@ def _alone(query: Encoded, batch: Batch, features: np.ndarray, cutoff: float) ->
     longer = log_length_factor(batch.lengths) + log_length_factor(len(query.letters))
     ceilings, passes = prefilter_log_p(swept) + longer, passes_prefilter(swept) | has_clear_letters(features)
     log_p = ceilings.copy()
-    aligned = aligned_log_p(*batch.scored(query, np.flatnonzero(passes), by_letters), longer[passes])
-    log_p[passes] = np.minimum(ceilings[passes], aligned)
+    aligned = np.flatnonzero(passes)
+    logits, significances = batch.scored(query, aligned, by_letters)
+    is_beyond = aligned_log_p(logits, significances[:, 0], longer[aligned]) > cutoff
+    for place in np.flatnonzero(is_beyond & is_borderline(logits, significances)).tolist():
+        significances[place] = summed_significance(query.letters, batch.encoded(aligned[place]).letters)
+    log_p[aligned] = np.minimum(ceilings[aligned], aligned_log_p(logits, significances[:, 0], longer[aligned]))
     for i in np.flatnonzero(log_p <= cutoff).tolist():
         copies = Pair(query, batch.encoded(i), bool(by_letters[i])).copies()
         best = min(copies, key=lambda copy: copy.log_p)

@@ -19,7 +19,9 @@ _LETTER_WEIGHT, _MARGIN, _GAP_OPEN, _GAP_EXTEND = 3, 20, 45.0, 3.0
 _NEAR, _FAR = 10, 30
 _SHIFTS = -4, -2, 2, 4
 _MEASURES = 4
-NEIGHBOURHOOD_FEATURES = 2 * _MEASURES + 3
+NEIGHBOURHOOD_FEATURES = 2 * _MEASURES + 5
+# In the network's log-odds: what a cut costs, and what a stretch needs in all to be clearly related.
+_CUT_COST, CLEAR_EVIDENCE = 40.0, 8.0
 
 
 @kernel
@@ -53,6 +55,7 @@ def neighbourhoods(
     """Describe each pair by the means around it, near and far, and by the highest means of the whole alignment.
 
     The means are of the rows' similarity, the same when the target is shifted, BLOSUM62, and the residues in gaps.
+    Last come the alignment's length and the shorter protein's, since a short one has no room for a second domain.
     """
     sums = np.zeros((len(pairs) + 1, _MEASURES))
     for step in range(len(pairs)):
@@ -75,7 +78,17 @@ def neighbourhoods(
                 features[step, number * _MEASURES + place] = (sums[high, place] - sums[low, place]) / (high - low)
     for place in range(3):
         features[:, 2 * _MEASURES + place] = features[:, _MEASURES + place].max()
+    features[:, -2], features[:, -1] = np.log(len(pairs)), np.log(min(len(query_letters), len(target_letters)))
     return features
+
+
+def related_stretch(evidence: np.ndarray) -> tuple[int, int]:
+    """Return the start and end of the homologous pairs. A short stretch may be cut out more cheaply, if it is alone."""
+    for cut_cost in (_CUT_COST, CLEAR_EVIDENCE):
+        start, end = best_stretch(evidence, cut_cost)
+        if end:
+            return start, end
+    return 0, len(evidence)
 
 
 @kernel
@@ -87,13 +100,13 @@ def best_stretch(evidence: np.ndarray, cut_cost: float) -> tuple[int, int]:
         cut_cost: What each border between two stretches costs. It keeps a weak end or loop with its domain.
 
     Returns:
-        The stretch's start and end. If none is related, it is the whole.
+        The stretch's start and end. If none is related, both are 0.
     """
     # This is Viterbi's algorithm with two states, which needs only how far the related one is ahead.
     ahead, lead = np.empty(len(evidence)), 0.0
     for step in range(len(evidence)):
         ahead[step] = lead = min(max(lead, -cut_cost), cut_cost) + evidence[step]
-    best, most, is_related, end, total = (0, len(evidence)), 0.0, lead > 0, len(evidence), 0.0
+    best, most, is_related, end, total = (0, 0), 0.0, lead > 0, len(evidence), 0.0
     for step in range(len(evidence) - 1, -1, -1):
         if not is_related and ahead[step] > cut_cost:
             is_related, end, total = True, step + 1, 0.0

@@ -40,7 +40,7 @@ def significance(score: float, query: np.ndarray, target: np.ndarray, pairs: np.
     if slope * score <= threshold:
         return 0.0, 0.0
     ours, theirs = query[pairs[0, 0] : pairs[-1, 0] + 1], target[pairs[0, 1] : pairs[-1, 1] + 1]
-    share = _ungapped_lambda(_composition(ours), _composition(theirs)) / UNGAPPED_LAMBDA
+    share = _ungapped_lambda(composition(ours), composition(theirs)) / UNGAPPED_LAMBDA
     return max(0.0, share * slope * score - threshold), slope * score - threshold
 
 
@@ -65,7 +65,8 @@ def _ungapped_lambda(ours: np.ndarray, theirs: np.ndarray) -> float:
 
 
 @kernel
-def _composition(letters: np.ndarray) -> np.ndarray:
+def composition(letters: np.ndarray) -> np.ndarray:
+    """Estimate the share of each of the twenty amino acids."""
     counts, seen = _PSEUDOCOUNTS * FREQUENCIES, _PSEUDOCOUNTS
     for letter in letters:
         if letter != UNKNOWN:

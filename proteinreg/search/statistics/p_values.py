@@ -10,6 +10,8 @@ from proteinreg.search.statistics.network import tail_named
 _LETTERS_PENALTY = math.log(2)
 # The score was fitted to proteins up to this length. Past it, the chance of a false alignment grows in proportion.
 LONGEST_FITTED = 2000
+# Summing over all alignments is slow. It is done where a pair has shown something, but is not yet beyond doubt.
+_PROMISING, _BEYOND_DOUBT = -7.0, -25.0
 
 
 def passes_prefilter(logits: np.ndarray) -> np.ndarray:
@@ -23,9 +25,16 @@ def prefilter_log_p(logits: np.ndarray) -> np.ndarray:
     return tail(np.minimum(logits, tail.scores[-1]))
 
 
-def aligned_log_p(logits: np.ndarray, significances: np.ndarray, longer: np.ndarray | float) -> np.ndarray:
+def aligned_log_p(logits: np.ndarray | float, significances: np.ndarray | float, longer: np.ndarray | float) -> np.ndarray:
     """Take the better of the fitted score and the letters alone. `longer` is the sum of both `log_length_factor`s."""
     return np.asarray(np.minimum(tail_named("score")(logits) + longer, _LETTERS_PENALTY - significances))
+
+
+def is_borderline(logits: np.ndarray | float, significances: np.ndarray) -> np.ndarray:
+    """Tell which pairs need `summed_significance`, from their fitted scores and both of their significances."""
+    by_codes = tail_named("score")(logits)
+    corrected, uncorrected = np.minimum(by_codes, -significances.T)
+    return np.asarray((uncorrected <= _PROMISING) & (corrected > _BEYOND_DOUBT))
 
 
 def log_length_factor(lengths: np.ndarray | int) -> np.ndarray:
