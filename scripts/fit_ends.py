@@ -29,7 +29,7 @@ def fitted(found):
     features, is_related, weights = (np.concatenate(column) for column in list(zip(*found, strict=True))[:3])
     weights = weights * np.where(is_related, 1, UNRELATED_WEIGHT)
     return perceptrons.averaged(
-        [perceptrons.fit(features, is_related, weights, units=8, decay=0.5, seed=s) for s in range(2)]
+        [perceptrons.fit(features, is_related, weights, units=8, decay=0.5, seed=s) for s in range(4)]
     )
 
 

@@ -107,24 +107,28 @@ def aligned(sweeps, prefilter, threshold):
 
 
 def fit_score(rows, false_pairs):
-    """Fit a network without each fold. The false pairs of each kind that has too many high scores then weigh more."""
+    """Fit a network without each fold. The false pairs of each kind that has too many high scores then weigh more.
+
+    The tail is that of the held-out scores. The shipped network averages those networks and as many of all the folds.
+    """
     (features, table), emphasis = rows, pd.Series(1.0, false_pairs.index)
     is_true = table["is_true"].to_numpy()
-    for _ in range(REWEIGHTINGS):
+
+    def fitted_without(fold, seed):
+        kept = ((table["query_fold"] != fold) & (table["target_fold"] != fold)).to_numpy()
         weights = table["weight"].to_numpy() * np.where(is_true, SCORE_TRUE_WEIGHT, emphasis[table["kind"]])
-        networks, held_out = [], np.zeros(len(table))
-        for fold in range(FOLDS):
-            kept = ((table["query_fold"] != fold) & (table["target_fold"] != fold)).to_numpy()
-            both = with_sides_swapped(features[kept], len(OF_EACH)), np.tile(is_true[kept], 2)
-            networks.append(
-                perceptrons.fit(*both, np.tile(weights[kept], 2), units=16, decay=1.5, hopeless=0.03, seed=fold)
-            )
-            held_out[table["query_fold"] == fold] = networks[-1](features[table["query_fold"] == fold])
+        both = with_sides_swapped(features[kept], len(OF_EACH)), np.tile(is_true[kept], 2), np.tile(weights[kept], 2)
+        return perceptrons.fit(*both, units=16, decay=1.5, hopeless=0.03, seed=seed)
+
+    for _ in range(REWEIGHTINGS):
+        networks, held_out = [fitted_without(fold, fold) for fold in range(FOLDS)], np.zeros(len(table))
+        for fold, network in enumerate(networks):
+            held_out[table["query_fold"] == fold] = network(features[table["query_fold"] == fold])
         tail = tail_of(held_out[~is_true & is_real(table)], false_pairs[is_real(false_pairs.reset_index())].sum())
         ratios = false_hit_ratios(table[~is_true], tail(held_out[~is_true]), false_pairs)
         emphasis *= ratios.iloc[:, :-1].mean(axis=1).clip(1, 4)
     print("False hits over their expected number, at each p-value:", ratios.round(1), sep="\n")
-    return perceptrons.averaged(networks), tail, held_out
+    return perceptrons.averaged(networks + [fitted_without(None, FOLDS + seed) for seed in range(FOLDS)]), tail
 
 
 def tail_of(false_scores, pairs):
@@ -156,7 +160,7 @@ def main():
     sweeps = list(swept(sets))
     prefilter, prefilter_tail = fit_prefilter(sweeps)
     rows = aligned(sweeps, prefilter, prefilter_tail.scores[-1])
-    score, score_tail, _ = fit_score(rows, false_pairs_of_each_kind(sets))
+    score, score_tail = fit_score(rows, false_pairs_of_each_kind(sets))
     networks = {"prefilter": prefilter, "score": score, "ends": fit_ends(data, score, score_tail)}
     save(networks, {"prefilter": prefilter_tail, "score": score_tail})
     print(f"{len(rows.table):,} aligned pairs, with {len(FEATURES)} features each.")

@@ -23,7 +23,7 @@ def search(
     evalue: options.Evalue = None,
     every: options.Every = False,
     iterations: Annotated[int, Option(metavar="N", help="After each round, the best hits join their query.")] = 1,
-    inclusion: Annotated[float, Option(metavar="E", help="The E-value up to which a hit may join.")] = 0.1,
+    inclusion: Annotated[float, Option(metavar="E", help="The E-value up to which a hit may join.")] = 1.0,
     database_size: options.DatabaseSize = None,
     no_self_hits: Annotated[
         bool, Option("--no-self-hits", help="Leave out targets with the query's id and sequence.")

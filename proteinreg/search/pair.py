@@ -18,7 +18,6 @@ from proteinreg.search.statistics.p_values import LONGEST_FITTED, aligned_log_p,
 from proteinreg.sequences.alphabet import UNKNOWN
 
 
-
 class Copy(NamedTuple):
     """One homologous part.
 

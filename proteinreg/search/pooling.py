@@ -55,7 +55,9 @@ class Pool:
         chosen = np.flatnonzero(self.log_p() <= cutoffs)
         for i, nearest in zip(chosen.tolist(), self._nearest(chosen).T.tolist(), strict=True):
             target = self._batch.encoded(i)
-            pairs = {member: Pair(self.members[member], target, letters_count=False) for member in nearest if member >= 0}
+            pairs = {
+                member: Pair(self.members[member], target, letters_count=False) for member in nearest if member >= 0
+            }
             yield i, InTarget(self, i, pairs, float(self._ceilings[i]), bool(self._passes[i]))
 
     def pooled(self, logits: np.ndarray, targets: np.ndarray | int) -> np.ndarray:

@@ -13,12 +13,16 @@ from proteinreg.search.pooling import InTarget, Pool, sweep_each
 from proteinreg.search.prefilter import Batch, Encoded, has_clear_letters, has_own_guide
 from proteinreg.search.statistics.forward import summed_significance
 from proteinreg.search.statistics.network import Perceptron
-from proteinreg.search.statistics.p_values import aligned_log_p, is_borderline, log_length_factor, passes_prefilter, prefilter_log_p
+from proteinreg.search.statistics.p_values import (
+    aligned_log_p,
+    is_borderline,
+    log_length_factor,
+    passes_prefilter,
+    prefilter_log_p,
+)
 
-# The pool is a second way to a false hit, beside the query alone.
-_POOL_PENALTY = math.log(2)
-# A false member would bring in its relatives, about so many of them. So a hit is never surer than its member.
-_LINK_PENALTY = math.log(3)
+# A false member would bring in all its relatives. So a hit's p-value is at least twice that of its member.
+_LINK_PENALTY = math.log(2)
 
 
 class Member(NamedTuple):
@@ -56,7 +60,7 @@ def matches(
         for row, member in enumerate(members, 1):
             swept[row, batch.places_of(member.source.sequence)] = np.nan  # A member says nothing of its own protein.
         pool = Pool([encoded, *(member.part for member in members)], batch, swept)
-        for i, within in pool.candidates(cutoff - _POOL_PENALTY):
+        for i, within in pool.candidates(cutoff):
             found[i] = _merged(found.get(i, []), list(_through_members(within, members)))
     for i, each in found.items():
         if kept := [match for match in each if match.copy.log_p <= cutoff]:
@@ -84,7 +88,7 @@ def _alone(query: Encoded, batch: Batch, features: np.ndarray, cutoff: float) ->
 def _through_members(within: InTarget, members: Sequence[Member]) -> Iterator[Match]:
     """Yield the pool's matches. The query, which is its first member, is aligned by way of the strongest."""
     for match in within.copies():
-        copy = match.alignments[match.strongest].copy()._replace(log_p=match.log_p + _POOL_PENALTY)
+        copy = match.alignments[match.strongest].copy()._replace(log_p=match.log_p)
         if match.strongest == 0:
             yield Match(copy)
             continue

@@ -28,7 +28,7 @@ from proteinreg.sequences.fasta import Record, batches
 # Aligning two proteins takes memory in proportion to the product of their lengths. Titin has 35,000 residues.
 LONGEST_QUERY = 40_000
 MOST_ITERATIONS = 10
-DEFAULT_INCLUSION = 0.1
+DEFAULT_INCLUSION = 1.0
 _MOST_MEMBERS = 30
 _BATCH_RESIDUES, _QUERY_RESIDUES = 500_000, 2_000
 

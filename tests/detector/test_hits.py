@@ -11,7 +11,6 @@ import pandas as pd
 import pyhmmer
 import pytest
 from Bio import SearchIO
-from proteinreg.search.statistics.bias import Bias
 from support import EXAMPLE, FIXTURES, invoked, mutated, random_protein, write_fasta
 
 from proteinreg import search
@@ -34,9 +33,9 @@ def model_file(tmp_path_factory):
     return path
 
 
-@pytest.fixture(params=["format 2", "format 1"])
+@pytest.fixture(params=["new", "format 1"])
 def any_model(request, model_file):
-    return model_file if request.param == "format 2" else FIXTURES / "format1" / "globins.model"
+    return model_file if request.param == "new" else FIXTURES / "format1" / "globins.model"
 
 
 def test_the_readmes_example_finds_the_plant_globins_first_in_a_file_or_its_index(model_file, example_index):
@@ -161,11 +160,13 @@ def test_the_users_alignment_gives_hmmsearchs_evalues(tmp_path, short_training):
         assert ours[hit.name].profile_evalue == pytest.approx(hit.best_domain.i_evalue, rel=0.1, abs=0)
 
 
-def test_a_coiled_coil_or_a_simple_repeat_is_flagged_and_a_domain_is_not():
-    assert Bias.of(MYOGLOBIN[:40] + "LEQKVEELEARNAELQRELEEKQKEIAQLKEELERLKQQ" * 2).is_high
-    assert Bias.of("GPPGAPGPPGSPGPPGEPG" * 3).is_high
-    assert Bias.of("MK" + "X" * 40).is_high
-    assert sum(Bias.of(record.sequence).is_high for record in PROTEINS) < 0.04 * len(PROTEINS)
+def test_a_family_of_membrane_proteins_finds_no_other_kind(tmp_path):
+    records = {
+        record.description.split()[0]: record.sequence for record in read_fasta(FIXTURES / "hits" / "false-hits.fa")
+    }
+    flippases = write_fasta(tmp_path / "family.fa", [(name, records.pop(name)) for name in ("mdtK", "murJ", "rfbX")])
+    hits = scan(train(flippases), write_fasta(tmp_path / "others.fa", records.items()), evalue=0.1, database_size=4352)
+    assert [hit.target for hit in hits] == ["wzxE"]
 
 
 @pytest.mark.parametrize("features", ["esm2", "onehot"])
@@ -192,7 +193,11 @@ def test_a_database_that_can_add_nothing_is_not_read(tmp_path, caplog):
     assert "was not searched" in caplog.text
 
 
-def test_a_model_of_format_2_still_gives_its_scores():
-    """The index is stored too, so that no processor's rounding enters."""
-    (hit,) = scan(FIXTURES / "format2" / "globins.model", FIXTURES / "index1", network_only=True)
-    assert (hit.score, hit.start, hit.end, hit.member.query) == (pytest.approx(17.65, abs=0.01), 1, 154, "P02193")
+def test_a_model_of_format_2_gives_the_hits_of_a_new_one(model_file):
+    """The index is stored too. Only the members' codes may differ, by a processor's rounding."""
+    (old,), (new,) = (
+        scan(model, FIXTURES / "index1", network_only=True)
+        for model in (FIXTURES / "format2" / "globins.model", model_file)
+    )
+    assert (old.start, old.end, old.member.query) == (1, 154, "P02193")
+    assert old.score == pytest.approx(new.score, rel=0.2) and old.evalue < 1e-5

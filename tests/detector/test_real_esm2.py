@@ -6,6 +6,7 @@ import torch
 from support import CHECKOUT, FIXTURES, write_fasta
 
 from proteinreg.detector import background, scan
+from proteinreg.detector.windows.calibration import allowing_for_fragments
 from proteinreg.embedding.language_model import embed
 from proteinreg.embedding.model_files import DEFAULT_MODEL, model_folder
 from proteinreg.io.files import read_table
@@ -25,11 +26,16 @@ def test_the_download_is_the_pinned_commit():
 
 def test_a_model_that_the_first_release_trained_still_gives_its_hits(cache):
     hits = scan(FIXTURES / "format1" / "globins-esm2.model", EXAMPLE / "proteins.fa", evalue=None, cache=cache)
-    released = read_table(FIXTURES / "format1" / "example-hits.tsv").query("evidence == 'network'")
+    released = read_table(FIXTURES / "format1" / "example-hits.tsv").query("evidence == 'network' and length >= 100")
     expected = {(row.target, row.start, row.end): row.score for row in released.itertuples()}
-    found = {(hit.target, hit.start, hit.end): hit.score for hit in hits if hit.evidence == "network"}
+    found = {(h.target, h.start, h.end): h.score for h in hits if h.evidence == "network" and h.length >= 100}
     assert len(found) > 0.95 * len(expected)
     assert found == pytest.approx({place: expected[place] for place in found}, abs=0.02)
+
+
+def test_a_heads_evalue_is_ten_times_as_cautious_for_a_peptide_as_for_a_domain():
+    peptide, domain = (allowing_for_fragments(np.array(-9.0), np.array(-8.0), length) for length in (70, 150))
+    assert (peptide, domain) == pytest.approx((-8 + np.log(10), -8))
 
 
 def test_a_head_gives_no_evidence_below_the_lengths_that_it_was_calibrated_on(tmp_path):

@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+from itertools import groupby, pairwise, product
 
 import numpy as np
 import pytest
@@ -11,12 +12,18 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import mutated, random_protein
 
+from proteinreg.search.align.ends import best_stretch
 from proteinreg.search.align.residue_alignment import align_band, letter_scores
-from proteinreg.search.align.row_alignment import align_rows
-from proteinreg.search.align.substitution import BLOSUM62, significance
-from proteinreg.search.align.sweep import GAIN, GAP_EXTEND, GAP_OPEN, CodeTargets
+from proteinreg.search.align.row_alignment import align_rows, similarities
+from proteinreg.search.align.substitution import BLOSUM62
+from proteinreg.search.align.sweep import CodeTargets, SweepScoring
 from proteinreg.search.align.ungapped import LetterTargets, best_segment
-from proteinreg.sequences.alphabet import encode
+from proteinreg.search.statistics.forward import log_odds, summed_significance
+from proteinreg.search.statistics.letters import significance
+from proteinreg.search.statistics.network import Perceptron
+from proteinreg.sequences.alphabet import FREQUENCIES, encode
+
+WHOLE, QUARTER = SweepScoring(64, 236, 30, 5), SweepScoring(16, 60, 20, 4)
 
 
 def random_codes(rng, rows):
@@ -30,12 +37,13 @@ def related(rng, query):
     return np.insert(noisy, rng.integers(len(kept) + 1, size=4), random_codes(rng, 4), axis=0)
 
 
-def plain_score(query, target):
-    scores = GAIN - np.unpackbits(query[:, None] ^ target, axis=2).sum(2).astype(int)
+def plain_score(query, target, scoring=WHOLE):
+    width, gain, gap_open, gap_extend = scoring
+    scores = gain - np.unpackbits(query[:, None, :width] ^ target[:, :width], axis=2).sum(2).astype(int)
     cells, across, down = np.zeros((3, len(query) + 1, len(target) + 1), int)
     for i, j in np.ndindex(scores.shape):
-        across[i + 1, j + 1] = max(across[i + 1, j] - GAP_EXTEND, cells[i + 1, j] - GAP_OPEN)
-        down[i + 1, j + 1] = max(down[i, j + 1] - GAP_EXTEND, cells[i, j + 1] - GAP_OPEN)
+        across[i + 1, j + 1] = max(across[i + 1, j] - gap_extend, cells[i + 1, j] - gap_open)
+        down[i + 1, j + 1] = max(down[i, j + 1] - gap_extend, cells[i, j + 1] - gap_open)
         cells[i + 1, j + 1] = max(0, cells[i, j] + scores[i, j], across[i + 1, j + 1], down[i + 1, j + 1])
     return cells.max()
 
@@ -46,12 +54,15 @@ def test_the_sweep_and_the_path_are_smith_waterman(rows, count):
     query = random_codes(rng, rows)
     targets = [related(rng, query) if i % 3 else random_codes(rng, 1 + i % 7) for i in range(count)]
     expected = [plain_score(query, target) for target in targets]
-    assert CodeTargets(targets).scores(query).tolist() == expected
+    assert CodeTargets(targets, WHOLE).scores(query).tolist() == expected
+    assert CodeTargets(targets, QUARTER).scores(query).tolist() == [plain_score(query, t, QUARTER) for t in targets]
     for target, score in zip(targets, expected, strict=True):
-        found, path = align_rows(query.view(np.uint64), target.view(np.uint64))
+        matrix = similarities(query.view(np.uint64), target.view(np.uint64))
+        levels = np.full(rows, 15, np.int32), np.full(len(target), 256 - WHOLE.gain - 15, np.int32)
+        found, path = align_rows(matrix, *levels, WHOLE.gap_open, WHOLE.gap_extend)
         gaps = np.diff(path, axis=0) - 1
-        gained = (GAIN - np.unpackbits(query[path[:, 0]] ^ target[path[:, 1]], axis=1).sum(1).astype(int)).sum()
-        assert found == score == max(0, gained - (GAP_OPEN + GAP_EXTEND * (gaps[gaps > 0] - 1)).sum())
+        gained = (WHOLE.gain - np.unpackbits(query[path[:, 0]] ^ target[path[:, 1]], axis=1).sum(1).astype(int)).sum()
+        assert found == score == max(0, gained - (WHOLE.gap_open + WHOLE.gap_extend * (gaps[gaps > 0] - 1)).sum())
 
 
 @pytest.mark.parametrize("place", [0, 750, 1010, 2960])
@@ -59,15 +70,15 @@ def test_a_long_target_loses_nothing_at_the_seams_of_its_pieces(place):
     rng = np.random.default_rng(0)
     query, target = random_codes(rng, 40), random_codes(rng, 3000)
     target[place : place + 40] = query
-    assert CodeTargets([target]).scores(query).tolist() == [40 * GAIN]
+    assert CodeTargets([target], WHOLE).scores(query).tolist() == [40 * WHOLE.gain]
 
 
 def test_a_processor_without_vector_population_count_gives_the_same_scores(tmp_path):
     code = """
 import numpy as np
-from proteinreg.search.align.sweep import CodeTargets
+from proteinreg.search.align.sweep import CodeTargets, SweepScoring
 codes = np.random.default_rng(0).integers(256, size=(70, 9, 64), dtype=np.uint8)
-print(CodeTargets(list(codes)).scores(codes[0] ^ 3).tolist())
+print(CodeTargets(list(codes), SweepScoring(64, 236, 30, 5)).scores(codes[0] ^ 3).tolist())
 """
     plain = os.environ | {"NUMBA_CPU_NAME": "generic", "NUMBA_CPU_FEATURES": "", "NUMBA_CACHE_DIR": str(tmp_path)}
     codes = np.random.default_rng(0).integers(256, size=(70, 9, 64), dtype=np.uint8)
@@ -100,4 +111,52 @@ def test_a_band_that_holds_every_cell_gives_biopythons_score(length):
 
 def test_a_score_counts_for_less_between_biased_stretches():
     usual, biased = encode(random_protein(np.random.default_rng(0), 100)), encode("EKEKQ" * 20)
-    assert significance(150.0, biased, biased, 1e4) < 0.5 * significance(150.0, usual, usual, 1e4)
+    ends = np.array([[0, 0], [99, 99]])
+    assert significance(150.0, biased, biased, ends)[0] < 0.5 * significance(150.0, usual, usual, ends)[0]
+    assert summed_significance(biased, biased)[0] == 0 < 50 < summed_significance(usual, usual)[0]
+
+
+@given(st.integers(1, 30), st.integers(1, 30))
+def test_the_forward_kernel_is_the_plain_recurrence(columns, length):
+    rng = np.random.default_rng([columns, length])
+    profile, target = rng.lognormal(size=(21, columns)).astype(np.float32), encode(random_protein(rng, length))
+    matched, inserted, deleted = np.zeros((3, length + 1, columns + 1))
+    loop, before, after = length / (length + 3), 1.0, 0.0
+    for i in range(length):
+        begun = (before + after) * (1 - loop) * 2 / (columns * (columns + 1))
+        for k in range(columns):
+            entering = begun + 0.96 * matched[i, k] + 0.6 * (inserted[i, k] + deleted[i, k])
+            matched[i + 1, k + 1] = profile[target[i], k] * entering
+            inserted[i + 1, k + 1] = 0.02 * matched[i, k + 1] + 0.4 * inserted[i, k + 1]
+            deleted[i + 1, k + 1] = 0.02 * matched[i + 1, k] + 0.4 * deleted[i + 1, k]
+        before, after = before * loop, after * loop + matched[i + 1].sum() / 2
+    by_chance = (length / (length + 1)) ** length / (length + 1)
+    assert log_odds(profile, target) == pytest.approx(np.log(after * (1 - loop) / by_chance), abs=1e-3)
+
+
+@pytest.mark.parametrize("length", [20, 100, 300])
+def test_the_summed_significance_holds_for_random_proteins(length):
+    rng = np.random.default_rng(length)
+    proteins = [[rng.choice(20, size, p=FREQUENCIES).astype(np.uint8) for _ in range(40)] for size in (length, 150)]
+    passed = sum(summed_significance(query, target)[0] > -np.log(0.01) for query, target in product(*proteins))
+    assert 2 <= passed <= 0.02 * 40**2
+
+
+@given(st.integers(1, 9), st.integers(0, 100))
+def test_the_best_stretch_belongs_to_the_best_of_all_partings(length, seed):
+    evidence, cut_cost = np.random.default_rng(seed).normal(size=length), 0.7
+    best = max(
+        product((0, 1), repeat=length),
+        key=lambda related: evidence @ related - cut_cost * sum(a != b for a, b in pairwise(related)),
+    )
+    runs = [list(places) for is_related, places in groupby(range(length), best.__getitem__) if is_related]
+    run = max(runs, key=lambda places: evidence[places].sum(), default=None)
+    assert best_stretch(evidence, cut_cost) == ((run[0], run[-1] + 1) if run else (0, 0))
+
+
+@pytest.mark.parametrize("name", ["prefilter", "score", "ends"])
+def test_a_shipped_network_is_the_plain_perceptron(name):
+    limits, weights, output = network = Perceptron.named(name)
+    features = np.random.default_rng(0).normal(limits.mean(0), limits[1] - limits[0], (50, limits.shape[1]))
+    hidden = np.maximum(features.clip(*limits) @ weights[:-1] + weights[-1], 0)
+    np.testing.assert_allclose(network(features), hidden @ output[:-1] + output[-1], atol=1e-2)

@@ -7,7 +7,7 @@ search:
   parts: 16                   # jobs for indexing, and for each round. A core indexes 10 million residues an hour.
   evalue: 1
   iterations: 1               # after each round, the best hits join their query
-  inclusion: 0.1              # the E-value up to which a hit may join
+  inclusion: 1                # the E-value up to which a hit may join
   format: tsv                 # or blast, tblout, domtblout, gff3, or a3m, which writes a folder
   # esm2: facebook/esm2_t12_35M_UR50D   # or a folder with a copy of it
   skip_invalid: false         # leave out records with stray characters

@@ -48,7 +48,7 @@ class Search(Section):
     parts: Annotated[Count, Field(le=10_000)] = 16
     evalue: Positive = 1.0
     iterations: Annotated[Count, Field(le=10)] = 1
-    inclusion: Positive = 0.1
+    inclusion: Positive = 1.0
     format: Literal["tsv", "blast", "tblout", "domtblout", "gff3", "a3m"] = "tsv"
     esm2: str = DEFAULT_MODEL
     skip_invalid: bool = False

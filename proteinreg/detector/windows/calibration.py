@@ -14,6 +14,8 @@ _TAIL_SHARE = 0.1
 _DISTRUSTED_SHARE = 0.01
 _KNOTS = 64
 _SHORT_TO_LONG = 200, 400
+# Few fragments are this short, and a head gave random peptides of up to 80 residues ten times its expected hits.
+_PEPTIDE_TO_DOMAIN, _PEPTIDE_PENALTY = (80, 100), np.log(10)
 
 
 def fitted_tail(best: np.ndarray, lengths: np.ndarray, window: int) -> Tail:
@@ -37,4 +39,5 @@ def allowing_for_fragments(as_whole: np.ndarray, as_fragment: np.ndarray, length
 
     ESM-2's features show that a sequence was cut out, and a network trained on domains learns to reward it.
     """
-    return np.asarray(as_whole + np.interp(length, _SHORT_TO_LONG, (1, 0)) * np.maximum(as_fragment - as_whole, 0))
+    allowance = np.interp(length, _SHORT_TO_LONG, (1, 0)) * np.maximum(as_fragment - as_whole, 0)
+    return np.asarray(as_whole + allowance + np.interp(length, _PEPTIDE_TO_DOMAIN, (_PEPTIDE_PENALTY, 0)))

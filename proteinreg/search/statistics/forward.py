@@ -55,7 +55,11 @@ def log_odds(profile: np.ndarray, target: np.ndarray) -> float:
     size = _LONGEST_DELETION + 1 + columns
     padded, spare, runs = np.zeros(size, np.float32), np.zeros(size, np.float32), np.zeros(size, np.float32)
     inserted, entering = np.zeros(columns, np.float32), np.empty(columns, np.float32)
-    matched, previous, deleted = padded[_LONGEST_DELETION + 1 :], padded[_LONGEST_DELETION:], runs[_LONGEST_DELETION - 1 :]
+    matched, previous, deleted = (
+        padded[_LONGEST_DELETION + 1 :],
+        padded[_LONGEST_DELETION:],
+        runs[_LONGEST_DELETION - 1 :],
+    )
     loop, entry = length / (length + 3), 3 / (length + 3) * 2 / (columns * (columns + 1))
     before, after = 1.0, 0.0
     for letter in target:

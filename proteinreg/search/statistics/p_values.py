@@ -25,7 +25,9 @@ def prefilter_log_p(logits: np.ndarray) -> np.ndarray:
     return tail(np.minimum(logits, tail.scores[-1]))
 
 
-def aligned_log_p(logits: np.ndarray | float, significances: np.ndarray | float, longer: np.ndarray | float) -> np.ndarray:
+def aligned_log_p(
+    logits: np.ndarray | float, significances: np.ndarray | float, longer: np.ndarray | float
+) -> np.ndarray:
     """Take the better of the fitted score and the letters alone. `longer` is the sum of both `log_length_factor`s."""
     return np.asarray(np.minimum(tail_named("score")(logits) + longer, _LETTERS_PENALTY - significances))
 
