@@ -30,6 +30,8 @@ PASSING_SHARE = 0.015
 MOST_RELATIVES = 10
 # What a true pair weighs against a false one. Only the best few targets of a search matter, so the score's is low.
 PREFILTER_TRUE_WEIGHT, SCORE_TRUE_WEIGHT = 3.0, 0.02
+# Pairs of random sequences are few, and at a weight of 1 half of the short ones would pass the prefilter.
+RANDOM_WEIGHT = 25.0
 SAMPLED_FOR_PREFILTER, REWEIGHTINGS, FEWEST_IN_TAIL = 0.1, 3, 12
 CHECKED_SHARES = 3e-3, 1e-3, 3e-4, 1e-4, 3e-5
 
@@ -85,7 +87,7 @@ def fit_prefilter(sweeps):
         rows.append(rows_of(pairs, number, query, targets[kept], features[kept], 1 / SAMPLED_FOR_PREFILTER))
     features, table = joined(rows)
     is_true, weights = table["is_true"].to_numpy(), table["weight"].to_numpy()
-    weights = np.where(is_true, PREFILTER_TRUE_WEIGHT, 1) * weights
+    weights = weights * np.select([is_true, table["kind"] == "random"], [PREFILTER_TRUE_WEIGHT, RANDOM_WEIGHT], 1)
     both = with_sides_swapped(features, 2), np.tile(is_true, 2), np.tile(weights, 2)
     network = perceptrons.fit(*both, units=16, decay=0.3, hopeless=0.1)
     false = network(features[~is_true & is_real(table)])
@@ -95,7 +97,7 @@ def fit_prefilter(sweeps):
 
 def is_real(table):
     """Tell the pairs of natural proteins, which set the tails. Decoys only teach the networks."""
-    return ~table["kind"].str.match("reversed|peptide").to_numpy()
+    return ~table["kind"].str.match("reversed|peptide|random").to_numpy()
 
 
 def aligned(sweeps, prefilter, threshold):
@@ -139,7 +141,7 @@ def tail_of(false_scores, pairs):
 
 def false_hit_ratios(table, log_p, false_pairs):
     counts = pd.DataFrame({share: log_p <= np.log(share) for share in CHECKED_SHARES}).groupby(table["kind"].to_numpy())
-    return counts.sum().reindex(false_pairs.index, fill_value=0).div(false_pairs, axis=0) / CHECKED_SHARES
+    return counts.sum().reindex(false_pairs.index, fill_value=0).div(false_pairs, axis=0) / np.array(CHECKED_SHARES)
 
 
 def false_pairs_of_each_kind(sets):

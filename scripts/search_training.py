@@ -13,12 +13,14 @@ from proteinreg.io.text import read_lines
 from proteinreg.scop.astral import lineage
 from proteinreg.search.indexing import with_codes
 from proteinreg.search.statistics.stickiness import background
+from proteinreg.sequences.alphabet import AMINO_ACIDS, FREQUENCIES
 from proteinreg.sequences.fasta import Record, read_fasta
 
 FOLDS = 3
 # SCOP keeps these folds apart, but many of their members are homologs: the Rossmann folds, and the propellers.
 RELATED_FOLDS = [{f"c.{n}" for n in (2, 3, 4, 5, 27, 28, 30, 31, 66, 78, 79, 111)}, {f"b.{n}" for n in range(66, 71)}]
 DOMAINS_AGAINST_PROTEINS, LONGEST_PEPTIDE, EVERY_NTH_PEPTIDE = 1200, 50, 3
+RANDOM_PROTEINS, RANDOM_LENGTHS = 300, (25, 300)
 
 
 class Pairs(NamedTuple):
@@ -47,7 +49,7 @@ class TrainingData:
     def pairs(self):
         domains = self._among_domains()
         proteins = self._among_proteins()
-        return [domains, proteins, self._domains_against_proteins(domains, proteins), self._peptides(proteins)]
+        return [domains, proteins, self._domains_against_proteins(domains, proteins), self._peptides(proteins), self._nonsense(proteins)]
 
     def _superfamilies(self):
         """Give each of the bacterium's proteins the superfamilies that SUPERFAMILY finds in it."""
@@ -114,6 +116,18 @@ class TrainingData:
         return Pairs(
             sample, targets, np.zeros((len(sample), len(targets)), np.int8), np.full(len(sample), "peptide"), *folds
         )
+
+    def _nonsense(self, proteins):
+        """To ESM-2, all that does not fold looks alike, as the spurious genes of a real proteome do."""
+        draws = np.random.default_rng(0)
+        lengths = np.geomspace(*RANDOM_LENGTHS, RANDOM_PROTEINS).astype(int)
+        letters = (draws.choice(list(AMINO_ACIDS), length, p=FREQUENCIES) for length in lengths)
+        random = self.embedded({f"random-{number}": "".join(each) for number, each in enumerate(letters)})
+        decoys = random + [query for query in proteins.queries if query.id.startswith("reversed-")][::3]
+        folds = _folds(decoy.id for decoy in decoys)
+        # Reversed homologs are related to one another, so each pair has a random protein, and is taken once.
+        relations = np.where(np.tri(len(decoys), len(random), -1, bool).T, FALSE, IGNORED).astype(np.int8)
+        return Pairs(random, decoys, relations, np.full(len(random), "random"), folds[: len(random)], folds)
 
 
 def _with_related(folds):

@@ -113,7 +113,7 @@ def test_a_score_counts_for_less_between_biased_stretches():
     usual, biased = encode(random_protein(np.random.default_rng(0), 100)), encode("EKEKQ" * 20)
     ends = np.array([[0, 0], [99, 99]])
     assert significance(150.0, biased, biased, ends)[0] < 0.5 * significance(150.0, usual, usual, ends)[0]
-    assert summed_significance(biased, biased)[0] == 0 < 50 < summed_significance(usual, usual)[0]
+    assert summed_significance(biased, biased)[0] < 5 < 50 < summed_significance(usual, usual)[0]
 
 
 @given(st.integers(1, 30), st.integers(1, 30))

@@ -15,6 +15,8 @@ from proteinreg.search.align.substitution import BLOSUM62
 from proteinreg.sequences.alphabet import UNKNOWN
 
 _LETTER_WEIGHT, _MARGIN, _GAP_OPEN, _GAP_EXTEND = 3, 20, 45.0, 3.0
+# Between close relatives, rows must be this share as alike as the mean row to gain.
+_SHARE_OF_LIKENESS = 0.45
 # The neighbourhoods reach so many pairs to each side.
 _NEAR, _FAR = 10, 30
 _SHIFTS = -4, -2, 2, 4
@@ -36,10 +38,14 @@ def refine(
     first, band = band_around(guide, len(query_letters), len(target_letters))
     scores = letter_scores(query_letters, target_letters, first, band)
     by_codes, at = code_scores(query_codes, target_codes, first, band), 0
+    likeness = 0.0
+    for step in range(len(guide)):
+        likeness += CHANCE - distance(query_codes, guide[step, 0] // STRIDE, target_codes, guide[step, 1] // STRIDE)
+    margin = max(_MARGIN, _SHARE_OF_LIKENESS * likeness / len(guide))
     for offset in range(len(band)):
         for j in range(band[offset, 0], band[offset, 1]):
             is_known = query_letters[first + offset] != UNKNOWN and target_letters[j] != UNKNOWN
-            scores[at] = _LETTER_WEIGHT * scores[at] + (by_codes[at] - _MARGIN) / STRIDE if is_known else 0
+            scores[at] = _LETTER_WEIGHT * scores[at] + (by_codes[at] - margin) / STRIDE if is_known else 0
             at += 1
     return align_band(scores, first, band, _GAP_OPEN, _GAP_EXTEND)[1]
 

@@ -16,8 +16,8 @@ from proteinreg.sequences.alphabet import FREQUENCIES, UNKNOWN
 _OPEN, _EXTEND = 0.02, 0.4
 # Unrelated proteins' log odds have an exponential tail. Where it starts was measured on random sequences.
 _TAIL_START, _TAIL_SHIFT, _HIGHEST_START = 1.8, 0.92, -2.0
-# Reversing a protein keeps its simple stretches and the period of its coils. Only what the reversed target scores beyond
-# chance is bias, and it is taken off twice, since one reversal measures it roughly.
+# Reversing a protein keeps its simple stretches and the period of its coils. What the reversed target scores beyond
+# chance is bias. It is taken off twice, since one reversal measures it only roughly.
 _BY_CHANCE, _BIAS_WEIGHT = 3.0, 2.0
 _HIGHEST_ODDS, _LONGEST_DELETION = 1e32, 32
 f32: Any = np.float32
@@ -37,6 +37,8 @@ _ODDS = _odds()
 
 def summed_significance(query: np.ndarray, target: np.ndarray) -> tuple[float, float]:
     """Return minus the log p-value, with and without the correction for composition."""
+    # The model may match many times along the target, so that is the longer, where the repeats would be.
+    query, target = sorted((query, target), key=len)
     profile = np.ascontiguousarray(_ODDS[:, query])
     start = min(_HIGHEST_START, _TAIL_START - _TAIL_SHIFT * math.log(len(query)))
     if (uncorrected := log_odds(profile, target) - start) <= _BY_CHANCE:
