@@ -31,7 +31,7 @@ MOST_RELATIVES = 10
 # What a true pair weighs against a false one. Only the best few targets of a search matter, so the score's is low.
 PREFILTER_TRUE_WEIGHT, SCORE_TRUE_WEIGHT = 3.0, 0.02
 # Pairs of random sequences are few, and at a weight of 1 half of the short ones would pass the prefilter.
-RANDOM_WEIGHT = 25.0
+RANDOM_WEIGHT = 100.0
 SAMPLED_FOR_PREFILTER, REWEIGHTINGS, FEWEST_IN_TAIL = 0.1, 3, 12
 CHECKED_SHARES = 3e-3, 1e-3, 3e-4, 1e-4, 3e-5
 

@@ -10,7 +10,7 @@ from proteinreg.search.align.substitution import BLOSUM62
 
 # How far, in residues, the band reaches to each side of the rows' path, and past its ends.
 _REACH, _PAST_ENDS = 6, 24
-_OFF_PHASE = 1.2
+_OFF_PHASE = 1.05
 _STOP, _MATCH, _GAP_IN_QUERY, _GAP_IN_TARGET, _QUERY_GAP_GOES_ON, _TARGET_GAP_GOES_ON = 0, 1, 2, 3, 4, 8
 
 
