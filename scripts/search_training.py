@@ -49,7 +49,13 @@ class TrainingData:
     def pairs(self):
         domains = self._among_domains()
         proteins = self._among_proteins()
-        return [domains, proteins, self._domains_against_proteins(domains, proteins), self._peptides(proteins), self._nonsense(proteins)]
+        return [
+            domains,
+            proteins,
+            self._domains_against_proteins(domains, proteins),
+            self._peptides(proteins),
+            self._nonsense(proteins),
+        ]
 
     def _superfamilies(self):
         """Give each of the bacterium's proteins the superfamilies that SUPERFAMILY finds in it."""

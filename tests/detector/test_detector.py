@@ -140,7 +140,7 @@ def test_damaged_foreign_and_newer_files_are_refused(onehot, tmp_path):
     onehot.save(path := tmp_path / "family.model")
     content = path.read_bytes()
     with safe_open(path, "np") as stored:
-        newer = json.dumps(json.loads(stored.metadata()["proteinreg"]) | {"version": 3})
+        newer = json.dumps(json.loads(stored.metadata()["proteinreg"]) | {"version": 99})
     array = {"a": np.zeros(1)}
     flipped = [content[:at] + bytes([content[at] ^ 1]) + content[at + 1 :] for at in (3, 200, len(content) // 2)]
     for damaged in (b"", content[:-1], safetensors.numpy.save(array), *flipped):

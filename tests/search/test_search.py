@@ -71,7 +71,10 @@ def test_a_threshold_only_filters_and_z_only_scales(example_index):
 def test_iterating_never_weakens_a_hit_and_strengthens_some(example_index):
     queries = [protein.id for protein in finished_index(example_index)][::4]
     once, twice = (
-        {(h.query, h.target): h.protein_score for h in search(example_index, example_index, iterations=n, query_ids=queries)}
+        {
+            (h.query, h.target): h.protein_score
+            for h in search(example_index, example_index, iterations=n, query_ids=queries)
+        }
         for n in (1, 2)
     )
     gains = [twice[pair] - score for pair, score in once.items()]
