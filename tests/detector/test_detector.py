@@ -148,7 +148,7 @@ def test_damaged_foreign_and_newer_files_are_refused(onehot, tmp_path):
         with pytest.raises(InputError, match="damaged or is not a proteinreg model"):
             Model.load(path)
     safetensors.numpy.save_file(array, path, {"proteinreg": newer})
-    with pytest.raises(InputError, match="version 3; upgrade"):
+    with pytest.raises(InputError, match="version 99; upgrade"):
         Model.load(path)
 
 

@@ -4,6 +4,7 @@ Two rows' similarity is the number of bits by which their codes agree more than 
 """
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -17,6 +18,7 @@ from proteinreg.sequences.alphabet import UNKNOWN
 CHANCE = 4 * CODE_BYTES
 # A short protein's mean similarity is mostly that of its true match, so it is mixed with so many neutral rows.
 _NEUTRAL_ROWS = 10
+i32: Any = np.int32
 
 
 @kernel
@@ -56,7 +58,7 @@ def background_levels(matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray, float
         row, total = matrix[i], 0
         for j in range(columns):
             total += row[j]
-            squares += np.int32(row[j] * row[j])
+            squares += i32(row[j] * row[j])
             of_columns[j] += row[j]
         of_rows[i] = total
     mean, shorter = of_rows.sum() / matrix.size, min(rows, columns)
@@ -92,7 +94,7 @@ def align_rows(
             gap = max(np.int32(gap_in_target[j] - extension), np.int32(above[j + 1] - opening))
             gap_in_target[j], here[j] = gap, max(matched, gap, np.int32(0))
         if row_best > best:
-            best, best_row = row_best, i + 1
+            best, best_row = int(row_best), i + 1
         # The best gap along the row is a running maximum, once each start has been credited with its place.
         for j in range(columns):
             entered[j] = here[j] - opening + j * extension
