@@ -155,7 +155,8 @@ def test_damaged_foreign_and_newer_files_are_refused(onehot, tmp_path):
 def test_the_wrong_or_a_missing_esm2_is_refused(esm2, folder, tmp_path):
     with pytest.raises(ProteinregError, match="not a whole ESM-2 model folder"):
         list(scan(esm2, folder / "targets.fa", esm2=str(tmp_path)))
-    (tmp_path / "model.safetensors").write_bytes(b"other weights")
+    for name in ("model.safetensors", "config.json", "vocab.txt"):
+        (tmp_path / name).write_bytes(b"another model's")
     with pytest.raises(InputError, match="not the ESM-2 that the model was trained with"):
         list(scan(esm2, folder / "targets.fa", esm2=str(tmp_path)))
 
