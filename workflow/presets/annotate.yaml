@@ -1,6 +1,6 @@
 # Label the domains of a sheet of proteomes, and count each superfamily in each. See docs/annotate.md.
 # Downloads: ESM-2, about 140 MB, and SCOPe 2.08, 3 MB, unless you name another library
-# Cost: about half a core-hour for the library, and a core-hour for each million residues
+# Cost: about half a core-hour for the library, and 20 core-minutes for each million residues
 annotate:
   sheet: proteomes.tsv        # the columns name and proteome: a path from the sheet's folder, a URL or an index
   parts: 4                    # jobs for each proteome
