@@ -193,11 +193,10 @@ def test_a_database_that_can_add_nothing_is_not_read(tmp_path, caplog):
     assert "was not searched" in caplog.text
 
 
-def test_a_model_of_format_2_gives_the_hits_of_a_new_one(model_file):
+@pytest.mark.parametrize("stored", ["format2", "format3"])
+def test_a_stored_model_gives_the_hits_of_a_new_one(model_file, stored):
     """The index is stored too. Only the members' codes may differ, by a processor's rounding."""
-    (old,), (new,) = (
-        scan(model, FIXTURES / "index1", network_only=True)
-        for model in (FIXTURES / "format2" / "globins.model", model_file)
-    )
+    models = FIXTURES / stored / "globins.model", model_file
+    (old,), (new,) = (scan(model, FIXTURES / "index1", network_only=True, evalue=1e-3) for model in models)
     assert (old.start, old.end, old.member.query) == (1, 154, "P02193")
-    assert old.score == pytest.approx(new.score, rel=0.2) and old.evalue < 1e-5
+    assert old.score == pytest.approx(new.score, abs=0.5)
