@@ -1,6 +1,6 @@
 # The sensitivity, E-values and alignments of `proteinreg search`, beside other tools. See docs/search-results.md.
 # Downloads: ESM-2, about 140 MB, and about 18 MB of data
-# Cost: about a core-hour
+# Cost: about two core-hours
 sensitivity:
   # These are test data. To choose settings, list scope40-development, bacterium-development, yeast-development,
   # ends-development, malidup-development or annotation-development.
