@@ -83,15 +83,15 @@ class Alignment:
         self.side, self._starts = side, np.array([of_query[0], of_target[0]])
         self._query, self._target = pair.query.part(*of_query), pair.target.part(*of_target)
         features, self._path, self._by_letters, *of_best = compare(*self._query, *self._target, pair.by_letters)
-        lengths = np.array([len(self._query.letters), len(self._target.letters)])
-        self.rest = math.log(len(pair.query.letters) * len(pair.target.letters) / lengths.prod())
+        self._lengths = len(self._query.letters), len(self._target.letters)
+        self.rest = math.log(len(pair.query.letters) * len(pair.target.letters) / math.prod(self._lengths))
         logits = Perceptron.named("score")(np.stack([features, without_composition(features)]))
         significances = np.array(of_best) * pair.letters_count
         if pair.letters_count and is_borderline(logits[0], significances):
             significances = np.maximum(significances, summed_significance(self._query.letters, self._target.letters))
-        self._significance, self._longer = float(significances[0]), float(log_length_factor(lengths).sum())
-        self._log_p, self._unbiased_log_p = aligned_log_p(logits, significances, self._longer).tolist()
-        self.logit, self.further_chances = float(logits[0]), self.rest + self._longer
+        self.logit, self._significance = float(logits[0]), float(significances[0])
+        self._log_p, self._unbiased_log_p = aligned_log_p(logits, significances, *self._lengths).tolist()
+        self.further_chances = self.rest + float(sum(map(log_length_factor, self._lengths)))
 
     @cached_property
     def log_p(self) -> float:
@@ -126,7 +126,7 @@ class Alignment:
     @cached_property
     def _ends(self) -> tuple[np.ndarray, bool]:
         """Return the pairs to report, and whether they clearly are related."""
-        by_codes = float(aligned_log_p(self.logit, 0, self._longer))
+        by_codes = float(aligned_log_p(self.logit, 0, *self._lengths))
         if by_codes > max(self._log_p, FURTHER_COPY):
             return self._by_letters, True
         both = *self._query[:2], *self._target[:2]

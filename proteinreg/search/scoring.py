@@ -74,10 +74,11 @@ def _alone(query: Encoded, batch: Batch, features: np.ndarray, cutoff: float) ->
     log_p = ceilings.copy()
     aligned = np.flatnonzero(passes)
     logits, significances = batch.scored(query, aligned, by_letters)
-    is_beyond = aligned_log_p(logits, significances[:, 0], longer[aligned]) > cutoff
+    lengths = len(query.letters), batch.lengths[aligned]
+    is_beyond = aligned_log_p(logits, significances[:, 0], *lengths) > cutoff
     for place in np.flatnonzero(is_beyond & is_borderline(logits, significances)).tolist():
         significances[place] = summed_significance(query.letters, batch.encoded(aligned[place]).letters)
-    log_p[aligned] = np.minimum(ceilings[aligned], aligned_log_p(logits, significances[:, 0], longer[aligned]))
+    log_p[aligned] = np.minimum(ceilings[aligned], aligned_log_p(logits, significances[:, 0], *lengths))
     for i in np.flatnonzero(log_p <= cutoff).tolist():
         copies = Pair(query, batch.encoded(i), bool(by_letters[i])).copies()
         best = min(copies, key=lambda copy: copy.log_p)

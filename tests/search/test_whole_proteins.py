@@ -7,6 +7,7 @@ import pytest
 from support import EXAMPLE, FIXTURES, mutated, random_protein, write_fasta
 
 from proteinreg.search import index, search
+from proteinreg.search.statistics.p_values import aligned_log_p
 from proteinreg.sequences.fasta import read_fasta
 
 PROTEOME, FEW = 4352, 152
@@ -94,3 +95,12 @@ def test_an_iterated_hit_names_its_member_and_is_no_surer_than_that(example_inde
     assert len(later) > 3
     assert all(hit.evalue >= first[hit.query, hit.found_by].evalue for hit in later)
     assert all(hit.found_by == hit.query for hit in hits if hit.round == 1)
+
+
+def test_weak_letters_rank_below_a_fitted_score_of_the_same_p_value_unless_they_are_a_peptides():
+    hopeless = -100.0
+    weak, clear, of_peptide = (
+        aligned_log_p(hopeless, significance, length, 300) + significance
+        for significance, length in ((9.0, 100), (20.0, 100), (9.0, 10))
+    )
+    assert np.exp([weak, clear, of_peptide]) == pytest.approx([200, 2, 2])

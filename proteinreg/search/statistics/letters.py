@@ -14,7 +14,7 @@ UNGAPPED_LAMBDA, UNGAPPED_K, _UNGAPPED_ENTROPY = 0.3176, 0.134, 0.4
 _LOWEST, _HIGHEST = int(BLOSUM62.min()), int(BLOSUM62.max())
 # A short stretch's composition is mostly chance, so it is mixed with so many residues of the usual one.
 _PSEUDOCOUNTS = 30
-_PEPTIDE = 30
+PEPTIDE = 30
 
 
 @kernel
@@ -32,7 +32,7 @@ def significance(score: float, query: np.ndarray, target: np.ndarray, pairs: np.
         The value with that correction, and the value without it.
     """
     slope, chances = _LAMBDA, _K * len(query) * len(target)
-    if min(len(query), len(target)) < _PEPTIDE:
+    if min(len(query), len(target)) < PEPTIDE:
         # A peptide has no room to profit from gaps, and little room to shift along its match.
         spanned = math.log(max(1.0, UNGAPPED_K * len(query) * len(target))) / _UNGAPPED_ENTROPY
         slope, chances = UNGAPPED_LAMBDA, UNGAPPED_K * max(2.0, len(query) - spanned) * max(2.0, len(target) - spanned)

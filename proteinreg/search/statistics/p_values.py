@@ -4,10 +4,12 @@ import math
 
 import numpy as np
 
+from proteinreg.search.statistics.letters import PEPTIDE
 from proteinreg.search.statistics.network import tail_named
 
-# The fitted score has the first claim on the chance of a false hit, so the letters' p-value is doubled.
-_LETTERS_PENALTY = math.log(2)
+# Weak letters are far poorer evidence than a fitted score with the same p-value, and their false hits would outrank
+# remote homologs. So their p-value is raised by a factor that falls between these two significances.
+_WEAK_AND_CLEAR, _LETTERS_PENALTIES = (10, 16), (math.log(200), math.log(2))
 # The score was fitted to proteins up to this length. Past it, the chance of a false alignment grows in proportion.
 LONGEST_FITTED = 2000
 # Summing over all alignments is slow. It is done where a pair has shown something, but is not yet beyond doubt.
@@ -26,10 +28,13 @@ def prefilter_log_p(logits: np.ndarray) -> np.ndarray:
 
 
 def aligned_log_p(
-    logits: np.ndarray | float, significances: np.ndarray | float, longer: np.ndarray | float
+    logits: np.ndarray | float, significances: np.ndarray | float, ours: int, theirs: np.ndarray | int
 ) -> np.ndarray:
-    """Take the better of the fitted score and the letters alone. `longer` is the sum of both `log_length_factor`s."""
-    return np.asarray(np.minimum(tail_named("score")(logits) + longer, _LETTERS_PENALTY - significances))
+    """Take the better of the fitted score and the letters alone, for proteins of those lengths."""
+    by_codes = tail_named("score")(logits) + log_length_factor(ours) + log_length_factor(theirs)
+    # A peptide has nothing but its letters, so they count as clear.
+    clearness = np.where(np.minimum(ours, theirs) < PEPTIDE, np.inf, significances)
+    return np.asarray(np.minimum(by_codes, np.interp(clearness, _WEAK_AND_CLEAR, _LETTERS_PENALTIES) - significances))
 
 
 def is_borderline(logits: np.ndarray | float, significances: np.ndarray) -> np.ndarray:
