@@ -62,7 +62,7 @@ def _by_table(builder: Any, targets: Any, byte: Any, tables: Any) -> Any:
 
 @intrinsic
 def _count(_: Any, counts: Any, targets: Any, offset: Any, byte: Any, tables: Any) -> Any:
-    """Adds the distances of `byte` from the 64 bytes at `targets[offset:]` to the 64 bytes that `counts` holds."""
+    """Add the distances of `byte` from the 64 bytes at `targets[offset:]` to the 64 bytes that `counts` holds."""
 
     def generate(context: Any, builder: Any, _: Any, args: Any) -> Any:
         start = builder.gep(context.make_array(targets)(context, builder, args[1]).data, [args[2]])
@@ -86,7 +86,7 @@ def _no_counts(_: Any) -> Any:
 
 @intrinsic
 def _widened(_: Any, counts: Any) -> Any:
-    """The 64 bytes of `counts` as 16-bit integers."""
+    """Return the 64 bytes of `counts` as 16-bit integers."""
 
     def generate(_context: Any, builder: Any, _: Any, args: Any) -> Any:
         narrow = builder.bitcast(builder.extract_value(args[0], 0), _bytes(64))
@@ -99,7 +99,7 @@ def _widened(_: Any, counts: Any) -> Any:
 
 @njit(forceinline=True)
 def distances(query: np.ndarray, first: int, targets: np.ndarray, column: int, out: np.ndarray) -> None:
-    """The Hamming distances of ROWS_AT_ONCE rows of a query, from `first` on, to one column of targets.
+    """Write the Hamming distances of ROWS_AT_ONCE rows of a query, from `first` on, to one column of targets.
 
     Args:
         query: uint8, of shape (rows, CODE_BYTES).
@@ -122,7 +122,7 @@ def distances(query: np.ndarray, first: int, targets: np.ndarray, column: int, o
 
 @intrinsic
 def distance(_: Any, first: Any, i: Any, second: Any, j: Any) -> Any:
-    """The Hamming distance of `first[i]` and `second[j]`, for contiguous codes that are viewed as uint64."""
+    """Return the Hamming distance of `first[i]` and `second[j]`, for contiguous codes that are viewed as uint64."""
     row = ir.VectorType(ir.IntType(64), CODE_BYTES // 8)
 
     def generate(context: Any, builder: Any, _: Any, args: Any) -> Any:

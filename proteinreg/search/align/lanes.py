@@ -30,14 +30,14 @@ class Lanes:
         self.starts = np.cumsum([0] + [len(entries) for _, entries in self._pieces[::TARGETS_AT_ONCE]])
 
     def places(self) -> Iterator[tuple[slice, int, np.ndarray]]:
-        """Each piece's columns, its lane and its entries."""
+        """Yield each piece's columns, its lane and its entries."""
         starts = self.starts.tolist()
         for number, (_, entries) in enumerate(self._pieces):
             group, lane = divmod(number, TARGETS_AT_ONCE)
             yield slice(starts[group], starts[group] + len(entries)), lane, entries
 
     def best(self, of_lanes: np.ndarray) -> np.ndarray:
-        """Each target's highest score, from the score of each lane of each group."""
+        """Return each target's highest score, from the score of each lane of each group."""
         best = np.zeros(self._count, of_lanes.dtype)
         np.maximum.at(best, self._owners, of_lanes[: len(self._owners)])
         return best

@@ -35,7 +35,7 @@ class LetterTargets:
         self._profiles = np.stack([row[columns] for row in scores], axis=1).view(np.uint32)
 
     def scores(self, query: np.ndarray) -> np.ndarray:
-        """The best score with each protein. It stops at 255."""
+        """Return the best score with each protein. It stops at 255."""
         floor = np.full(TARGETS_AT_ONCE, _ZERO, np.int8).view(np.uint32)
         of_lanes = _sweep(query, self._profiles, self._lanes.starts, floor).view(np.int8)
         return self._lanes.best(of_lanes.astype(np.int16) - _ZERO)
@@ -43,7 +43,7 @@ class LetterTargets:
 
 @kernel
 def best_segment(query: np.ndarray, target: np.ndarray) -> tuple[int, int, int, int]:
-    """The best alignment's score, its start in the query and in the target, and its length."""
+    """Return the best alignment's score, its start in the query and in the target, and its length."""
     best = (0, 0, 0, 1)
     for shift in range(1 - len(query), len(target)):
         score, start = 0, max(0, -shift)
@@ -57,7 +57,7 @@ def best_segment(query: np.ndarray, target: np.ndarray) -> tuple[int, int, int, 
 
 
 def _on_bytes(name: str) -> Any:
-    """An operation of LLVM's on two vectors of 16 words, each read as 64 signed bytes."""
+    """Apply an operation of LLVM's on two vectors of 16 words, each read as 64 signed bytes."""
 
     def generate(_context: Any, builder: Any, _: Any, args: Any) -> Any:
         as_bytes = ir.VectorType(ir.IntType(8), TARGETS_AT_ONCE)

@@ -9,17 +9,17 @@ _ROUNDING = 1e-9
 
 
 def evalue_of(log_p: float, proteins: float) -> float:
-    """How many of that many unrelated proteins would have such a match."""
+    """Return how many of that many unrelated proteins would have such a match."""
     return -proteins * math.expm1(-math.exp(min(log_p, 10)))
 
 
 def score_of(log_p: float) -> float:
-    """In bits."""
+    """Turn a log p-value into a score in bits."""
     return -log_p / math.log(2) + 0.0
 
 
 def cutoff_for(evalue: float | None, proteins: float) -> float:
-    """The `log_p` past which no match has that E-value. None stands for no threshold."""
+    """Return the `log_p` past which no match has that E-value. None stands for no threshold."""
     if evalue is None or evalue >= proteins:
         return math.inf
     return math.log(max(-math.log1p(-evalue / proteins), _SMALLEST_FLOAT)) + _ROUNDING
