@@ -85,7 +85,7 @@ def main():
     prepare_process()
     with tempfile.TemporaryDirectory() as scratch:
         rows = [measures(family, arguments.index, Path(scratch)) for family in arguments.families]
-    print(pd.DataFrame(rows).round(1).to_string(index=False))
+    print(pd.DataFrame(rows).round(1).to_csv(sep="\t", index=False), end="")
 
 
 if __name__ == "__main__":
