@@ -147,6 +147,28 @@ def test_a_grid_and_settings_conflict_in_one_file_but_the_command_line_beats_the
     assert tuned(load_config(file | grids | {"augment": [False, True]})) == ["sn_proj"]
 
 
+@pytest.mark.parametrize(
+    ("key", "entry"),
+    [("grids", {"tau": [2]}), ("settings", {"plain": {"tau": 2}}), ("seeds_by_method", 2), ("augment_by_method", True)],
+)
+def test_a_users_entry_for_a_method_that_is_not_run_is_refused(key, entry, preset):
+    given, others = {key: {"sn_proj": entry}}, {"methods": ["vat"]}
+    for layers in ([others | given], [others, given]):
+        with pytest.raises(InputError, match=rf"{key}\.sn_proj would have no effect.*\(vat\)"):
+            load_config(*layers)
+    assert load_config({"methods": ["vat", "sn_proj"]} | given, others).methods == ["vat"]
+    preset(given)
+    assert load_config({"preset": "base"} | others).methods == ["vat"]
+
+
+def test_only_the_grid_of_a_part_reaches_a_combination():
+    with pytest.raises(InputError, match=r"settings\.sn_proj would have no effect"):
+        load_config({"methods": "vat+sn_proj", "settings": {"sn_proj": {"plain": {"tau": 2}}}})
+    assert load_config({"methods": "vat+sn_proj", "grids": {"sn_proj": {"tau": 2}}}).plan("vat+sn_proj").grid[
+        "tau"
+    ] == [2]
+
+
 def test_the_preset_paper_has_the_papers_negatives_and_tunes_everything():
     config = load_config({"preset": "paper"})
     assert (config.data.negatives, config.benchmark, tuned(config)) == ("ratio", "paper", config.methods)

@@ -31,8 +31,15 @@ def prepare(folder, **changes):
     return folder
 
 
+def changed(**changes):
+    """Give the config with these changes, and without its own entries for any methods that they leave out."""
+    methods = changes.get("methods", CONFIG["methods"])
+    by_method = ("seeds_by_method", "grids", "settings")
+    return CONFIG | {key: {m: entry for m, entry in CONFIG[key].items() if m in methods} for key in by_method} | changes
+
+
 def configure(folder, **changes):
-    (folder / "config.yaml").write_text(yaml.safe_dump(CONFIG | changes))
+    (folder / "config.yaml").write_text(yaml.safe_dump(changed(**changes)))
 
 
 def run(folder, *arguments):

@@ -8,6 +8,7 @@ In format 1, the only segment's files lay beside `index.json`. They stay there, 
 """
 
 import errno
+import json
 import os
 import re
 import shutil
@@ -28,7 +29,6 @@ from proteinreg.embedding.segments import (
     Protein,
     Segment,
     SegmentWriter,
-    damaged,
 )
 from proteinreg.errors import InputError
 from proteinreg.io.files import copy_permissions, digest, naming, read_document, write_document
@@ -192,17 +192,22 @@ def _segment_folder(folder: Path, number: int) -> Path:
     return folder / f"segment-{number}"
 
 
-def _read(path: Path, model: type[Model]) -> Model:
+def _read(path: Path, model: type[Model], advice: str = IF_DAMAGED) -> Model:
     try:
-        return model(**read_document(path, _FORMAT, _VERSION, advice=IF_DAMAGED))
+        return model(**read_document(path, _FORMAT, _VERSION, advice))
     except (ValidationError, FileNotFoundError):
-        raise damaged(path) from None
+        raise InputError(f"{path} is damaged or missing. {advice}") from None
 
 
 def _read_manifest(folder: Path, encoder: str) -> _Manifest:
     if not (folder / MANIFEST).is_file():
         raise InputError(f"{folder} is not an index: it has no {MANIFEST}. `proteinreg index` makes one.")
-    manifest = _read(folder / MANIFEST, _Manifest)
+    advice = IF_DAMAGED
+    # Only format 1 keeps checksums in this file. Otherwise it can be written again, which saves hours of embedding.
+    if newest_segment(folder) and not any((folder / name).exists() for name in FILES):
+        text = json.dumps({"format": _FORMAT, "version": _VERSION, "encoder": encoder})
+        advice += f" If this version of proteinreg made the index, it is enough to replace the file's text by {text}"
+    manifest = _read(folder / MANIFEST, _Manifest, advice)
     if manifest.encoder != encoder:
         raise InputError(
             f"{folder} was made with the encoder {manifest.encoder}, but this version of proteinreg has "

@@ -209,7 +209,8 @@ def read_document(path: Path, kind: str, version: int, advice: str = "Delete it 
         found_kind, found_version = document.pop("format"), int(document.pop("version"))
     except (ValueError, KeyError, TypeError, AttributeError):
         if path.stat().st_size and kind.encode() not in path.read_bytes():
-            raise InputError(f"{path} is not a {kind} file, or is damaged. Give another folder.") from None
+            advice = f"If it is another program's file, give another folder. Otherwise: {advice}"
+            raise InputError(f"{path} is damaged, or is not a {kind} file. {advice}") from None
         raise InputError(f"{path} is damaged. {advice}") from None
     if found_kind != kind:
         raise InputError(f"{path} is a {found_kind} file, not a {kind} file.")

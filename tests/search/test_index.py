@@ -69,10 +69,25 @@ def test_other_files_are_left_alone(tmp_path):
 def test_damage_is_named_with_advice_that_works(example_index, tmp_path, name):
     copy = shutil.copytree(example_index, tmp_path / "copy")
     whole = (copy / name).read_bytes()
-    for damaged in (whole[:-2], bytes([whole[0] ^ 1]) + whole[1:], b""):
+    for damaged in (whole[:-2], whole[:5], bytes([whole[0] ^ 1]) + whole[1:], bytes(len(whole)), b""):
         (copy / name).write_bytes(damaged)
         with pytest.raises(InputError, match=f"{name} is damaged.*Copy the index again"):
             finished_index(copy)
+
+
+@pytest.mark.parametrize("damage", ["", "junk", '{"format": "proteinreg index", "version": 2}'])
+def test_a_damaged_manifest_can_be_written_again_unless_it_held_checksums(tmp_path, damage):
+    def advice(name):
+        (shutil.copytree(FIXTURES / name, tmp_path / name) / "index.json").write_text(damage)
+        with pytest.raises(InputError, match="Copy the index again") as refusal:
+            finished_index(tmp_path / name)
+        return str(refusal.value).partition("replace the file's text by ")[2]
+
+    assert not advice("index1")
+    text = advice("index2")
+    (tmp_path / "index2" / "index.json").write_text(text)
+    mended, whole = ([protein[:3] for protein in finished_index(folder / "index2")] for folder in (tmp_path, FIXTURES))
+    assert mended == whole
 
 
 @pytest.mark.parametrize("lost", ["segment-1", "segment-2"])

@@ -15,7 +15,7 @@ import warm_python
 import yaml
 from loopback import serving
 from support import CHECKOUT, assert_clear_error, proteinreg, snakemake, write_astral, write_fasta
-from toy_benchmark import CONFIG, DOMAINS, TASKS, configure, prepare, run, scores
+from toy_benchmark import CONFIG, DOMAINS, TASKS, changed, configure, prepare, run, scores
 
 from proteinreg.benchmark.config.loading import load_config
 from proteinreg.benchmark.evaluation.paper import paper_scores
@@ -235,7 +235,7 @@ def test_another_workflow_imports_ours_as_a_module_and_new_interpreters_give_the
         "from proteinreg.bundled import WORKFLOW\n"
         "module homology:\n"
         "    snakefile: str(WORKFLOW / 'Snakefile')\n"
-        f"    config: {CONFIG | {'methods': ['svm_spectrum']}}\n"
+        f"    config: {changed(methods=['svm_spectrum'])}\n"
         "use rule * from homology as homology_*\n"
         "rule mine:\n"
         "    input: rules.homology_compare.output.summary\n"

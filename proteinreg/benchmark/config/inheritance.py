@@ -12,7 +12,7 @@ from typing import Any
 
 from proteinreg.benchmark.config.benchmark import Benchmark, Workflow
 from proteinreg.benchmark.config.methods import single_parts
-from proteinreg.errors import InputError
+from proteinreg.errors import InputError, some_of
 
 Layer = dict[str, Any]
 
@@ -85,8 +85,11 @@ def resolved(presets: Sequence[Layer], own: Sequence[Layer], validate: Callable[
     config = validate(combined([*trimmed, *own]))
     assert isinstance(config, Benchmark)
     config.tuned_because.update({name: key for name, key in ruled_out.items() if config.plan(name).needs_tuning})
-    for layer in own:
+    for place, layer in enumerate(own, 1):
         _refuse_idle_grids(layer, config)
+        # The command line may pick a few of a file's methods, and the file's entries for the others are then no fault.
+        if not any("methods" in later for later in own[place:]):
+            _refuse_unlisted_methods(layer, config)
     return config
 
 
@@ -98,6 +101,17 @@ def _obstacle(method: str, chosen_for: Benchmark, config: Benchmark, later: Sequ
         return "grids"
     now = config.tuning_conditions(method)
     return next((key for key, value in chosen_for.tuning_conditions(method).items() if now.get(key) != value), None)
+
+
+def _refuse_unlisted_methods(layer: Layer, config: Benchmark) -> None:
+    parts = chain.from_iterable(map(single_parts, config.methods))
+    for key in ("grids", "settings", "seeds_by_method", "augment_by_method"):
+        used = {*config.methods, *parts} if key == "grids" else config.methods
+        if unlisted := [method for method in _section(layer, key) if method not in used]:
+            raise InputError(
+                f"the config is not valid.\n  {key}.{unlisted[0]} would have no effect, since {unlisted[0]} is not "
+                f"among the methods ({some_of(config.methods)}). Add it to `methods`, or delete the entry."
+            )
 
 
 def _refuse_idle_grids(layer: Layer, config: Benchmark) -> None:
