@@ -32,11 +32,17 @@ def options(
     """Remote protein homology detection with regularized neural networks."""
 
 
-annotate.register(app)
-searches.register(app)
-indexes.register(app)
-families.register(app)
-benchmarks.register(app)
+app.command()(annotate.annotate)
+app.command()(searches.search)
+app.command()(indexes.index)
+app.command()(indexes.info)
+app.command()(families.train)
+app.command()(families.scan)
+app.command()(benchmarks.init)
+app.command()(benchmarks.presets)
+app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})(benchmarks.run)
+app.command()(benchmarks.evaluate)
+app.command()(benchmarks.compare)
 
 
 def _stop(number: int, _: object) -> NoReturn:

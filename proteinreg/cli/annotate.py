@@ -1,20 +1,16 @@
 """The command `proteinreg annotate`."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
-from typer import Argument, Option, Typer
+from typer import Argument, Option
 
 from proteinreg.cli import options
 from proteinreg.io.files import output_file, require_distinct
 from proteinreg.scop.scope import DEFAULT_EVALUE
 
 
-def register(app: Typer) -> None:
-    """Add the command to `app`."""
-    app.command()(annotate)
-
-
+@options.reads_proteins
 def annotate(
     proteins: Annotated[Path, Argument(metavar="PROTEINS.fa", help="A sequence file or an index.")],
     library: Annotated[
@@ -41,32 +37,13 @@ def annotate(
     html: Annotated[
         Path | None, Option(metavar="DOMAINS.html", parser=output_file, help="Also write a page that draws them.")
     ] = None,
-    esm2: options.Esm2 = None,
-    device: options.Device = "auto",
-    threads: options.Threads = None,
-    skip_invalid: options.SkipInvalid = False,
-    assume_protein: options.AssumeProtein = False,
+    **shared: Any,
 ) -> None:
     """Label every domain of each protein with its SCOP superfamily, or from a library of your own."""
-    require_distinct(
-        [output or Path("-"), per_protein, counts, html],
-        [proteins, library, labels, names, Path(esm2) if esm2 else None],
-    )
+    require_distinct([output or "-", per_protein, counts, html], [proteins, library, labels, names, shared["esm2"]])
     from proteinreg.annotation import annotate
     from proteinreg.annotation.writing import write_annotations
 
-    annotations = annotate(
-        proteins,
-        library,
-        labels=labels,
-        names=names,
-        evalue=evalue,
-        esm2=esm2,
-        device=device,
-        threads=threads,
-        skip_invalid=skip_invalid,
-        assume_protein=assume_protein,
-        progress=True,
-    )
+    annotations = annotate(proteins, library, labels=labels, names=names, evalue=evalue, progress=True, **shared)
     others = {"per_protein": per_protein, "counts": counts, "page": html}
     write_annotations(annotations, output, form=form, title=f"Domains of {proteins.name}", threshold=evalue, **others)

@@ -7,15 +7,6 @@ from typing import Annotated
 import typer
 
 
-def register(app: typer.Typer) -> None:
-    """Add these commands to `app`."""
-    app.command()(init)
-    app.command()(presets)
-    app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})(run)
-    app.command()(evaluate)
-    app.command()(compare)
-
-
 def init(
     path: Annotated[Path, typer.Argument(metavar="[FILE]")] = Path("config.yaml"),
     preset: Annotated[str | None, typer.Option(metavar="NAME", help="Start from a bundled config.")] = None,

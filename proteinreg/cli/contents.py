@@ -1,19 +1,40 @@
-"""What `proteinreg info` says of a model."""
+"""What `proteinreg info` says of a model or an index."""
 
 from pathlib import Path
 
-from proteinreg.detector.model import Model
-from proteinreg.detector.scanning import model_files
-from proteinreg.detector.validation import estimate_in_words
+from proteinreg.embedding.code_format import code_identity
+from proteinreg.embedding.index import MANIFEST
+from proteinreg.embedding.model_files import DEFAULT_MODEL
 from proteinreg.errors import some_of
+from proteinreg.search.indexing import finished_index
 
 
 def contents_text(path: Path) -> str:
-    """Describe a model, or each model in a folder. Raises InputError if the path is neither."""
-    return "\n".join(_listed(_model_facts(Model.load(file))) for file in model_files(path))
+    """Describe an index, a model, or each model in a folder. Raises InputError if the path is none of those."""
+    if path.is_dir() and ((path / MANIFEST).exists() or not any(path.glob("*.model"))):
+        return _listed(_index_facts(path))
+    from proteinreg.detector.scanning import model_files  # It imports torch, which an index does not need.
+
+    return "\n".join(_listed(_model_facts(file)) for file in model_files(path))
 
 
-def _model_facts(model: Model) -> dict[str, str]:
+def _index_facts(folder: Path) -> dict[str, str]:
+    index = finished_index(folder)
+    size = sum(file.stat().st_size for segment in index.segments for file in segment.folder.glob("*.bin"))
+    return {
+        "Index": str(folder),
+        "Proteins": f"{index.proteins:,}",
+        "Residues": f"{index.residues:,}",
+        "Size": f"{size / 1e6:,.1f} MB, {size / max(index.residues, 1):.1f} bytes a residue",
+        "Encoder": f"{code_identity()}, on {DEFAULT_MODEL}",
+    }
+
+
+def _model_facts(file: Path) -> dict[str, str]:
+    from proteinreg.detector.model import Model
+    from proteinreg.detector.validation import estimate_in_words
+
+    model = Model.load(file)
     about, profiles = model.about, model.profiles
     origin = "yours" if about.get("profile_was_given") else "from an alignment by FAMSA"
     clusters = f", and {len(profiles) - 1} more for clusters of members" if len(profiles) > 1 else ""

@@ -1,21 +1,16 @@
-"""`proteinreg train` and `proteinreg scan`."""
+"""The commands `proteinreg train` and `proteinreg scan`."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
-from typer import Argument, Option, Typer
+from typer import Argument, Option
 
 from proteinreg.cli import options
 from proteinreg.errors import InputError
 from proteinreg.io.files import output_file, output_folder, require_distinct, writing
 
 
-def register(app: Typer) -> None:
-    """Add `train` and `scan` to the command line."""
-    app.command()(train)
-    app.command()(scan)
-
-
+@options.reads_proteins
 def train(
     family: Annotated[
         Path,
@@ -33,18 +28,13 @@ def train(
         str | None, Option(metavar="M", help="Train a slower head with this regularizer, such as sn_proj.")
     ] = None,
     seed: Annotated[int, Option(metavar="N")] = 0,
-    esm2: options.Esm2 = None,
     cache: Annotated[
         Path | None, Option(parser=output_folder, metavar="FOLDER", help="For embeddings; ~/.cache/proteinreg.")
     ] = None,
-    device: options.Device = "auto",
-    threads: options.Threads = None,
-    skip_invalid: options.SkipInvalid = False,
-    assume_protein: options.AssumeProtein = False,
+    **shared: Any,
 ) -> None:
     """Make a model of a family, or one of each family in a set."""
-    inputs = [family, negatives, database, Path(esm2) if esm2 else None]
-    require_distinct([Path(output)], inputs)
+    require_distinct([output], [family, negatives, database, shared["esm2"]])
     from proteinreg.detector import train_each
     from proteinreg.detector.scanning import SUFFIX
 
@@ -55,13 +45,9 @@ def train(
         features=features,
         method=method,
         seed=seed,
-        esm2=esm2,
         cache=cache,
-        device=device,
-        threads=threads,
-        skip_invalid=skip_invalid,
-        assume_protein=assume_protein,
         progress=True,
+        **shared,
     )
     path, to_folder = Path(output), models.is_set or output.endswith("/")
     if to_folder and (output == "-" or (path.exists() and not path.is_dir())):
@@ -71,6 +57,7 @@ def train(
             stream.buffer.write(model.to_bytes())
 
 
+@options.reads_proteins
 def scan(
     models: Annotated[list[Path], Argument(metavar="MODEL...", help="Files or folders that train wrote.")],
     targets: Annotated[
@@ -91,15 +78,11 @@ def scan(
     cache: Annotated[
         Path | None, Option(parser=output_folder, metavar="FOLDER", help="Keep embeddings here for the next scan.")
     ] = None,
-    esm2: options.Esm2 = None,
-    device: options.Device = "auto",
-    threads: options.Threads = None,
-    skip_invalid: options.SkipInvalid = False,
-    assume_protein: options.AssumeProtein = False,
+    **shared: Any,
 ) -> None:
     """Find each model's family among proteins."""
     threshold = options.threshold(evalue, every)
-    require_distinct([Path(output), fasta, html], [*targets, *models, Path(esm2) if esm2 else None])
+    require_distinct([output, fasta, html], [*targets, *models, shared["esm2"]])
     from proteinreg.detector import scan
     from proteinreg.hits.writing import write_hits
 
@@ -110,12 +93,8 @@ def scan(
         database_size=database_size,
         fast=fast,
         network_only=network_only,
-        esm2=esm2,
         cache=cache,
-        device=device,
-        threads=threads,
-        skip_invalid=skip_invalid,
-        assume_protein=assume_protein,
         progress=True,
+        **shared,
     )
     write_hits(hits, output, form=form, page=html, fasta=fasta)

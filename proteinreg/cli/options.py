@@ -1,18 +1,13 @@
 """Options that several commands share."""
 
+from inspect import Signature, signature
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from typer import Option
 
 from proteinreg.errors import InputError
 from proteinreg.io.files import output_file
-
-Esm2 = Annotated[str | None, Option(metavar="NAME|FOLDER", help="The ESM-2 model, by Hugging Face name or folder.")]
-Device = Annotated[str, Option(metavar="NAME", help="Where ESM-2 runs: auto, cpu, cuda or cuda:N.")]
-Threads = Annotated[int | None, Option(metavar="N", help="By default, all cores.")]
-SkipInvalid = Annotated[bool, Option("--skip-invalid", help="Leave out records with stray characters.")]
-AssumeProtein = Annotated[bool, Option("--assume-protein", help="Read sequences that look like nucleotides.")]
 
 # This one stays a string, since a final slash makes it a folder.
 HitsOutput = Annotated[
@@ -29,6 +24,28 @@ HitFormat = Annotated[
 Html = Annotated[
     Path | None, Option(parser=output_file, metavar="HITS.html", help="Also write a page of the best hits' alignments.")
 ]
+
+
+def _reading_and_embedding(
+    *,
+    esm2: Annotated[
+        str | None, Option(metavar="NAME|FOLDER", help="The ESM-2 model, by Hugging Face name or folder.")
+    ] = None,
+    device: Annotated[str, Option(metavar="NAME", help="Where ESM-2 runs: auto, cpu, cuda or cuda:N.")] = "auto",
+    threads: Annotated[int | None, Option(metavar="N", help="By default, all cores.")] = None,
+    skip_invalid: Annotated[bool, Option("--skip-invalid", help="Leave out records with stray characters.")] = False,
+    assume_protein: Annotated[
+        bool, Option("--assume-protein", help="Read sequences that look like nucleotides.")
+    ] = False,
+) -> None:
+    """Declare the options of every command that reads proteins. Its Python function takes them by the same names."""
+
+
+def reads_proteins(command: Any) -> Any:
+    """Give a command those options in place of its last parameter, `**shared`, which receives them."""
+    *own, _ = signature(command).parameters.values()
+    command.__signature__ = Signature([*own, *signature(_reading_and_embedding).parameters.values()])
+    return command
 
 
 def threshold(evalue: float | None, every: bool) -> float | None:

@@ -1,19 +1,15 @@
 """The command `proteinreg search`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
-from typer import Argument, Option, Typer
+from typer import Argument, Option
 
 from proteinreg.cli import options
 from proteinreg.io.files import require_distinct
 
 
-def register(app: Typer) -> None:
-    """Add the command to `app`."""
-    app.command()(search)
-
-
+@options.reads_proteins
 def search(
     queries: Annotated[Path, Argument(metavar="QUERIES.fa", help="A sequence file or an index.")],
     targets: Annotated[
@@ -33,15 +29,11 @@ def search(
     ] = None,
     form: options.HitFormat = "tsv",
     html: options.Html = None,
-    esm2: options.Esm2 = None,
-    device: options.Device = "auto",
-    threads: options.Threads = None,
-    skip_invalid: options.SkipInvalid = False,
-    assume_protein: options.AssumeProtein = False,
+    **shared: Any,
 ) -> None:
     """Find the homologs of each single sequence, with no training."""
     threshold = options.threshold(evalue, every)
-    require_distinct([Path(output), html], [queries, *targets, Path(esm2) if esm2 else None])
+    require_distinct([output, html], [queries, *targets, shared["esm2"]])
     from proteinreg.hits.writing import write_hits
     from proteinreg.search import search
 
@@ -54,11 +46,7 @@ def search(
         database_size=database_size,
         self_hits=not no_self_hits,
         query_ids=query_ids or None,
-        esm2=esm2,
-        device=device,
-        threads=threads,
-        skip_invalid=skip_invalid,
-        assume_protein=assume_protein,
         progress=True,
+        **shared,
     )
     write_hits(hits, output, form=form, page=html)

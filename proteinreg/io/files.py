@@ -111,7 +111,7 @@ def _is_stream(path: Path) -> bool:
     return path.exists() and (is_descriptor or not (path.is_file() or path.is_dir()))
 
 
-def require_distinct(outputs: Iterable[Path | None], inputs: Iterable[Path | None]) -> None:
+def require_distinct(outputs: Iterable[Path | str | None], inputs: Iterable[Path | str | None]) -> None:
     """Check that writing a command's outputs loses neither an input nor another output.
 
     Args:
@@ -121,11 +121,11 @@ def require_distinct(outputs: Iterable[Path | None], inputs: Iterable[Path | Non
     Raises:
         InputError: An output is an input under any name, holds one, would replace a file in one, or is given twice.
     """
-    named = [Path("/dev/stdin") if path == _DASH else path for path in inputs if path]
+    named = [Path("/dev/stdin") if path == _DASH else path for path in map(Path, filter(None, inputs))]
     sources = [path for path in named if path.is_file() or path.is_dir()]
     written: set[Path] = set()
-    for output in outputs:
-        if output is None or (output.exists() and not output.is_file() and not output.is_dir()):
+    for output in (Path(name) for name in outputs if name is not None):
+        if output.exists() and not output.is_file() and not output.is_dir():
             continue
         if output.resolve() in written:
             raise InputError(f"{output} is also a file to write. Choose another name for the output.")

@@ -72,7 +72,7 @@ def index(
     files, folder = as_paths(proteins), output_folder(output)
     if replace and keep_both:
         raise InputError("give --replace or --keep-both, not both.")
-    require_distinct([folder], [*files, Path(esm2) if esm2 else None])
+    require_distinct([folder], [*files, esm2])
     indexer = Indexer(esm2, device, threads, skip_invalid, assume_protein, progress)
     made = indexer.add(files, folder, replace=replace, keep_both=keep_both)
     log.info("Proteins in %s: %s, with %s residues.", folder, f"{made.proteins:,}", f"{made.residues:,}")

@@ -3,7 +3,7 @@ import zipfile
 
 import pytest
 
-from proteinreg.benchmark.config.sources import Source, rebuilt_from
+from proteinreg.benchmark.config.sources import REBUILT_FROM, Source
 from proteinreg.benchmark.stages.rebuilding import rebuild
 from proteinreg.errors import InputError
 from proteinreg.scop.astral import read_astral, read_names
@@ -73,4 +73,4 @@ def test_the_files_are_checked_and_give_astrals_form(tmp_path):
 
 
 def test_every_file_is_pinned_to_a_commit_and_a_checksum():
-    assert [(len(source.url.split("/")[5]), len(source.checksum)) for source in rebuilt_from()] == [(40, 64)] * 4
+    assert [(len(source.url.split("/")[5]), len(source.checksum)) for source in REBUILT_FROM] == [(40, 64)] * 4

@@ -33,8 +33,7 @@ def from_profile(resource):
 with exit_on_error():
     CONFIG = workflow_config(config, own_folder=workflow.modifier.is_main_snakefile())
     SOURCES = CONFIG.sources()
-    OWN_FILES = CONFIG.local_files() + ([CONFIG.families.table] if CONFIG.kind == "families" else [])
-    require_outside([Path(file) for file in OWN_FILES], Path("results", CONFIG.benchmark))
+    require_outside(map(Path, CONFIG.local_files()), Path("results", CONFIG.benchmark))
     if workflow.is_main_process:
         require_replaceable(CONFIG, Path("results", CONFIG.benchmark))
 

@@ -1,7 +1,7 @@
 """Making the protein tasks. Tuning tasks and test tasks stay in separate files, so tuning cannot read a test task."""
 
 from proteinreg.benchmark.config.proteins import REBUILT_DOMAINS, REBUILT_NAMES
-from proteinreg.benchmark.config.sources import rebuilt_from
+from proteinreg.benchmark.config.sources import REBUILT_FROM
 
 DATABASE = SOURCES.get("database")
 DATABASE_MB = costs.database_megabytes(DATABASE) if DATABASE else 0
@@ -15,7 +15,7 @@ INDEX = f"resources/databases/{digest(path_of('database'), CONFIG.extension.engi
 rule rebuild:
     localrule: True
     input:
-        [source.path for source in rebuilt_from()],
+        [source.path for source in REBUILT_FROM],
     output:
         domains=REBUILT_DOMAINS,
         names=REBUILT_NAMES,

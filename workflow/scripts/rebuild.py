@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from proteinreg.benchmark.config.sources import rebuilt_from
+from proteinreg.benchmark.config.sources import REBUILT_FROM
 from proteinreg.benchmark.jobs import running
 from proteinreg.benchmark.stages.rebuilding import rebuild
 
 with running(snakemake) as job:
-    rebuild(rebuilt_from(), Path(job.output.domains), Path(job.output.names))
+    rebuild(REBUILT_FROM, Path(job.output.domains), Path(job.output.names))

@@ -1,20 +1,18 @@
 """The config of the workflow that annotates a sheet of proteomes."""
 
-import re
-import unicodedata
 from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Literal
 
 from pydantic import Field
 
-from proteinreg.benchmark.config.benchmark import FolderName, Workflow
-from proteinreg.benchmark.config.sources import Download, Source, downloaded, source
+from proteinreg.benchmark.config.benchmark import FolderName, Workflow, result_name
+from proteinreg.benchmark.config.sources import SCOPE_SOURCES, Source, source
 from proteinreg.embedding.model_files import DEFAULT_MODEL
 from proteinreg.errors import InputError
 from proteinreg.io.delimited import read_rows
 from proteinreg.io.schema import Count, Positive, Section
-from proteinreg.scop.scope import DEFAULT_EVALUE, SCOPE_FILES
+from proteinreg.scop.scope import DEFAULT_EVALUE
 
 _MOST_PROTEOMES = 10_000
 
@@ -37,12 +35,9 @@ class Annotate(Section):
 class AnnotationWorkflow(Workflow):
     """The whole config of the preset `annotate`."""
 
+    kind = "annotate"
     benchmark: FolderName = "annotate"
     annotate: Annotate = Annotate()
-
-    @property
-    def kind(self) -> str:
-        return "annotate"
 
     def language_models(self) -> dict[str, list[int]]:
         return {self.annotate.esm2: []}
@@ -54,11 +49,10 @@ class AnnotationWorkflow(Workflow):
         proteomes: dict[str, Source] = {}
         spellings = set()
         for line, row in read_rows(sheet, ["name", "proteome"]):
-            where, name = f"{sheet}: line {line}", unicodedata.normalize("NFC", row["name"])
+            where = f"{sheet}: line {line}"
+            name = result_name(row["name"], where)
             if len(proteomes) == _MOST_PROTEOMES:
                 raise InputError(f"{sheet}: more proteomes than the limit of {_MOST_PROTEOMES:,}.")
-            if not re.fullmatch(r"\w[\w .+()-]{0,99}", name):
-                raise InputError(f"{where}: {name!r} cannot name a folder. Use letters, digits, spaces and ._+-().")
             if name.casefold() in spellings:
                 raise InputError(f"{where}: an earlier row has the name {name}, perhaps in another case. Rename one.")
             if not row["proteome"]:
@@ -78,7 +72,7 @@ class AnnotationWorkflow(Workflow):
             if given := getattr(chosen, key):
                 found[role] = source(given, f"annotate.{key}")
         if not chosen.library:
-            found["sequences library"], found["families"] = (downloaded(Download(*file)) for file in SCOPE_FILES)
+            found["sequences library"], found["families"] = SCOPE_SOURCES
         return found
 
     def local_files(self) -> list[str]:

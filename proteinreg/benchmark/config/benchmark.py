@@ -1,8 +1,9 @@
 """The config keys that every benchmark shares: its methods, and how they are tuned and run."""
 
 import re
+import unicodedata
 from abc import abstractmethod
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, ClassVar, Self
 
 from pydantic import (
     AfterValidator,
@@ -19,11 +20,12 @@ from proteinreg.benchmark.config.methods import KINDS, RIVALS, TABLE_3, Grid, pa
 from proteinreg.benchmark.config.own_methods import OWN, OwnMethod, OwnName, built_in_part, check_combination
 from proteinreg.benchmark.config.plan import Plan, Tuning, Variant
 from proteinreg.benchmark.config.sources import Source
-from proteinreg.errors import suggestion
+from proteinreg.errors import InputError, suggestion
 from proteinreg.io.schema import Count, Natural, NonNegative, Positive, Section
 from proteinreg.runtime.devices import DEVICE_NAMES
 
 _USUAL_TASKS = 51
+_POSITIVE, _NON_NEGATIVE = TypeAdapter[float](Positive), TypeAdapter[float](NonNegative)
 _WEIGHT_DECAY_BESIDE_OTHERS = [0.0, 1e-4, 1e-3, 1e-2]
 # These settings say how a trained network is measured, and have no bearing on its training.
 _ONLY_MEASURED = {"bounded_images", "l2_attacks", "linf_attacks", "attack_steps", "attack_restarts"}
@@ -32,6 +34,13 @@ _ONLY_MEASURED = {"bounded_images", "l2_attacks", "linf_attacks", "attack_steps"
 def dotted(section: str, values: dict[str, Any]) -> dict[str, Any]:
     """Name a section's keys in full, as in training.epochs."""
     return {f"{section}.{name}": value for name, value in values.items()}
+
+
+def result_name(cell: str, where: str) -> str:
+    """Check a name in a user's table, after which a file or a folder of results is named."""
+    if not re.fullmatch(r"\w[\w .+()-]{0,99}", name := unicodedata.normalize("NFC", cell)):
+        raise InputError(f"{where}: {name!r} cannot name a file or a folder. Use letters, digits, spaces and ._+-().")
+    return name
 
 
 def _built_in(method: str) -> str:
@@ -82,17 +91,14 @@ Names = Annotated[list[str], *LISTED]
 class Workflow(Section):
     """The config of any workflow. Its own keys say where the workflow runs, and change no result."""
 
+    kind: ClassVar[str]  # the name of its file in workflow/rules/
+
     preset: str | None = None
     device: Device = "auto"
     threads: Count = 1
     cache: str = "cache"
     mirrors: dict[str, Annotated[str, Field(pattern="^https?://")]] = {}
     progress: bool = False
-
-    @property
-    @abstractmethod
-    def kind(self) -> str:
-        """The name of this workflow's file in workflow/rules/."""
 
     @abstractmethod
     def sources(self) -> dict[str, Source]:
@@ -139,9 +145,9 @@ class Benchmark(Workflow):
         return self._tuned_because
 
     @property
-    @abstractmethod
     def experiment(self) -> str:
-        """Which of the paper's experiments to show beside this one."""
+        """The name of the paper's experiment to show beside this one. It is empty if there is none."""
+        return ""
 
     @abstractmethod
     def kind_of(self, method: str) -> str:
@@ -282,7 +288,7 @@ class Benchmark(Workflow):
             raise ValueError(f"{where}: unknown setting {name!r}. {suggestion(name, known)}")
         try:
             if name in strengths:
-                return TypeAdapter(NonNegative if name == "weight_decay" else Positive).validate_python(value)
+                return (_NON_NEGATIVE if name == "weight_decay" else _POSITIVE).validate_python(value)
             return getattr(type(defaults)(**defaults.model_dump() | {name: value}), name)
         except ValidationError as error:
             raise ValueError(f"{where}.{name}: {error.errors()[0]['msg']}, not {value!r}") from None

@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from proteinreg.benchmark.config.benchmark import FolderName, Method, Workflow
+from proteinreg.benchmark.config.benchmark import FolderName, Method, Workflow, result_name
 from proteinreg.benchmark.config.sources import Source, source
 from proteinreg.errors import InputError
 from proteinreg.io.delimited import read_rows
@@ -50,14 +50,10 @@ class Proteome(NamedTuple):
 class FamilyWorkflow(Workflow):
     """The whole config of the preset `families`."""
 
+    kind = "families"
     benchmark: FolderName = "families"
     seed: Natural = 0
     families: Families = Families()
-
-    @property
-    def kind(self) -> str:
-        """Which rules run."""
-        return "families"
 
     def language_models(self) -> dict[str, list[int]]:
         """Give the ESM-2 model to fetch, if any, with the layer that is read."""
@@ -72,11 +68,10 @@ class FamilyWorkflow(Workflow):
         spellings: dict[str, str] = {}
         scans: dict[Source, list[str]] = {}
         for count, (line, row) in enumerate(read_rows(path, ["family", "sequences", "proteome"], ["negatives"])):
-            where, name = f"{path}: line {line}", unicodedata.normalize("NFC", row["family"])
+            where = f"{path}: line {line}"
+            name = result_name(row["family"], where)
             if count == _MOST_ROWS:
                 raise InputError(f"{path}: more rows than the limit of {_MOST_ROWS:,}.")
-            if not re.fullmatch(r"\w[\w .+()-]{0,99}", name):
-                raise InputError(f"{where}: {name!r} cannot name a file. Use letters, digits, spaces and ._+-().")
             if spellings.setdefault(name.casefold(), name) != name:
                 raise InputError(f"{where}: {name} and {spellings[name.casefold()]} differ only in case. Rename one.")
             if blank := [column for column in ("sequences", "proteome") if not row[column]]:
@@ -94,12 +89,14 @@ class FamilyWorkflow(Workflow):
         return members, {label: Proteome(file, scans[file]) for file, label in _labels(list(scans), path).items()}
 
     def sources(self) -> dict[str, Source]:
-        """Every file to fetch."""
         members, proteomes = self.table
         files = [*(file for member in members.values() for file in member), *(p.proteins for p in proteomes.values())]
         found = {f"sequences {i}": file for i, file in enumerate(filter(None, files))}
         database = self.families.database
         return found | ({"sequences": source(database, "families.database")} if database else {})
+
+    def local_files(self) -> list[str]:
+        return [self.families.table, *super().local_files()]
 
 
 def _labels(proteomes: list[Source], table: Path) -> dict[Source, str]:

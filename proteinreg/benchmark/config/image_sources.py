@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from proteinreg.benchmark.config.sources import Download, Source, downloaded, source
+from proteinreg.benchmark.config.sources import Source, downloaded, source
 from proteinreg.errors import InputError
 from proteinreg.images.settings import CIFAR_BATCHES, Dataset
 
@@ -26,7 +26,7 @@ def image_sources(dataset: Dataset, given: str | None) -> list[Source]:
     address = given or (_MNIST_FOLDER if dataset == "mnist" else _CIFAR_ARCHIVE)
     found = source(address, _KEY, _CIFAR_MD5)
     if dataset == "mnist" and found.url:
-        return [downloaded(Download(f"{address.rstrip('/')}/{name}.gz", *about)) for name, about in _MNIST.items()]
+        return [downloaded(f"{address.rstrip('/')}/{name}.gz", *about) for name, about in _MNIST.items()]
     if dataset == "cifar10" and not Path(found.path).is_dir():
         return [found._replace(megabytes=_CIFAR_MEGABYTES) if found.url else Source(found.path)]
     return [_inside(Path(found.path), name) for name in (_MNIST if dataset == "mnist" else CIFAR_BATCHES)]

@@ -47,12 +47,9 @@ class Images(Section):
 class OnImages(Benchmark):
     """The keys that the benchmarks of classifiers and of GANs share."""
 
+    kind = "images"
     benchmark: FolderName = "images"
     images: Images = Images()
-
-    @property
-    def kind(self) -> str:
-        return "images"
 
     @property
     def train_size(self) -> int:
@@ -124,11 +121,6 @@ class GanBenchmark(OnImages):
     """A benchmark of GANs, whose critics the methods regularize."""
 
     gan: GanSettings = GanSettings()
-
-    @property
-    def experiment(self) -> str:
-        """The paper has no table of GANs."""
-        return ""
 
     def kind_of(self, method: str) -> str:
         return "gan"

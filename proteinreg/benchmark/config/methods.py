@@ -5,6 +5,7 @@ adv_penalty+sn_proj, or a rival, which is a method that the paper's networks are
 """
 
 from collections.abc import Mapping
+from functools import partial
 from typing import Any, NamedTuple
 
 from proteinreg.benchmark.config import settings
@@ -90,18 +91,10 @@ _PROTEIN_STEPS = {
 _IMAGE_STEPS = _PROTEIN_STEPS | {"pgd_l2": 3.5, "pgd_linf": 3.5, "sn_proj": 0.5, "sn_penalty_svd": 0.5}
 _IMAGE_STEPS |= {"adv_penalty": 55, "grad_penalty": 12, "tangent_penalty": 18, "deform_penalty": 20}
 
+# A network on sequences or images takes its settings from `training`, and can be augmented.
+_network = partial(Kind, section="training", augments=True, uses_gpu=True)
 KINDS = {
-    "cnn": Kind(
-        "cnn",
-        megabytes=1000,
-        section="training",
-        seconds=0.0053,
-        extra_steps=_PROTEIN_STEPS,
-        augments=True,
-        uses_gpu=True,
-        stacks=True,
-        keeps_models=True,
-    ),
+    "cnn": _network("cnn", megabytes=1000, seconds=0.0053, extra_steps=_PROTEIN_STEPS, stacks=True, keeps_models=True),
     "head": Kind(
         "head",
         megabytes=1500,
@@ -157,25 +150,9 @@ KINDS = {
         "codes", megabytes=1000, shares_work=True, rivals={"esm2_codes": Rival(settings.CodeSettings, {}, 0.2)}
     ),
     # The cost of the user's code is unknown. These are the paper's network in plain PyTorch, and a quick scorer.
-    "own_network": Kind(
-        "own_network",
-        megabytes=2000,
-        section="training",
-        seconds=0.06,
-        extra_steps=_PROTEIN_STEPS,
-        augments=True,
-        uses_gpu=True,
-    ),
+    "own_network": _network("own_network", megabytes=2000, seconds=0.06, extra_steps=_PROTEIN_STEPS),
     "own_scorer": Kind("own_scorer", megabytes=2000, seconds=5),
-    "image": Kind(
-        "images",
-        megabytes=3000,
-        section="training",
-        seconds=0.003,
-        extra_steps=_IMAGE_STEPS,
-        augments=True,
-        uses_gpu=True,
-    ),
+    "image": _network("images", megabytes=3000, seconds=0.003, extra_steps=_IMAGE_STEPS),
     "gan": Kind("gan", megabytes=4000, section="gan", seconds=0.0006, extra_steps=_IMAGE_STEPS, uses_gpu=True),
 }
 RIVALS = {name: rival for kind in KINDS.values() for name, rival in kind.rivals.items()}

@@ -11,7 +11,7 @@ from proteinreg.benchmark.config.benchmark import Benchmark, dotted
 from proteinreg.benchmark.config.methods import RIVALS, Grid, kind_of, parts_of
 from proteinreg.benchmark.config.own_methods import SCORER_KINDS
 from proteinreg.benchmark.config.scop_data import Data, Extension
-from proteinreg.benchmark.config.sources import REBUILT, Source, rebuilt_from, source
+from proteinreg.benchmark.config.sources import REBUILT, REBUILT_FROM, Source, source
 from proteinreg.io.schema import Section
 from proteinreg.scop.tasks import Role
 from proteinreg.training.registry import PARTS
@@ -24,6 +24,7 @@ REBUILT_DOMAINS, REBUILT_NAMES = f"resources/{REBUILT}/{REBUILT}.fa", f"resource
 class ProteinBenchmark(Benchmark):
     """Remote homology detection on held-out families."""
 
+    kind = "proteins"
     data: Data = Data()
     extension: Extension = Extension()
     training: CnnSettings = CnnSettings()
@@ -32,13 +33,7 @@ class ProteinBenchmark(Benchmark):
 
     @property
     def experiment(self) -> str:
-        """This benchmark stands beside the paper's Tables 3 and 8."""
         return "scop167"
-
-    @property
-    def kind(self) -> str:
-        """Its rules are in proteins.smk."""
-        return "proteins"
 
     def language_models(self) -> dict[str, list[int]]:
         """Give the models and layers that the heads and the probe read."""
@@ -61,7 +56,7 @@ class ProteinBenchmark(Benchmark):
         data, extension = self.data, self.extension
         if data.source == REBUILT:
             found = {"scop": Source(REBUILT_DOMAINS), "names": Source(REBUILT_NAMES)}
-            found |= {f"rebuilt {index}": file for index, file in enumerate(rebuilt_from())}
+            found |= {f"rebuilt {index}": file for index, file in enumerate(REBUILT_FROM)}
         else:
             found = {"scop": source(data.source, "data.source", data.sha256)}
         if data.labels:

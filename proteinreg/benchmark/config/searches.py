@@ -58,16 +58,11 @@ class Search(Section):
 class SearchWorkflow(Workflow):
     """The whole config of the preset `search`."""
 
+    kind = "search"
     benchmark: FolderName = "search"
     search: Search = Search()
 
-    @property
-    def kind(self) -> str:
-        """The name of its file of rules."""
-        return "search"
-
     def language_models(self) -> dict[str, list[int]]:
-        """Name the encoder's model."""
         return {self.search.esm2: []}
 
     def sources(self) -> dict[str, Source]:
@@ -116,16 +111,11 @@ class Sensitivity(Section):
 class SensitivityWorkflow(Workflow):
     """The whole config of the preset `scope40`."""
 
+    kind = "sensitivity"
     benchmark: FolderName = "scope40"
     sensitivity: Sensitivity = Sensitivity()
 
-    @property
-    def kind(self) -> str:
-        """The name of its file of rules."""
-        return "sensitivity"
-
     def language_models(self) -> dict[str, list[int]]:
-        """Name the encoder's model."""
         return {self.sensitivity.esm2: []}
 
     def sources(self) -> dict[str, Source]:
