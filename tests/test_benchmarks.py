@@ -10,7 +10,13 @@ import pytest
 import torch
 from support import CHECKOUT
 
+from proteinreg.benchmark.methods import cnn
+from proteinreg.benchmark.runs import Run
 from proteinreg.metrics import ranking_metrics
+from proteinreg.runtime.randomness import derive
+from proteinreg.scop.tasks import Domain, Task
+from proteinreg.sequences.alphabet import encode
+from proteinreg.training.settings import CnnSettings
 
 
 def test_the_unpadded_baseline_is_our_network(monkeypatch):
@@ -49,3 +55,43 @@ def test_all_negatives_give_a_tasks_auroc50_and_fifty_give_its_whole_area(monkey
     assert found.negatives.tolist() == [50, 75, 100, 150, 200, 300, 400, 500]
     assert found.auroc50.iloc[-1] == pytest.approx(whole["auroc50"])
     assert found.auroc50.iloc[0] == pytest.approx(whole["auroc"], abs=0.02)
+
+
+@pytest.fixture
+def augmentation(monkeypatch):
+    monkeypatch.syspath_prepend(CHECKOUT / "benchmarks")
+    return importlib.import_module("augmentation")
+
+
+@pytest.fixture
+def random_task():
+    generator, letters = np.random.default_rng(0), list("ACDEFGHIKLMNPQRSTVWY")
+    sets = [
+        [Domain(f"d{i}", "", "".join(generator.choice(letters, 60))) for i in range(count)]
+        for count in (50, 50, 30, 60)
+    ]
+    return Task("a.1.1.1", "tune", *sets)
+
+
+@pytest.mark.parametrize(("reading", "augment"), [("plain", False), ("afresh", True)])
+def test_two_readings_of_augmentation_are_the_workflows_own_runs(augmentation, random_task, reading, augment, tmp_path):
+    schedule = CnnSettings(epochs=10)
+    run = Run(random_task, "sn_proj", "cnn", augment, 1, schedule.model_dump() | augmentation.STRENGTHS)
+    (outcome,), (row,) = cnn.execute([run], tmp_path, "cpu"), augmentation.curve(random_task, reading, 1, schedule)
+    assert row["auroc50"] == random_task.metrics(outcome.scores)["auroc50"]
+    assert row["loss"] == pytest.approx(outcome.curves["loss"].mean())
+
+
+@pytest.mark.parametrize(("reading", "changes"), [("beside", True), ("fixed", False)])
+def test_the_other_readings_keep_the_originals_and_mutate_the_copies(augmentation, random_task, reading, changes):
+    data = augmentation.training_set(random_task, reading, torch.tensor([7]), 0.1)
+    order = torch.randperm(200, generator=torch.Generator().manual_seed(0))[None]
+    first, second = (
+        data.prepare(data.examples.take(order), derive(order, epoch)).letters.view(200, 60)[order[0].argsort()].numpy()
+        for epoch in (0, 1000)
+    )
+    originals = encode("".join(random_task.train_sequences)).reshape(100, 60)
+    assert (first[:100] == originals).all()
+    assert (first[100:] != originals).mean() == pytest.approx(0.1, abs=0.015)
+    assert (first != second).any() == changes
+    assert data.labels[0].tolist() == 2 * random_task.train_labels.tolist()
