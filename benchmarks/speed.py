@@ -1,6 +1,6 @@
 """Time full training steps beside plain PyTorch: the same loop and regularizers on `nn.Conv1d`.
 
-    python benchmarks/speed.py [--fasta DOMAINS.fa] [--device cuda]
+    python benchmarks/speed.py [--fasta DOMAINS.fa] [--device cuda] [-o speed.tsv]
 
 Plain PyTorch runs twice: padded to 400, as is usual, and with the sequences end to end. The second tells the gain
 from skipping padding apart from that of our kernels. The last line printed is JSON: each method's speed-up over the
@@ -18,12 +18,14 @@ from multiprocessing import get_context
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import torch
 import torch.nn.functional as F
 from torch import nn
 
 from proteinreg.bundled import DATA
 from proteinreg.errors import exit_on_error
+from proteinreg.io.files import write_table
 from proteinreg.networks.encoding import as_letters, one_hot
 from proteinreg.networks.protein_cnn import ProteinCNN
 from proteinreg.regularizers.examples import DenseExamples
@@ -176,13 +178,14 @@ def peak_memory(sequences):
 
 
 def describe_cpu(sequences):
-    """Print our memory and the core's peak, and return the peak."""
+    """Print our memory and the core's peak, and return both."""
     with ProcessPoolExecutor(1, get_context("spawn")) as fresh:
-        print(f"peak memory of a job at 64 channels: {fresh.submit(peak_memory, sequences).result():.0f} MB")
+        megabytes = fresh.submit(peak_memory, sequences).result()
+    print(f"peak memory of a job at 64 channels: {megabytes:.0f} MB")
     peaks = product_peaks()
     print("one thread; GFLOP/s of a product:", ", ".join(f"{name} {peak / 1e9:.0f}" for name, peak in peaks.items()))
     print("share: the work of a direct convolution without padding, over the best of those")
-    return max(peaks.values())
+    return megabytes, max(peaks.values())
 
 
 def main():
@@ -190,6 +193,7 @@ def main():
     parser.add_argument("--fasta", type=Path, default=PROTEINS)
     parser.add_argument("--device", default="cpu")
     parser.add_argument("--seconds", type=float, default=4, help="for each row")
+    parser.add_argument("-o", "--output", type=Path, help="also write the times to this table")
     arguments = parser.parse_args()
     device = resolve_device(arguments.device)
     on_cpu = device.type == "cpu"
@@ -197,15 +201,16 @@ def main():
     sequences = drawn_batch(arguments.fasta)
     residues = sum(map(len, sequences))
     print(f"{BATCH} sequences of {arguments.fasta.name}, mean length {residues / BATCH:.0f}; torch {torch.__version__}")
+    about = {"mean_length": residues / BATCH, "torch": torch.__version__}
     if on_cpu:
-        peak = describe_cpu(sequences)
+        about["megabytes_at_64_channels"], peak = describe_cpu(sequences)
     else:
         print(f"{torch.cuda.get_device_name(device)}; ours in stacks of {GPU_STACK}, plain one run at a time")
     columns = ["channels", "padded ms", "unpadded ms", "ours ms", "speed-up", "no padding", "kernels"]
     if on_cpu:
         columns.append("share")
     print(f"{'method':<13}" + "".join(f"{name:>12}" for name in columns))
-    speedups = {}
+    speedups, rows = {}, []
     for channels, products in PRODUCTS.items():
         for method, passes in PASSES.items():
             steps = [stepper(build, method, sequences, channels, device) for build in (padded, unpadded, ours)]
@@ -216,6 +221,10 @@ def main():
                 row += f"{2 * residues * np.dot(products, passes) / fast / peak:>12.0%}"
             print(row, flush=True)
             speedups.setdefault(method, round(slow / fast, 2))
+            times = dict(zip(("padded_ms", "unpadded_ms", "ours_ms"), figures, strict=False))
+            rows.append({"method": method, "channels": channels} | times | about)
+    if arguments.output:
+        write_table(arguments.output, pd.DataFrame(rows).round(2))
     if on_cpu:
         for method in ("sn_proj", "adv_penalty"):
             steps = [stepper(ours, method, sequences * times, 32, device) for times in (10, 1)]
