@@ -82,3 +82,31 @@ def test_the_committed_table_gives_its_own_tests_again():
     both = read_table(PUBLISHED / "ttests.tsv").merge(found, on=keys, how="left")
     for column in "difference", "group_ci_low", "p":
         assert both[f"{column}_y"].tolist() == pytest.approx(both[f"{column}_x"].tolist(), abs=1e-3)
+
+
+def publish_cells(source, target, monkeypatch):
+    monkeypatch.setattr(sys, "argv", ["", str(source), str(target)])
+    runpy.run_path(str(CHECKOUT / "scripts/publish_cells.py"), run_name="__main__")
+
+
+def test_a_rerun_cell_replaces_only_its_own_published_rows(published, monkeypatch):
+    ours, theirs = published
+    before, fresh = read_table(theirs / "scores.tsv"), read_table(ours / "scores.tsv")
+    method = fresh.method[0]
+    write_table(ours / "scores.tsv", fresh[fresh.method == method])
+    for _ in range(2):
+        publish_cells(ours, theirs, monkeypatch)
+    means = before.query("role == 'test'").groupby("method", sort=False).auroc50.mean()
+    summary = read_table(theirs / "summary.tsv")
+    assert summary.method.tolist() == list(means.index)
+    assert summary.auroc50.tolist() == pytest.approx((means + 0.2 * (means.index == method)).tolist(), abs=1e-4)
+    first = before[(before.method == method) & (before.seed == 0)]
+    assert read_table(theirs / "first_scores.tsv").auroc50.tolist() == pytest.approx(first.auroc50.tolist())
+
+
+def test_a_cell_on_other_test_sets_is_not_published(published, monkeypatch, capsys):
+    ours, theirs = published
+    write_table(theirs / "test_sets.tsv", read_table(theirs / "test_sets.tsv").assign(checksum="other"))
+    with pytest.raises(SystemExit):
+        publish_cells(ours, theirs, monkeypatch)
+    assert "different test sets" in capsys.readouterr().err
