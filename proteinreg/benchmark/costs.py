@@ -21,22 +21,22 @@ from proteinreg.scop.tasks import Role
 _MARGIN = 4
 _GPU_IN_CORES = 30
 _MOST_CPU_SECONDS = 100 * 3600
-# Longer than many queues allow. A job that runs out of time keeps its finished runs and its checkpoints.
+# Many queues allow no more than this. A job that runs out of time keeps its finished runs and its checkpoints.
 _MOST_MINUTES = 24 * 60
 # CUDA's libraries take several gigabytes of the host's memory.
 _MEGABYTES_BESIDE_A_GPU = 6000
 _SECONDS_TO_START, _SECONDS_A_PAGE = 5, 1
-# The cost of training on an image, where the MNIST network's is 1, and that of scoring one beside it.
+# Training the MNIST network on one image costs 1. Scoring an image costs a third of training on it.
 _NETWORK_COSTS, _SCORING_COST = {"mnist_cnn": 1, "vgg11": 2.7, "resnet18": 14}, 1 / 3
 _BFLOAT16_COST = 0.65
-# These seek a maximizer in the batch. Their costs are for a search among that many examples.
+# These parts seek a maximizer in the batch. Their costs were measured for a search among 128 examples.
 _SEARCHING_PARTS, _SEARCHED_EXAMPLES = ("adv_penalty", "grad_penalty", "deform_penalty", "tangent_penalty"), 128
 _QUERIES_A_TASK = 3
 _SEARCH_SECONDS_A_MEGABYTE = 0.02  # for one query
 _COMPRESSION = 2.5
 _RESIDUES_A_MEGABYTE, _MEMBERS_A_QUERY = 750_000, 20
 _UNKNOWN_DATABASE_MEGABYTES = 500
-# The first task of a role brings this many residues to embed, and all of them together no more than the second.
+# Tasks share most of their negatives, so the residues to embed stop growing after a few tasks.
 _RESIDUES_A_TASK, _RESIDUES_IN_ALL = 130_000, 800_000
 
 

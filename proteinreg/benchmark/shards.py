@@ -14,7 +14,7 @@ from proteinreg.benchmark.config.plan import Plan
 from proteinreg.errors import InputError, suggestion
 from proteinreg.training.registry import STRENGTHS
 
-# Below this, a stack's steps are mostly the launching of kernels.
+# With fewer runs than this, a GPU spends most of a step on launching kernels.
 _RUNS_THAT_FILL_A_GPU = 50
 _NUMBERED = re.compile(r"shards/(\d+)of(\d+)/")
 

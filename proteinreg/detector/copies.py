@@ -90,7 +90,7 @@ def copies(
 
 
 def _with_network(copy: Copy, network: Candidates) -> Copy:
-    """A part of the network's match is scored on its own, so that a fragment never has the whole's E-value."""
+    """Add the network's score of just the copy's own residues, so that a fragment never has the whole's E-value."""
     return copy if copy.network else copy._replace(network=network.within(copy.start, copy.end))
 
 

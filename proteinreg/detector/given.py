@@ -94,7 +94,7 @@ def sampled(entries: Iterable[tuple[Record, Entry]], path: Path, longest: int) -
         if ids is not None:
             ids.add(hash(record.id))
         key = digest(record.sequence)
-        if known_residues(record.sequence) and (key not in sample or record.id < sample[key][0]):
+        if (key not in sample or record.id < sample[key][0]) and known_residues(record.sequence):
             sample[key] = record.id, record.sequence, entry
         if len(sample) > 2 * MOST_SAMPLED:
             sample = {key: sample[key] for key in sorted(sample)[:MOST_SAMPLED]}

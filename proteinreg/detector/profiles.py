@@ -114,7 +114,7 @@ class Profiles:
         return matches
 
     def _log_p(self, bits: float, profile: "plan7.HMM", piece: "_Piece") -> float:
-        """Work from bits, since HMMER's p-values underflow. The family's own profile keeps hmmsearch's values."""
+        """Compute a log p-value from bits, as HMMER's underflow. For the family's own profile, it is hmmsearch's."""
         tries = len(piece.starts) * (1 if profile is self._profiles[-1] else len(self))
         tail = profile.evalue_parameters
         return math.log(tries) - (tail.f_lambda or 0) * (bits - (tail.f_tau or 0))

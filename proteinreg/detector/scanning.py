@@ -20,10 +20,10 @@ from proteinreg.hits.results import Hits, Results
 from proteinreg.io.text import STDIN
 from proteinreg.runtime.devices import resolve_device
 from proteinreg.runtime.workers import progress_bar, workers
-from proteinreg.search.indexing import File, as_paths, finished_index, noting_repeated_ids
+from proteinreg.search.indexing import File, Indexer, as_paths, finished_index
 from proteinreg.search.spool import Spool, spooling
 from proteinreg.search.statistics.evalues import cutoff_for, require_positive
-from proteinreg.sequences.fasta import Record, batches, read_fasta
+from proteinreg.sequences.fasta import Record, batches
 
 log = logging.getLogger(__name__)
 
@@ -78,7 +78,8 @@ def scan(
         ...     print(hit.target, hit.start, hit.end)
     """
     scanner = _scanner(models, esm2=esm2, cache=cache, device=device, fast=fast, network_only=network_only)
-    job = _Scan(scanner, as_paths(targets), evalue, database_size, threads, skip_invalid, assume_protein, progress)
+    reader = Indexer(esm2, device, threads, skip_invalid, assume_protein, progress)
+    job = _Scan(scanner, reader, as_paths(targets), evalue, database_size)
     return Hits(job.finished(), lambda: len(scanner.models) > 1)
 
 
@@ -109,16 +110,13 @@ def model_files(path: Path) -> list[Path]:
 
 @dataclass
 class _Scan:
-    """Streams the targets through a scanner. The other fields are the arguments of `scan`."""
+    """Streams the targets from `reader` through `scanner`. The other fields are the arguments of `scan`."""
 
     scanner: Scanner
+    reader: Indexer
     targets: Sequence[Path]
     evalue: float | None
     database_size: float | None
-    threads: int | None
-    skip_invalid: bool
-    assume_protein: bool
-    progress: bool
     proteins: int = 0  # scanned so far
 
     def __post_init__(self) -> None:
@@ -134,7 +132,7 @@ class _Scan:
     def finished(self) -> Iterator[Results[FamilyHit]]:
         """Run the scan. Its results last as long as the block."""
         indexes = {path: finished_index(path) for path in self.targets if path.is_dir()}
-        with spooling() as spool, workers(self.threads) as pool:
+        with spooling() as spool, workers(self.reader.threads) as pool:
             known, residues = self._survey(indexes, pool.count)
 
             def scanned(batch: Sequence[Record | Protein]) -> tuple[Sequence[Record | Protein], list[Found]]:
@@ -142,7 +140,7 @@ class _Scan:
                 cutoff = cutoff_for(self.evalue, self.database_size or max(known, self.proteins, 1))
                 return batch, self.scanner.found(batch, cutoff)
 
-            with progress_bar("scanning", residues, self.progress) as bar:
+            with progress_bar("scanning", residues, self.reader.progress) as bar:
                 for batch, found in pool.map(scanned, self._batches(indexes)):
                     for in_protein in found:
                         spool.add(*in_protein)
@@ -165,10 +163,7 @@ class _Scan:
             if path in indexes:
                 yield from map(list, indexes[path].chunks(residues))
             else:
-                yield from batches(noting_repeated_ids(self._read(path, quiet=False), path), residues)
-
-    def _read(self, path: Path, quiet: bool) -> Iterator[Record]:
-        return read_fasta(path, skip_invalid=self.skip_invalid, assume_protein=self.assume_protein, quiet=quiet)
+                yield from batches(self.reader.read(path, quiet=False), residues)
 
     def _survey(self, indexes: dict[Path, Index], cores: int) -> tuple[int, int | None]:
         """Count the proteins and residues, and forecast the time. A fault near a file's end then shows at once."""
@@ -178,7 +173,7 @@ class _Scan:
         proteins, residues = sum(i.proteins for i in indexes.values()), sum(i.residues for i in indexes.values())
         without_rows, without_codes = residues * len(scanner.layers), 0
         for path in (path for path in self.targets if path not in indexes):
-            for _, _, sequence, _ in self._read(path, quiet=True):
+            for _, _, sequence, _ in self.reader.read(path, quiet=True):
                 proteins, residues = proteins + 1, residues + len(sequence)
                 without_rows += sum(
                     len(sequence) for layer in scanner.layers.values() if not store.holds(sequence, layer)

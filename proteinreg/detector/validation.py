@@ -15,12 +15,13 @@ from proteinreg.search.statistics.evalues import evalue_of
 log = logging.getLogger(__name__)
 
 _FOLDS = 3
-# Members this similar stay in one fold. If that leaves one group, the next is tried. Each has its rough identity.
+# Members this similar stay in one fold. If that leaves one group, the next similarity is tried. Each maps to the
+# percent identity that it roughly means.
 _SIMILARITIES = {0.3: 40, 0.55: 60, 0.78: 80, 0.95: 95}
 _FEWEST_MEMBERS, _FEWEST_GROUPS = 5, 3
 PROTEOME, FOUND_AT = 4_000, 1
 
-# From a mask of the members to train on, to the log p-values of the other members and of unrelated proteins.
+# It takes a mask of the members to train on, and gives the log p-values of the others and of unrelated proteins.
 HeldOut = Callable[[np.ndarray], tuple[np.ndarray, np.ndarray]]
 
 

@@ -29,13 +29,11 @@ class Column(NamedTuple):
         return one_line(format(value, self.format))
 
 
+_IN_TARGET = [Column("target"), Column("score", ".3f"), Column("evalue", ".3g"), Column("start"), Column("end")]
+
 SEARCH_COLUMNS = [
     Column("query"),
-    Column("target"),
-    Column("score", ".3f"),
-    Column("evalue", ".3g"),
-    Column("start"),
-    Column("end"),
+    *_IN_TARGET,
     Column("length"),
     Column("query_start"),
     Column("query_end"),
@@ -56,11 +54,7 @@ SEARCH_COLUMNS = [
 
 SCAN_COLUMNS = [
     Column("model"),
-    Column("target"),
-    Column("score", ".3f"),
-    Column("evalue", ".3g"),
-    Column("start"),
-    Column("end"),
+    *_IN_TARGET,
     Column("length"),
     Column("evidence"),
     Column("description"),

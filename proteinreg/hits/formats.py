@@ -23,7 +23,7 @@ class Format(NamedTuple):
 
 
 def _word(name: str) -> str:
-    """These formats have no quotes: white space parts their columns, and # begins a comment."""
+    """Make a name one word that does not begin a comment, since these formats have no quotes."""
     return re.sub("^#", "%23", "_".join(name.split()))
 
 

@@ -14,7 +14,6 @@ from xopen import xopen
 from proteinreg.errors import InputError
 from proteinreg.images.settings import CIFAR_BATCHES, Dataset
 from proteinreg.io.files import replacing
-from proteinreg.io.text import is_unpacking_error
 
 CLASSES = 10
 _CIFAR_SHAPE = (3, 32, 32)
@@ -118,7 +117,7 @@ def _checked(pixels: np.ndarray, labels: np.ndarray, path: Path) -> LabelledImag
 def _reading(path: Path, advice: str = "Download or copy it again.") -> Iterator[None]:
     try:
         yield
-    except Exception as error:
-        if isinstance(error, ValueError | EOFError | tarfile.TarError) or is_unpacking_error(error):
-            raise InputError(f"{path} is damaged, cut short or of another kind. {advice}") from None
+    except (InputError, MemoryError, FileNotFoundError, PermissionError):
         raise
+    except Exception:  # Each library that may unpack the file has classes of its own.
+        raise InputError(f"{path} is damaged, cut short or of another kind. {advice}") from None

@@ -1,1 +1,1 @@
-"""This package reads the files that users save, writes ours whole or not at all, and keeps downloads and caches."""
+"""Reading the files that users save, writing ours whole or not at all, and keeping downloads and caches."""

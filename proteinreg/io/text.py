@@ -14,7 +14,7 @@ from proteinreg.errors import InputError
 
 STDIN = Path("-")
 LONGEST_LINE = 2_000_000
-# What stands for a byte that is not valid in the file's encoding.
+# This stands for a byte that is not valid in the file's encoding.
 REPLACED = "\N{REPLACEMENT CHARACTER}"
 
 _UNICODE = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be"]
@@ -56,12 +56,6 @@ def read_lines(path: Path) -> Iterator[str]:
         raise
     except Exception as error:  # Each library that xopen may choose has classes of its own.
         raise InputError(f"{path}: the file is damaged, or cannot be unpacked ({error}).") from None
-
-
-def is_unpacking_error(error: Exception) -> bool:
-    """Say whether `error` means damaged compressed data. Each library that xopen may choose has a class of its own."""
-    library = type(error).__module__.lstrip("_")
-    return library.startswith(("zlib", "isal", "igzip", "gzip", "lzma", "zstd", "zstandard", "backports", "zipfile"))
 
 
 def _open_text(path: Path, opened: ExitStack) -> io.TextIOWrapper:

@@ -1,1 +1,1 @@
-"""This package chooses the device, spreads work over threads, and compiles kernels for the CPU."""
+"""Choosing the device, spreading work over threads, and compiling kernels for the CPU."""

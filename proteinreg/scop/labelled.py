@@ -76,7 +76,7 @@ def split_by_label(clusters: Sequence[list[Domain]], seed: int) -> dict[str, Spl
 
 
 def split_by_group(clusters: Sequence[list[Domain]], groups: dict[str, str], seed: int) -> dict[str, Split]:
-    """A task holds out one label, and learns from the rest of its group. Other groups' labels are the negatives."""
+    """Make a task of each label, which learns from the rest of its group. Other groups' labels are the negatives."""
     members: dict[str, list[Domain]] = defaultdict(list)
     cluster_of = {}
     for index, cluster in enumerate(clusters):

@@ -49,17 +49,17 @@ class Task:
 
     @property
     def shortfall(self) -> int:
-        """This many more training positives would match the number of negatives."""
+        """The number of training positives that are needed to match the negatives."""
         return len(self.train_negatives) - len(self.train_positives)
 
     @property
     def group(self) -> str:
-        """Tasks of one group share their positives, so their scores are not independent."""
+        """The name of the task's group. Tasks of one group share their positives, so their scores are related."""
         return self.name.rpartition(".")[0] or self.name
 
     @property
     def test_domains(self) -> list[Domain]:
-        """The positives come before the negatives, here and in each list of sequences or labels."""
+        """The test set. Its positives come first, as they do in every list of sequences or labels."""
         return self.test_positives + self.test_negatives
 
     @property
@@ -80,7 +80,7 @@ class Task:
 
     @property
     def test_table(self) -> dict[str, Any]:
-        """A task's table of predictions starts with these columns."""
+        """The columns with which the task's table of predictions starts."""
         ids, families, _ = zip(*self.test_domains, strict=True)
         return {"id": ids, "family": families, "label": self.test_labels}
 
@@ -90,7 +90,7 @@ class Task:
 
     @cached_property
     def fingerprint(self) -> str:
-        """This digest changes with anything that a method can see."""
+        """A digest of all that a method can see of the task."""
         return digest(self.name, self.train_sequences, len(self.train_positives), self.test_sequences)
 
 

@@ -1,1 +1,1 @@
-"""This package reads protein sequences from files, and compares them by Smith-Waterman, BLAST and HMMER."""
+"""Reading protein sequences from files, and comparing them by Smith-Waterman, BLAST and HMMER."""

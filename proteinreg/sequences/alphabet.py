@@ -4,7 +4,7 @@ import numpy as np
 
 AMINO_ACIDS = "ACDEFGHIKLMNPQRSTVWY"
 UNKNOWN = len(AMINO_ACIDS)
-# In a thousand residues of Swiss-Prot, as HMMER's null model has them.
+# These are the counts in a thousand residues of Swiss-Prot, as in HMMER's null model.
 _COUNTS = np.array([79, 15, 54, 67, 40, 70, 23, 59, 59, 96, 24, 41, 48, 40, 54, 68, 54, 67, 11, 30])
 FREQUENCIES = _COUNTS / _COUNTS.sum()
 

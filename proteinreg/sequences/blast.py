@@ -19,7 +19,7 @@ _MOST_HITS = 100_000
 
 
 class Alignment(NamedTuple):
-    """In an alignment, `start` and `end` count from 1 in the subject, and `segment` is its residues between them."""
+    """One of psiblast's hits. `start` and `end` count from 1 in the subject, and `segment` is its residues there."""
 
     subject: str
     start: int

@@ -23,7 +23,7 @@ log = logging.getLogger(__name__)
 _SAMPLED_ENTRIES, _SAMPLED_CHARACTERS = 100, 1_000_000
 MOST_SKIPPED = 1_000_000
 _MOST_WARNINGS = 10
-# What HH-suite adds to an alignment, in the form of sequences.
+# HH-suite adds these annotations to an alignment, in the form of sequences.
 _ANNOTATIONS = frozenset(["ss_pred", "ss_conf", "ss_dssp", "sa_dssp", "aa_pred", "aa_dssp"])
 
 
@@ -158,7 +158,7 @@ def _sample(entries: Iterator[Entry]) -> list[Entry]:
 
 
 def _begins_with_consensus(entries: list[Entry]) -> bool:
-    """HH-suite puts a consensus above the members. A file of only such sequences, as from viruses, keeps them all."""
+    """Detect HH-suite's consensus above the members. A file of only consensuses, as from viruses, keeps them all."""
     if len(entries) < 2 or not _is_consensus(entries[0]) or any(map(_is_consensus, entries[1:])):
         return False
     columns = len("".join(entries[0].text.split()))

@@ -6,17 +6,17 @@ from typing import NamedTuple
 
 from proteinreg.sequences.formats.entries import Entry
 
-# Beside white space: what editors, web pages and MMseqs2 leave behind unseen.
+# Editors, web pages and MMseqs2 leave these invisible characters behind.
 _INVISIBLE = "\0\x1a\xad\u200b\ufeff"
 _STRAY = re.compile(rf"[^A-Za-z*.~\-\s{_INVISIBLE}]")
 _BLANKS = re.compile(rf"[\s{_INVISIBLE}]+")
 _GAPS = re.compile(r"[.~\-]+")
 _POSITIONS = re.compile(r"^[ \t]*\d+[ \t]|[ \t]\d+[ \t]*$", re.MULTILINE)
-# What BioMart, pandas and others write where a sequence is missing.
+# BioMart, pandas and others write these where a sequence is missing.
 _PLACEHOLDER = re.compile(
     r"None|nan|NaN|null|N/A|(?i:(no )?(sequence|protein|translation) (not |un)?(available|found))"
 )
-# Words after a capital, as in "Homo sapiens". Residues are often grouped in tens.
+# This matches words after a capital, as in "Homo sapiens", but not residues that are grouped in tens.
 _SENTENCE = re.compile(r"^[ \t]*(?![A-Za-z]{10} )[A-Z][a-z]+( [A-Za-z][a-z]*)+\.?[ \t]*$", re.MULTILINE)
 _WORDS_ABOVE_RESIDUES = re.compile(r"[A-Za-z]*[a-z]( [A-Za-z]+)+[ \t]*\n[A-Z*\s]*[A-Z][A-Z*\s]*")
 # Four stops in a row come once in 200,000 random codons.

@@ -16,9 +16,9 @@ from proteinreg.training.registry import HEAD_PREFIX, PARTS
 
 PART_KINDS = ("regularizer", "projection", "network")
 SCORER_KINDS = ("scorer", "command", "scores")
-# What a command may ask for in braces, beside its settings.
+# A command may name these in braces, as it may its own settings.
 PLACEHOLDERS = ("positives", "negatives", "test", "seed")
-# Where a run's settings describe the user's methods that it is made of.
+# Under this key, a run's settings describe the user's methods that it is made of.
 OWN = "own_methods"
 
 

@@ -73,7 +73,7 @@ _BUNDLED = TASK_LISTS | {
     "demo-names": DATA / "demo" / "names.txt",
     "demo-database": DATA / "demo" / "database.fa",
 }
-# The depth in SCOP's hierarchy of what each rule holds out.
+# Each rule holds out the groups at this depth of SCOP's hierarchy.
 TASK_RULES = {"families": 4, "superfamilies": 3}
 
 REBUILT = "scop167-rebuilt"

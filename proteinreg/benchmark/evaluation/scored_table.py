@@ -101,7 +101,7 @@ def read_scored(path: Path, column: str) -> Scored:
 
 
 class _DecimalMarks:
-    """A comma is a decimal mark only if some number shows that it cannot part thousands, and none has a point."""
+    """Checks the commas in a column. They are decimal only if one cannot part thousands, and no number has a point."""
 
     def __init__(self) -> None:
         self._point = self._comma = ""

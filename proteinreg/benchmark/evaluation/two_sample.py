@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor
 
-# Squared bandwidths, as shares of the real images' median squared distance.
+# The kernels' squared bandwidths are these shares of the real images' median squared distance.
 _SCALES = (1 / 16, 1 / 4, 1)
 
 

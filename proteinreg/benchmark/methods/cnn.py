@@ -10,7 +10,7 @@ from proteinreg.benchmark.runs import Outcome, Run
 from proteinreg.networks.encoding import as_letters, one_hot
 from proteinreg.training.protein_networks import Stack
 
-# Floats alive at the peak of the costliest step, for each position: so many a channel, and so many inputs.
+# At its peak, the costliest step holds this many floats for each residue and channel, and for each residue's input.
 _FLOATS_PER_CHANNEL, _INPUT_FLOATS = 22, 200
 
 

@@ -1,6 +1,7 @@
-"""The score of the method `esm2_codes`: how far a sweep of whole codes passes what unrelated proteins reach.
+"""The score of the method `esm2_codes`, which aligns two proteins' codes and subtracts a baseline.
 
-That baseline depends on the two lengths, and on how sticky each protein is.
+The baseline is the score that unrelated proteins reach. It depends on the two lengths, and on each protein's
+stickiness, which is how well it scores against unrelated proteins in general. What is left is called the excess.
 """
 
 import json
@@ -14,7 +15,7 @@ from proteinreg.embedding.index import Protein
 from proteinreg.search.align.sweep import CodeTargets
 from proteinreg.search.statistics.stickiness import WHOLE_CODES, log_scores
 
-# For a query and then a target of each of some lengths, this holds what at most one unrelated pair in fifty passes.
+# For each length of query and each length of target, this holds the score that one unrelated pair in fifty exceeds.
 BASELINES = DATA / "search" / "baselines.json"
 STICKINESS_WEIGHT, _QUERY_NARROWING, _TARGET_NARROWING = 0.45, 0.45, 0.2
 _LEAST_STICKY, _USUALLY_STICKY, _MOST_STICKY = 5.0, 5.7, 6.5

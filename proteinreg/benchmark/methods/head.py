@@ -20,7 +20,7 @@ from proteinreg.io.files import digest
 from proteinreg.scop.tasks import Task
 from proteinreg.training.settings import HeadSettings
 
-# Copies of the input and of the hidden layer that are alive at the peak of the costliest step.
+# At its peak, the costliest step holds this many copies of the input and of the hidden layer.
 _COPIES = 10
 
 

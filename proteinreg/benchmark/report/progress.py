@@ -8,7 +8,7 @@ from typing import Any
 
 from tqdm import tqdm
 
-# What Snakemake says before its first job. Other messages of that time, such as "Nothing to be done", are kept.
+# Snakemake says these before its first job. Other messages of that time, such as "Nothing to be done", are kept.
 _OPENING_EVENTS = ("resources_info", "run_info", "workflow_started")
 _OPENING_WORDS = ("Building DAG", "Using shell", "Assuming unrestricted", "Rules claiming", "Conda environments")
 

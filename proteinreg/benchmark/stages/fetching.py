@@ -16,7 +16,7 @@ from proteinreg.sequences.fasta import read_fasta
 
 log = logging.getLogger(__name__)
 
-# How a file without a known checksum is checked, by what it is for.
+# A file without a known checksum is checked by reading it, in the way that its role needs.
 _CHECKS: dict[str, Callable[[Path], object]] = {
     "scop": lambda path: read_presplit(path) if is_presplit(path) else astral.read_astral(path),
     "database": lambda path: deque(read_fasta(path), maxlen=0),

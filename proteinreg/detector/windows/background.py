@@ -12,7 +12,7 @@ from proteinreg.detector.profiles import Profiles
 from proteinreg.detector.windows.spans import GRID, Segment
 from proteinreg.io.files import seed_from
 
-# The lengths of most domains, and the least that cutting one out takes from its protein.
+# Fragments have the lengths of most domains. Cutting one out removes at least 40 residues of its protein.
 _SHORTEST_FRAGMENT, _LONGEST_FRAGMENT, _LEAST_CUT = 60, 260, 40
 
 

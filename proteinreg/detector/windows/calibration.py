@@ -35,9 +35,10 @@ def log_expected(tail: Tail, scores: np.ndarray, lengths: np.ndarray | int, wind
 
 
 def allowing_for_fragments(as_whole: np.ndarray, as_fragment: np.ndarray, length: int) -> np.ndarray:
-    """A short target may have been cut from a protein, so it takes the more cautious of two logs of expected counts.
+    """Choose between two logs of expected counts: a long target keeps `as_whole`, and a short one takes the higher.
 
-    ESM-2's features show that a sequence was cut out, and a network trained on domains learns to reward it.
+    A short target may have been cut from a protein. ESM-2's features show that, and a network trained on domains
+    learns to reward it.
     """
     allowance = np.interp(length, _SHORT_TO_LONG, (1, 0)) * np.maximum(as_fragment - as_whole, 0)
     return np.asarray(as_whole + allowance + np.interp(length, _PEPTIDE_TO_DOMAIN, (_PEPTIDE_PENALTY, 0)))

@@ -72,7 +72,7 @@ def fit_windows(
 
 
 def _rows_in_memory(proteins: list[str], recipe: Recipe, store: Embeddings, pool: Workers, progress: bool) -> RowSource:
-    """Training reads each protein's rows several times, so they stay in memory."""
+    """Embed the proteins and keep their rows in memory, since training reads them several times."""
     layer, rows = Layer.of(recipe.settings["model"], recipe.settings["layer"]), {}
     missing = {protein for protein in proteins if not store.holds(protein, layer)}
     if len(missing.intersection(background_proteins())) > PER_CLASS:

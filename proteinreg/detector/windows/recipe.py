@@ -25,7 +25,7 @@ from proteinreg.training.settings import CnnSettings, HeadSettings, Settings
 PER_CLASS = 100
 _DEFAULT_METHOD = "sn_proj"
 _LONGEST_WINDOW = 600
-# The benchmark's other methods, which users may take for options of `train`.
+# Users may take these methods of the benchmark for options of `train`.
 _NO_NETWORK = re.compile(r"svm_\w+|phmmer|hmmsearch|jackhmmer|psiblast|esm2_probe|esm2_codes")
 
 

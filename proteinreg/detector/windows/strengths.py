@@ -2,7 +2,7 @@
 
 from proteinreg.training.registry import HEAD_PREFIX, PARTS, network_parts
 
-# What the benchmark's tuning tasks chose: see docs/results.md.
+# These were chosen on the benchmark's tuning tasks: see docs/results.md.
 _TUNED = {
     "esm2:sn_proj": {"tau": 1.0, "weight_decay": 0.01},
     "weight_decay": {"weight_decay": 0.0001},

@@ -8,7 +8,7 @@ from pathlib import Path
 from proteinreg.errors import InputError
 from proteinreg.sequences.formats.entries import LONGEST_SEQUENCE, Entry, Lines, biopython_errors, cut_short, too_long
 
-# Room for gaps, spaces and line breaks.
+# This leaves room for gaps, spaces and line breaks.
 _MOST_CHARACTERS = 2 * LONGEST_SEQUENCE
 # Some gene finders write a frameshift as '#', which may fall at the start of a line.
 _RESIDUES_AFTER_HASH = re.compile(r"#|#+[A-Za-z*][A-Za-z*#.\-]*|#[A-Z*][A-Z*#.\- ]*")
