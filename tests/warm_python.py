@@ -38,7 +38,7 @@ class Process:
         request = [list(map(str, arguments)), str(Path(cwd).absolute()), dict(os.environ), group]
         with socket.socket(socket.AF_UNIX) as connection:
             connection.settimeout(TIMEOUT)
-            connection.connect(address or _started())
+            connection.connect(address or _started(os.environ.get("LD_PRELOAD")))
             socket.send_fds(connection, [b" "], streams)
             connection.sendall(json.dumps(request).encode() + b"\n")
             self._replies = connection.makefile("rb", buffering=0)
@@ -72,8 +72,8 @@ def run(*arguments, cwd="."):
 
 
 @cache
-def _started():
-    """Start the interpreter, and give its address. It ends when its standard input closes."""
+def _started(preloaded_library):
+    """Start an interpreter with that library, and give its address. It ends when its standard input closes."""
     folder = tempfile.TemporaryDirectory(dir="/tmp")  # A socket's path must be short.
     atexit.register(folder.cleanup)
     with socket.socket(socket.AF_UNIX) as listener:
@@ -88,7 +88,8 @@ def _started():
 def _serve(listener):
     for name in MODULES.split():
         importlib.import_module(name)
-    importlib.import_module("shared_work").compile_each_kernel_once()
+    if "no_locks" not in os.environ.get("LD_PRELOAD", ""):
+        importlib.import_module("shared_work").compile_each_kernel_once()
     # numba sets itself up at its first use, and Snakemake looks for its plugins.
     sys.modules["numba"].njit(lambda number: number + 1)(0)
     sys.modules["snakemake.cli"].get_argument_parser()

@@ -161,7 +161,9 @@ def test_the_wrong_or_a_missing_esm2_is_refused(esm2, folder, tmp_path):
         list(scan(esm2, folder / "targets.fa", esm2=str(tmp_path)))
 
 
-def test_a_small_family_is_warned_of_and_a_database_and_negatives_are_used(folder, tmp_path, tiny_esm2, caplog):
+def test_a_small_family_is_warned_of_and_a_database_and_negatives_are_used(
+    folder, tmp_path, tiny_esm2, caplog, short_training
+):
     caplog.set_level(logging.INFO)
     small, negatives = write_fasta(tmp_path / "one.fa", [("one", DOMAIN)]), write_fasta(tmp_path / "no.fa", DECOYS)
     about = train(small, database=folder / "family.fa", negatives=negatives, esm2=tiny_esm2, method="none").about

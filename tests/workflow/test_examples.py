@@ -21,9 +21,10 @@ METHODS = ["regularizer", "network", "scorer", "command", "finished_scores"]
 TASKS = ["a.39.1.8", "g.14.1.2", "g.39.1.3"]
 SMALLER = {
     "benchmark": "demo",
-    "data": {"only": TASKS},
+    "data": {"only": TASKS, "per_class": 20, "max_length": 100},
     "extension": {"engine": "none"},
     "training": {"epochs": 2},
+    "stored_settings": True,
 }
 
 

@@ -1,10 +1,10 @@
 """Clusters' file systems often refuse locks. A preloaded library imitates one."""
 
-import os
 import subprocess
 import sys
 
 import pytest
+import warm_python
 from support import CHECKOUT, EXAMPLE, FIXTURES, needs, proteinreg, write_fasta
 
 from proteinreg.io.files import read_table
@@ -15,22 +15,26 @@ pytestmark = [needs("gcc"), pytest.mark.skipif(sys.platform != "linux", reason="
 RECORDS = [(record.id, record.sequence) for record in read_fasta(EXAMPLE / "proteins.fa")][:4]
 
 
+@pytest.fixture(scope="module")
+def library(tmp_path_factory):
+    path = tmp_path_factory.mktemp("library") / "no_locks.so"
+    subprocess.run(["gcc", "-shared", "-fPIC", "-o", path, FIXTURES / "no_locks.c", "-ldl"], check=True)
+    return path
+
+
 @pytest.fixture
-def without_locks(tmp_path, monkeypatch):
-    """Give the environment of programs that get no locks."""
-    library = tmp_path / "no_locks.so"
-    subprocess.run(["gcc", "-shared", "-fPIC", "-o", library, FIXTURES / "no_locks.c", "-ldl"], check=True)
+def without_locks(library, tmp_path, monkeypatch):
+    """Programs that the test starts get no locks."""
     monkeypatch.setenv("LD_PRELOAD", str(library))
     for call in ("flock", "lockf"):
-        code = f"import fcntl; fcntl.{call}(open('file', 'w'), fcntl.LOCK_EX)"
-        assert b"Errno 38" in subprocess.run([sys.executable, "-c", code], cwd=tmp_path, capture_output=True).stderr
-    return dict(os.environ)
+        (tmp_path / "lock.py").write_text(f"import fcntl; fcntl.{call}(open('file', 'w'), fcntl.LOCK_EX)")
+        assert "Errno 38" in warm_python.run("lock.py", cwd=tmp_path).stderr
 
 
 def test_the_preset_search_finishes(without_locks, tmp_path):
     write_fasta(tmp_path / "targets.fa", RECORDS)
     config = f"search={{queries: '{FIXTURES / 'index2'}', targets: targets.fa, parts: 1, format: a3m, evalue: 100}}"
-    result = proteinreg("run", "--preset", "search", "--cores", 1, "--config", config, cwd=tmp_path, env=without_locks)
+    result = proteinreg("run", "--preset", "search", "--cores", 1, "--config", config, cwd=tmp_path)
     assert result.returncode == 0, result.stderr
     alignments = [path.read_text() for path in (tmp_path / "results/search/hits.a3m").glob("*.a3m")]
     assert len(alignments) == 2
@@ -40,7 +44,7 @@ def test_the_preset_search_finishes(without_locks, tmp_path):
 def test_the_preset_demo_finishes(without_locks, tmp_path):
     task = (CHECKOUT / "data/demo/tasks.txt").read_text().split()[-1]
     config = f"data={{only: [{task}]}}", "methods=[svm_spectrum]"
-    result = proteinreg("run", "--preset", "demo", "--cores", 1, "--config", *config, cwd=tmp_path, env=without_locks)
+    result = proteinreg("run", "--preset", "demo", "--cores", 1, "--config", *config, cwd=tmp_path)
     assert result.returncode == 0, result.stderr
     assert read_table(tmp_path / "results/demo/scores.tsv").task.tolist() == [task]
 
