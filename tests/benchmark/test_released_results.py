@@ -38,7 +38,9 @@ def test_a_results_folder_gives_its_tables_again(tmp_path):
 
 def test_a_results_folder_gives_a_report(tmp_path):
     folder = shutil.copytree(RELEASED, tmp_path / "results")
-    write_report(TASKS, RECORDS, load_config(read_yaml(folder / "settings.yaml")).described(), folder / "report")
+    chosen = read_yaml(folder / "settings.yaml")
+    config = load_config(chosen | {"methods": list(chosen["settings"])})
+    write_report(TASKS, RECORDS, config.described(), folder / "report")
     assert "Toy" in (folder / "report/tasks/a.3.1.1.html").read_text()
     page = (folder / "report/index.html").read_text()
     assert "Seed SD" in page
