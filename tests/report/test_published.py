@@ -1,5 +1,7 @@
 """The tables of docs/results.md are what the product computes from the committed scores."""
 
+import runpy
+
 import pandas as pd
 import pytest
 from support import CHECKOUT
@@ -37,7 +39,17 @@ def table_8_rows():
         yield f"| {claim} | {p_value(row.paper_p)} | {usual} | {strict} |"
 
 
-@pytest.mark.parametrize(("rows", "count"), [(table_3_rows, 25), (table_8_rows, 16)])
+def augmentation_rows():
+    runs = read_table(FOLDER / "augmentation.tsv")
+    means = runs.query("epoch == 300").groupby("reading").auroc50.mean()
+    tests = runpy.run_path(str(CHECKOUT / "benchmarks/augmentation.py"))["paired_tests"](runs)
+    yield f"| {means['plain']:.3f} | | |"
+    for row in tests.query("baseline == 'plain'").itertuples():
+        interval = f"{row.group_ci_low:+.3f}, {row.group_ci_high:+.3f}"
+        yield f"| {means[row.reading]:.3f} | {row.difference:+.3f} | {interval} |"
+
+
+@pytest.mark.parametrize(("rows", "count"), [(table_3_rows, 25), (table_8_rows, 16), (augmentation_rows, 4)])
 def test_the_page_has_each_row(rows, count):
     expected = list(rows())
     assert len(expected) == count
