@@ -1,7 +1,11 @@
-"""Fitting the network that tells whether a pair of aligned residues lies in a shared domain."""
+"""Fitting the network that tells whether a pair of aligned residues lies in a shared domain.
 
+The shared domains are all for development. The unrelated domains beside them may be of any clan.
+"""
+
+import re
 from collections import defaultdict
-from itertools import combinations, islice
+from itertools import combinations, islice, pairwise
 from random import Random
 
 import numpy as np
@@ -11,65 +15,92 @@ from proteinreg.benchmark.sensitivity.proteomes import LabelledProtein, Region, 
 from proteinreg.embedding.whitening import STRIDE
 from proteinreg.io.files import digest
 from proteinreg.scop.astral import lineage
+from proteinreg.scop.tasks import Domain
 from proteinreg.search.align.ends import neighbourhoods, refine
 from proteinreg.search.prefilter import Encoded
 from proteinreg.search.statistics.features import compare
+from proteinreg.sequences.fasta import read_fasta
 
-SIGNIFICANT, MOST_TRIED, MOST_OF_A_GROUP, MOST_OF_A_SUPERFAMILY = np.log(1e-4), 300, 40, 2
-FUSIONS, LONGEST_FUSED = 250, 170
-# Running into another domain misleads more than stopping a little short does.
-UNRELATED_WEIGHT = 4.0
+ASTRAL_WITH_REGIONS = "Astral_SCOPe_2.04_Orig_0.3ID.fasta"
+SIGNIFICANT, CLEAR_LETTERS, TRIED_FOR_EACH = np.log(5e-4), 15, 15
+FUSIONS, LONGEST_FUSED, LONGEST_LINKER = 250, 170, 3
+# Running into another domain misleads more than stopping a little short does. At this weight, a fifth of the natural
+# pairs overrun in cross-validation by group.
+UNRELATED_WEIGHT = 3.0
 
 
-def fit_ends(data, score, tail):
-    return fitted(list(examples(data, score, tail)))
-
-
-def fitted(found):
-    features, is_related, weights = (np.concatenate(column) for column in list(zip(*found, strict=True))[:3])
-    weights = weights * np.where(is_related, 1, UNRELATED_WEIGHT)
+def fit_ends(data, astral, score, tail, probe):
+    examples = []
+    for groups, most, weight in _sources(data, astral):
+        proteins = {protein.id: protein.sequence for pairs in groups.values() for pair in pairs for protein in pair}
+        encoded = {protein.id: Encoded.of(protein) for protein in data.embedded(proteins)}
+        for pairs in groups.values():
+            tried = sorted(pairs, key=lambda pair: digest(pair[0].id, pair[1].id))[: TRIED_FOR_EACH * most]
+            found = list(islice(_examples(tried, encoded, lambda row: tail(score(row[None]))[0], probe), most))
+            examples += [(*each, np.full(len(each[0]), weight * len(found) ** -0.6)) for each in found]
+    features, is_related, weights = map(np.concatenate, zip(*examples, strict=True))
+    weights *= np.where(is_related, 1, UNRELATED_WEIGHT)
     return perceptrons.averaged(
-        [perceptrons.fit(features, is_related, weights, units=8, decay=0.5, seed=s) for s in range(4)]
+        [perceptrons.fit(features, is_related, weights, units=12, decay=0.8, seed=seed) for seed in range(4)]
     )
 
 
-def examples(data, score, tail):
-    """Yield each alignment's features, labels, weights and group. Only the shared groups must be for development."""
+def _sources(data, astral):
+    """Yield the pairs of each group, the most of them that are used, and what they weigh."""
+    for organism in ("bacterium", "yeast"):
+        proteins = [protein for protein in data.proteins if protein.organism == organism and protein.part != "test"]
+        yield _sharing(proteins, lambda group: part_of(group) == "development", fewest_groups=2), 30, 1.0
+        yield _sharing(proteins, lambda group: part_of(group) == "development", fewest_groups=1), 8, 1.0
+    yield _sharing(_chains(astral), lambda group: group not in data.tested, fewest_groups=2), 12, 1.0
 
-    def significant(pairs, encoded):
-        for query, target in islice(pairs, MOST_TRIED):
-            ours, theirs = encoded[query.id], encoded[target.id]
-            features, path, *_ = compare(*ours, *theirs, False)
-            if tail(score(features[None]))[0] <= SIGNIFICANT:
-                matched = refine(*ours[:2], *theirs[:2], STRIDE * path)
-                yield query, target, matched, neighbourhoods(*ours[:2], *theirs[:2], matched)
-
-    proteins = [protein for protein in data.proteins if protein.part != "test"]
-    encoded = {p.id: Encoded.of(p) for p in data.embedded({p.id: p.sequence for p in [*proteins, *data.domains]})}
-    for group, pairs in _sharing_a_group(proteins).items():
-        chosen = list(islice(significant(pairs, encoded), MOST_OF_A_GROUP))
-        for query, target, matched, features in chosen:
-            ours, theirs = _labels(query, target, matched[:, 0]), _labels(target, query, matched[:, 1])
-            is_related = (ours > 0) & (theirs > 0)
-            is_known = is_related | (np.minimum(ours, theirs) < 0) & (np.maximum(ours, theirs) <= 0)
-            yield features[is_known], is_related[is_known], np.full(is_known.sum(), len(chosen) ** -0.5), group
-
-    # Remote relatives among single domains show how weak a related stretch can look.
     superfamilies = defaultdict(list)
     for domain in data.domains:
         superfamilies[lineage(domain.family, 3)].append(domain)
-    for group, domains in superfamilies.items():
-        remote = (pair for pair in combinations(domains, 2) if pair[0].family != pair[1].family)
-        for *_, features in islice(significant(remote, encoded), MOST_OF_A_SUPERFAMILY):
-            yield features, np.ones(len(features), bool), np.full(len(features), 0.3), group
+    # Remote relatives among single domains show how weak a related stretch can look.
+    remote = {
+        code: [(_joined([a]), _joined([b])) for a, b in combinations(domains, 2) if a.family != b.family]
+        for code, domains in superfamilies.items()
+    }
+    yield remote, 3, 0.6
+    yield {number: [pair] for number, pair in enumerate(_fusions(superfamilies))}, 1, 0.25
 
-    # Natural pairs come from few groups. Fusions of known domains have exact borders, and are of many folds.
-    fusions = list(_fusions(superfamilies))
-    encoded |= {p.id: Encoded.of(p) for p in data.embedded({p.id: p.sequence for pair in fusions for p in pair})}
-    for pair in fusions:
-        for query, target, matched, features in significant([pair], encoded):
-            is_related = (_labels(query, target, matched[:, 0]) > 0) & (_labels(target, query, matched[:, 1]) > 0)
-            yield features, is_related, np.full(len(features), 0.2), "fusion"
+
+def _examples(pairs, encoded, log_p_of, probe):
+    """Yield the features and labels of each significant pair's matched residues, where those labels are known."""
+    for query, target in pairs:
+        ours, theirs = encoded[query.id], encoded[target.id]
+        found = compare(*ours, *theirs, False, probe)
+        if log_p_of(found.features) <= SIGNIFICANT or found.significances[0] > CLEAR_LETTERS:
+            matched = refine(*ours[:2], *theirs[:2], STRIDE * found.path)
+            features = neighbourhoods(*ours[:2], *theirs[:2], found.row_levels, found.column_levels, matched)
+            labels = np.minimum(_labels(query, target, matched[:, 0]), _labels(target, query, matched[:, 1]))
+            yield features[labels != 0][::3], labels[labels != 0][::3] > 0
+
+
+def _sharing(proteins, is_for_development, fewest_groups):
+    """List by group the pairs that share just that one. The simpler protein has one group, or two and more."""
+    found = defaultdict(list)
+    for query, target in combinations(proteins, 2):
+        shared = query.groups & target.groups
+        is_of_kind = query.groups != target.groups and min(len(query.groups), len(target.groups), 2) == fewest_groups
+        if len(shared) == 1 and is_of_kind and is_for_development(min(shared)):
+            found[min(shared)].append((query, target))
+    return found
+
+
+def _chains(astral):
+    """Put the domains that follow one another in a structure's chain together again. Their borders are exact."""
+    of_chains = defaultdict(list)
+    for record in read_fasta(astral, quiet=True):
+        family, region = record.description.split()[:2]
+        if ends := re.fullmatch(r"\(\w:(\d+)-(\d+)\)", region):
+            of_chains[record.id[:6]].append((int(ends[1]), int(ends[2]), Domain(record.id, family, record.sequence)))
+    return [
+        _joined([domain for *_, domain in parts])
+        for parts in map(sorted, of_chains.values())
+        if len({lineage(domain.family, 2) for *_, domain in parts}) > 1
+        and all(abs(after[0] - before[1] - 1) <= LONGEST_LINKER for before, after in pairwise(parts))
+    ]
 
 
 def _fusions(superfamilies):
@@ -78,26 +109,16 @@ def _fusions(superfamilies):
     small = {code: [d for d in domains if len(d.sequence) <= LONGEST_FUSED] for code, domains in superfamilies.items()}
     small = {code: domains for code, domains in small.items() if domains}
     for shared in draws.choices([code for code, domains in small.items() if len(domains) > 2], k=FUSIONS):
-        order, pair = draws.choice((1, -1)), []
-        codes = [shared, *draws.sample(list(small), 2)]
+        order, codes = draws.choice((1, -1)), [shared, *draws.sample(list(small), 2)]
         if len({lineage(code, 2) for code in codes}) == len(codes):
-            for other in codes[1:]:
-                first, second = [draws.choice(small[shared]), draws.choice(small[other])][::order]
-                sequence, border = first.sequence + second.sequence, len(first.sequence)
-                regions = [Region(lineage(first.family, 3), 0, border)]
-                regions.append(Region(lineage(second.family, 3), border, len(sequence)))
-                pair.append(LabelledProtein(first.id + second.id, sequence, "", regions, set(), ""))
-            yield pair
+            yield [_joined([draws.choice(small[shared]), draws.choice(small[other])][::order]) for other in codes[1:]]
 
 
-def _sharing_a_group(proteins):
-    """List the pairs that share only development groups, and of which one protein has another group too."""
-    found = defaultdict(list)
-    for query, target in combinations(proteins, 2):
-        shared = query.groups & target.groups
-        if shared and query.groups != target.groups and all(part_of(group) == "development" for group in shared):
-            found[min(shared)].append((query, target))
-    return {group: sorted(pairs, key=lambda pair: digest(pair[0].id, pair[1].id)) for group, pairs in found.items()}
+def _joined(domains):
+    borders = pairwise(np.cumsum([0, *(len(domain.sequence) for domain in domains)]).tolist())
+    regions = [Region(lineage(domain.family, 3), *ends) for domain, ends in zip(domains, borders, strict=True)]
+    name, sequence = "".join(domain.id for domain in domains), "".join(domain.sequence for domain in domains)
+    return LabelledProtein(name, sequence, "", regions, set(), "")
 
 
 def _labels(protein, other, residues):

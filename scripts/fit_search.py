@@ -2,7 +2,8 @@
 
     python scripts/fit_search.py FOLDER
 
-FOLDER holds the files that the preset scope40 downloads, at any depth. The script prints cross-validated figures.
+FOLDER holds the files that the presets scope40 and scop167-rebuilt download, at any depth. The script prints
+cross-validated figures. Those of reversed proteins are optimistic, because the probe for nonsense has seen them all.
 """
 
 import sys
@@ -13,14 +14,15 @@ import numpy as np
 import pandas as pd
 import perceptrons
 import safetensors.numpy
-from fit_ends import fit_ends
+from fit_ends import ASTRAL_WITH_REGIONS, fit_ends
 from search_training import FOLDS, TrainingData
+from sklearn.linear_model import LogisticRegression
 
 from proteinreg.benchmark.sensitivity.files import files_in
 from proteinreg.benchmark.sensitivity.problems import FALSE, IGNORED
 from proteinreg.io.cache import user_cache
 from proteinreg.search.prefilter import Batch, Encoded, has_clear_letters
-from proteinreg.search.statistics.features import FEATURES, OF_EACH
+from proteinreg.search.statistics.features import FEATURES, OF_EACH, PENALIZED, mean_row
 from proteinreg.search.statistics.network import FITTED
 from proteinreg.search.statistics.tail import Tail
 
@@ -31,8 +33,16 @@ MOST_RELATIVES = 10
 # What a true pair weighs against a false one. Only the best few targets of a search matter, so the score's is low.
 PREFILTER_TRUE_WEIGHT, SCORE_TRUE_WEIGHT = 3.0, 0.02
 # Pairs of random sequences are few, and at a weight of 1 half of the short ones would pass the prefilter.
-RANDOM_WEIGHT = 100.0
-SAMPLED_FOR_PREFILTER, REWEIGHTINGS, FEWEST_IN_TAIL = 0.1, 3, 12
+RANDOM_WEIGHT = 200.0
+RANDOM_NEIGHBOURS = 20
+SAMPLED_FOR_PREFILTER, REWEIGHTINGS, FEWEST_IN_TAIL = 0.1, 2, 12
+# The false pairs of these kinds come from few families, so they weigh more from the start.
+EMPHASIS = {"coiled-coil": 4, "reversed-coiled-coil": 4, "membrane": 3, "reversed-membrane": 3, "disordered": 2}
+# Left to the network, these features hardly carry over to other families. So the score loses a fixed amount for each
+# unit by which one passes a level.
+PENALTIES = {"shared_hydropathy": (0.3, 4.0), "shared_coil": (-0.15, 15.0), "nonsense": (0.0, 2.0)}
+# A pair with letters this significant is mislabelled if it is labelled false.
+SURELY_RELATED = 14
 CHECKED_SHARES = 3e-3, 1e-3, 3e-4, 1e-4, 3e-5
 
 
@@ -100,12 +110,27 @@ def is_real(table):
     return ~table["kind"].str.match("reversed|peptide|random").to_numpy()
 
 
-def aligned(sweeps, prefilter, threshold):
+def fit_probe(domains, proteins, random):
+    """Tell reversed and random proteins from natural ones by their mean rows."""
+    queries = domains.queries[::4] + proteins.queries + random.queries[::2]
+    rows = np.array([mean_row(Encoded.of(query).codes) for query in queries])
+    is_nonsense = [query.id.startswith(("reversed-", "random-")) for query in queries]
+    fitted = LogisticRegression(C=0.3, class_weight="balanced", max_iter=300).fit(rows, is_nonsense)
+    return np.append(fitted.coef_, fitted.intercept_).astype(np.float32)
+
+
+def aligned(sweeps, prefilter, threshold, probe):
     rows = []
     for place, batch, encoded, targets, features in sweeps:
-        passing = targets[(prefilter(features) > threshold) | has_clear_letters(features)]
-        rows.append(rows_of(*place, passing, batch.compared(encoded, passing)[0]))
-    return joined(rows)
+        passes, (pairs, _, query) = (prefilter(features) > threshold) | has_clear_letters(features), place
+        # So few random pairs pass that the score would be left to guess about them.
+        passing = targets[passes | (pairs.kinds[query] == "random") & (abs(targets - query) <= RANDOM_NEIGHBOURS)]
+        found = batch.compared(encoded, passing, np.zeros(len(batch.lengths), bool), probe)
+        rows.append(rows_of(*place, passing, np.array([each.features for each in found]).reshape(-1, len(FEATURES))))
+    features, table = joined(rows)
+    is_sure = features[:, FEATURES.index("significance")] >= np.log1p(SURELY_RELATED / 10)
+    kept = table["is_true"].to_numpy() | ~is_real(table) | ~is_sure
+    return Rows(features[kept].astype(np.float32), table[kept].reset_index(drop=True))
 
 
 def fit_score(rows, false_pairs):
@@ -113,14 +138,16 @@ def fit_score(rows, false_pairs):
 
     The tail is that of the held-out scores. The shipped network averages those networks and as many of all the folds.
     """
-    (features, table), emphasis = rows, pd.Series(1.0, false_pairs.index)
+    (features, table), emphasis = rows, pd.Series(EMPHASIS, false_pairs.index, float).fillna(1)
     is_true = table["is_true"].to_numpy()
 
     def fitted_without(fold, seed):
         kept = ((table["query_fold"] != fold) & (table["target_fold"] != fold)).to_numpy()
         weights = table["weight"].to_numpy() * np.where(is_true, SCORE_TRUE_WEIGHT, emphasis[table["kind"]])
-        both = with_sides_swapped(features[kept], len(OF_EACH)), np.tile(is_true[kept], 2), np.tile(weights[kept], 2)
-        return perceptrons.fit(*both, units=16, decay=1.5, hopeless=0.03, seed=seed)
+        seen = with_sides_swapped(features[kept, : -len(PENALIZED)], len(OF_EACH))
+        both = seen, np.tile(is_true[kept], 2), np.tile(weights[kept], 2)
+        network = perceptrons.fit(*both, units=16, decay=1.5, hopeless=0.03, seed=seed)
+        return perceptrons.with_penalties(network, [PENALTIES[name] for name in PENALIZED])
 
     for _ in range(REWEIGHTINGS):
         networks, held_out = [fitted_without(fold, fold) for fold in range(FOLDS)], np.zeros(len(table))
@@ -149,22 +176,25 @@ def false_pairs_of_each_kind(sets):
     return pd.concat(counts).groupby("kind").sum()
 
 
-def save(networks, tails):
+def save(networks, tails, probe):
     arrays = {f"{name}.{field}": array for name, n in networks.items() for field, array in n._asdict().items()}
     for name, tail in tails.items():
         arrays |= tail.arrays(f"{name}.")
-    FITTED.write_bytes(safetensors.numpy.save(arrays))
+    FITTED.write_bytes(safetensors.numpy.save(arrays | {"nonsense": probe}))
 
 
 def main():
-    data = TrainingData(files_in(Path(sys.argv[1])), user_cache())
+    folder = Path(sys.argv[1])
+    data = TrainingData(files_in(folder), user_cache())
     sets = data.pairs()
     sweeps = list(swept(sets))
     prefilter, prefilter_tail = fit_prefilter(sweeps)
-    rows = aligned(sweeps, prefilter, prefilter_tail.scores[-1])
+    probe = fit_probe(*sets[:2], sets[-1])
+    rows = aligned(sweeps, prefilter, prefilter_tail.scores[-1], probe)
     score, score_tail = fit_score(rows, false_pairs_of_each_kind(sets))
-    networks = {"prefilter": prefilter, "score": score, "ends": fit_ends(data, score, score_tail)}
-    save(networks, {"prefilter": prefilter_tail, "score": score_tail})
+    ends = fit_ends(data, next(folder.rglob(ASTRAL_WITH_REGIONS)), score, score_tail, probe)
+    networks = {"prefilter": prefilter, "score": score, "ends": ends}
+    save(networks, {"prefilter": prefilter_tail, "score": score_tail}, probe)
     print(f"{len(rows.table):,} aligned pairs, with {len(FEATURES)} features each.")
 
 

@@ -49,3 +49,19 @@ def averaged(networks):
     output = np.append([n.output[:-1] for n in networks], sum(n.output[-1] for n in networks)) / len(networks)
     weights = np.hstack([network.weights for network in networks])
     return Perceptron(np.stack([limits[:, 0].min(0), limits[:, 1].max(0)]), weights, output.astype(np.float32))
+
+
+def with_penalties(network, penalties):
+    """Give a network a further feature for each level and cost. It loses that cost for each unit above the level."""
+    levels, costs = np.array(penalties).T
+    own, (features, units) = np.eye(len(levels)), network.weights[:-1].shape
+    weights = np.block(
+        [
+            [network.weights[:-1], np.zeros((features, len(levels)))],
+            [np.zeros((len(levels), units)), own],
+            [network.weights[-1], -levels],
+        ]
+    )
+    limits = np.hstack([network.limits, np.outer([-100, 100], np.ones(len(levels)))])
+    output = np.insert(network.output, units, -costs)
+    return Perceptron(*(np.ascontiguousarray(array, np.float32) for array in (limits, weights, output)))

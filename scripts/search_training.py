@@ -7,6 +7,7 @@ import torch
 
 from proteinreg.benchmark.sensitivity import problems
 from proteinreg.benchmark.sensitivity.problems import FALSE, IGNORED, SUPERFAMILY
+from proteinreg.benchmark.sensitivity.proteomes import yeast_proteins
 from proteinreg.embedding.store import Embeddings
 from proteinreg.io.files import digest, seed_from
 from proteinreg.io.text import read_lines
@@ -20,7 +21,8 @@ FOLDS = 3
 # SCOP keeps these folds apart, but many of their members are homologs: the Rossmann folds, and the propellers.
 RELATED_FOLDS = [{f"c.{n}" for n in (2, 3, 4, 5, 27, 28, 30, 31, 66, 78, 79, 111)}, {f"b.{n}" for n in range(66, 71)}]
 DOMAINS_AGAINST_PROTEINS, LONGEST_PEPTIDE, EVERY_NTH_PEPTIDE = 1200, 50, 3
-RANDOM_PROTEINS, RANDOM_LENGTHS = 300, (25, 300)
+RANDOM_PROTEINS, RANDOM_LENGTHS = 500, (4, 300)
+LONGEST_IN_YEAST, MOST_REVERSED = 1200, 105
 
 
 class Pairs(NamedTuple):
@@ -37,9 +39,11 @@ class Pairs(NamedTuple):
 class TrainingData:
     def __init__(self, files, cache):
         self.files, self.store = files, Embeddings(torch.device("cpu"), cache)
-        self.proteins = problems.labelled_proteins("bacterium", files) + problems.labelled_proteins("yeast", files)
+        yeast = [p for p in yeast_proteins(files.yeast, files.ecod) if len(p.sequence) <= LONGEST_IN_YEAST]
+        self.proteins = problems.labelled_proteins("bacterium", files) + yeast
         self.development = [protein for protein in self.proteins if protein.part == "development"]
         self.superfamilies = self._superfamilies()
+        self.tested = set().union(*(self.superfamilies.get(p.id, ()) for p in self.proteins if p.part == "test"))
         self.domains = self._domains()
 
     def embedded(self, sequences):
@@ -68,9 +72,8 @@ class TrainingData:
     def _domains(self):
         """Take SCOP40c's development domains as SCOPe 2.08 has them, less the superfamilies of the test proteins."""
         sequences = {record.id: record.sequence for record in read_fasta(self.files.library, quiet=True)}
-        tested = set().union(*(self.superfamilies.get(p.id, ()) for p in self.proteins if p.part == "test"))
         domains = problems.outside_test_folds(problems.scope40(self.files, curated=True), self.files)
-        kept = [d for d in domains if d.id in sequences and lineage(d.family, 3) not in tested]
+        kept = [d for d in domains if d.id in sequences and lineage(d.family, 3) not in self.tested]
         return sorted((d._replace(sequence=sequences[d.id]) for d in kept), key=lambda domain: digest(domain.id))
 
     def _among_domains(self):
@@ -83,7 +86,9 @@ class TrainingData:
     def _among_proteins(self):
         # Each organism has its own sample of reversed proteins, and those meet the targets of both.
         each = [
-            problems.whole_proteins_problem([p for p in self.development if p.organism == organism], self.development)
+            problems.whole_proteins_problem(
+                [p for p in self.development if p.organism == organism], self.development, MOST_REVERSED
+            )
             for organism in ("bacterium", "yeast")
         ]
         queries = [query for problem in each for query in self.embedded(problem.queries)]
@@ -129,7 +134,7 @@ class TrainingData:
         lengths = np.geomspace(*RANDOM_LENGTHS, RANDOM_PROTEINS).astype(int)
         letters = (draws.choice(list(AMINO_ACIDS), length, p=FREQUENCIES) for length in lengths)
         random = self.embedded({f"random-{number}": "".join(each) for number, each in enumerate(letters)})
-        decoys = random + [query for query in proteins.queries if query.id.startswith("reversed-")][::3]
+        decoys = random + [query for query in proteins.queries if query.id.startswith("reversed-")][::6]
         folds = _folds(decoy.id for decoy in decoys)
         # Reversed homologs are related to one another, so each pair has a random protein, and is taken once.
         relations = np.where(np.tri(len(decoys), len(random), -1, bool).T, FALSE, IGNORED).astype(np.int8)

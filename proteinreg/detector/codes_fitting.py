@@ -23,7 +23,7 @@ from proteinreg.search.statistics.stickiness import background
 from proteinreg.sequences.fasta import Record, batches
 
 _MOST_VALIDATED, _MOST_VALIDATED_RESIDUES = 40, 15_000
-# Two groups of members are apart if their mean prefilter score is one that an unrelated pair in twenty has.
+# Two groups of members are apart if their mean prefilter score is one that an unrelated pair in fifty has.
 _APART = -7.6
 
 

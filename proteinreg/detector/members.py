@@ -8,8 +8,8 @@ import numpy as np
 from proteinreg.detector.copies import SIGNIFICANT, Copy
 from proteinreg.detector.profiles import Profiles
 from proteinreg.hits.hit import Query
-from proteinreg.search.align import substitution
-from proteinreg.search.align.residue_alignment import align_band, letter_scores
+from proteinreg.search.align.residue_alignment import align_letters
+from proteinreg.search.align.smith_waterman import whole_band
 from proteinreg.sequences.alignment import Targets
 from proteinreg.sequences.alphabet import encode
 
@@ -39,9 +39,8 @@ class Members:
     def _by_letters(self, protein: str, copy: Copy) -> tuple[int, np.ndarray]:
         stretch = protein[copy.start : copy.end]
         member = int(self._targets.scores(stretch).argmax())
-        band = np.tile([0, len(stretch)], (len(self.sequences[member]), 1))
-        scores = letter_scores(encode(self.sequences[member]), encode(stretch), 0, band)
-        _, pairs = align_band(scores, 0, band, substitution.GAP_OPEN, substitution.GAP_EXTEND)
+        ours = encode(self.sequences[member])
+        _, pairs = align_letters(ours, encode(stretch), whole_band(len(ours), len(stretch)))
         return member, pairs + np.array([0, copy.start])
 
     def _in_columns(self, member: int, pairs: np.ndarray) -> np.ndarray:

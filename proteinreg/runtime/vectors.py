@@ -181,8 +181,48 @@ def subtract_saturating(_: Any, a: Any, b: Any) -> Any:
 
 @intrinsic
 def maximum(_: Any, a: Any, b: Any) -> Any:
-    """Take the larger of each pair of unsigned integers."""
-    return a(a, b), _integer_operation("umax")
+    """Take the larger of each pair of floats or of unsigned integers."""
+    return a(a, b), _piecewise(_larger) if a.dtype == types.float32 else _integer_operation("umax")
+
+
+def _larger(builder: Any, a: Any, b: Any) -> Any:
+    return builder.select(builder.fcmp_ordered(">", a, b), a, b)
+
+
+def _entries(builder: Any, piece: Any, places: list[int]) -> Any:
+    return builder.shuffle_vector(piece, piece, ir.Constant(ir.VectorType(ir.IntType(32), LANES), places))
+
+
+@intrinsic
+def running_maximum(_: Any, vector: Any) -> Any:
+    """Compute `np.maximum.accumulate` of a vector of LANES floats."""
+
+    def operation(builder: Any, piece: Any) -> Any:
+        for half in (1, 2, 4, 8):  # The second half of each block takes the last entry of its first half.
+            places = [place // half * half - 1 if place & half else place for place in range(LANES)]
+            piece = _larger(builder, piece, _entries(builder, piece, places))
+        return piece
+
+    return vector(vector), _piecewise(operation)
+
+
+@intrinsic
+def last_everywhere(_: Any, vector: Any) -> Any:
+    """Repeat the last entry of a vector of LANES numbers."""
+    return vector(vector), _piecewise(lambda builder, piece: _entries(builder, piece, [LANES - 1] * LANES))
+
+
+@intrinsic
+def total(_: Any, vector: Any) -> Any:
+    """Add up the entries of a vector of LANES floats."""
+
+    def generate(_context: Any, builder: Any, _: Any, args: Any) -> Any:
+        (piece,) = _pieces(builder, args[0])
+        for half in (8, 4, 2, 1):
+            piece = builder.fadd(piece, _entries(builder, piece, [place ^ half for place in range(LANES)]))
+        return builder.extract_element(piece, ir.IntType(32)(0))
+
+    return vector.dtype(vector), generate
 
 
 @intrinsic

@@ -11,9 +11,9 @@ from proteinreg.embedding.whitening import STRIDE
 from proteinreg.search.align.copies import FURTHER_COPY, each_copy, shortest_room
 from proteinreg.search.align.ends import CLEAR_EVIDENCE, neighbourhoods, refine, related_stretch
 from proteinreg.search.prefilter import Encoded
-from proteinreg.search.statistics.features import compare, without_composition
+from proteinreg.search.statistics.features import Comparison, compare, without_composition
 from proteinreg.search.statistics.forward import summed_significance
-from proteinreg.search.statistics.network import Perceptron
+from proteinreg.search.statistics.network import Perceptron, nonsense_probe
 from proteinreg.search.statistics.p_values import LONGEST_FITTED, aligned_log_p, is_borderline, log_length_factor
 from proteinreg.sequences.alphabet import UNKNOWN
 
@@ -39,14 +39,27 @@ class Pair:
     """A query and a target.
 
     Attributes:
+        compared: The comparison of the two whole proteins, if it has been made.
         by_letters: Whether BLOSUM62's own best alignment is tried beside that of the codes.
         letters_count: Whether the letters alone can make a match. In a pool, they cannot.
     """
 
     query: Encoded
     target: Encoded
+    compared: Comparison | None
     by_letters: bool = False
     letters_count: bool = True
+
+    def best_in(self, start: int, end: int) -> "Alignment":
+        """Align the whole query with the target's residues from `start` up to `end`."""
+        if (start, end) == (0, len(self.target.letters)):
+            return self.whole
+        return Alignment(self, (0, len(self.query.letters)), (start, end))
+
+    @cached_property
+    def whole(self) -> "Alignment":
+        """The best alignment of the two whole proteins."""
+        return Alignment(self, (0, len(self.query.letters)), (0, len(self.target.letters)), self.compared)
 
     def copies(self) -> list[Copy]:
         """Find the best match and each further significant one, in order along the target.
@@ -54,7 +67,7 @@ class Pair:
         Each has its own part of the target or, where the query repeats a domain, its own part of the query.
         """
         ours, theirs = len(self.query.letters), len(self.target.letters)
-        found = each_copy(lambda start, end: Alignment(self, (0, ours), (start, end)), theirs, ours)
+        found = each_copy(self.best_in, theirs, ours)
         best = min(found, key=lambda alignment: alignment.log_p)
         if best.log_p <= FURTHER_COPY:
             near = max(0, best.start - LONGEST_FITTED // 2), min(theirs, best.end + LONGEST_FITTED // 2)
@@ -79,14 +92,21 @@ class Alignment:
         side: The protein that `start` and `end` count along: 0 for the query and 1 for the target.
     """
 
-    def __init__(self, pair: Pair, of_query: tuple[int, int], of_target: tuple[int, int], side: int = 1) -> None:
+    def __init__(
+        self,
+        pair: Pair,
+        of_query: tuple[int, int],
+        of_target: tuple[int, int],
+        compared: Comparison | None = None,
+        side: int = 1,
+    ) -> None:
         self.side, self._starts = side, np.array([of_query[0], of_target[0]])
         self._query, self._target = pair.query.part(*of_query), pair.target.part(*of_target)
-        features, self._path, self._by_letters, *of_best = compare(*self._query, *self._target, pair.by_letters)
+        self._compared = compared = compared or compare(*self._query, *self._target, pair.by_letters, nonsense_probe())
         self._lengths = len(self._query.letters), len(self._target.letters)
         self.rest = math.log(len(pair.query.letters) * len(pair.target.letters) / math.prod(self._lengths))
-        logits = Perceptron.named("score")(np.stack([features, without_composition(features)]))
-        significances = np.array(of_best) * pair.letters_count
+        logits = Perceptron.named("score")(np.array([compared.features, without_composition(compared.features)]))
+        significances = np.array(compared.significances) * pair.letters_count
         if pair.letters_count and is_borderline(logits[0], significances):
             significances = np.maximum(significances, summed_significance(self._query.letters, self._target.letters))
         self.logit, self._significance = float(logits[0]), float(significances[0])
@@ -128,13 +148,14 @@ class Alignment:
         """Return the pairs to report, and whether they clearly are related."""
         by_codes = float(aligned_log_p(self.logit, 0, *self._lengths))
         if by_codes > max(self._log_p, FURTHER_COPY):
-            return self._by_letters, True
+            return self._compared.by_letters, True
         both = *self._query[:2], *self._target[:2]
-        pairs = refine(*both, STRIDE * self._path)
+        pairs = refine(*both, STRIDE * self._compared.path)
         is_known = (self._query.letters[pairs[:, 0]] != UNKNOWN) & (self._target.letters[pairs[:, 1]] != UNKNOWN)
         if not is_known.any():
             return pairs, False
-        evidence = Perceptron.named("ends")(neighbourhoods(*both, pairs[is_known]))
+        levels = self._compared.row_levels, self._compared.column_levels
+        evidence = Perceptron.named("ends")(neighbourhoods(*both, *levels, pairs[is_known]))
         start, end = related_stretch(evidence)
         first, last = np.flatnonzero(is_known)[[start, end - 1]]
         return pairs[first : last + 1], bool(evidence[start:end].sum() > CLEAR_EVIDENCE)

@@ -4,6 +4,7 @@ Every member sweeps every target, and the few that do best are aligned with the 
 were chosen on development families, leave the pooled score with the tail of a single pair's.
 """
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
@@ -11,8 +12,9 @@ from typing import NamedTuple
 import numpy as np
 
 from proteinreg.search.align.copies import FURTHER_COPY, each_copy
-from proteinreg.search.pair import Alignment, Pair
+from proteinreg.search.pair import Pair
 from proteinreg.search.prefilter import Batch, Encoded
+from proteinreg.search.statistics.features import Comparison
 from proteinreg.search.statistics.network import Perceptron, tail_named
 from proteinreg.search.statistics.p_values import log_length_factor, passes_prefilter, prefilter_log_p
 
@@ -36,6 +38,7 @@ class Pool:
         mean, best, self._counts = np.nanmean(swept, 0), np.nanmax(swept, 0), np.isfinite(swept).sum(0)
         self._swept, self._passes = swept, passes_prefilter((mean + best) / 2)
         self._ceilings = prefilter_log_p((mean + best) / 2) + log_length_factor(batch.lengths)
+        self._compared: dict[int, dict[int, Comparison]] = defaultdict(dict)
         self._disagreement = _DISAGREEMENT * (best - mean)
 
     def log_p(self) -> np.ndarray:
@@ -44,7 +47,8 @@ class Pool:
         nearest, logits = self._nearest(passing), np.full((_ALIGNED_MEMBERS, len(passing)), np.nan)
         for member in np.unique(nearest[nearest >= 0]).tolist():
             ranks, places = np.nonzero(nearest == member)
-            logits[ranks, places], _ = self._batch.scored(self.members[member], passing[places])
+            scored = self._batch.scored(self.members[member], passing[places], np.zeros_like(self._passes))
+            logits[ranks, places], self._compared[member] = scored.logits, scored.comparisons
         log_p = self._ceilings.copy()
         pooled = self.pooled(logits, passing) + log_length_factor(self._batch.lengths[passing])
         log_p[passing] = np.minimum(log_p[passing], pooled)
@@ -56,7 +60,9 @@ class Pool:
         for i, nearest in zip(chosen.tolist(), self._nearest(chosen).T.tolist(), strict=True):
             target = self._batch.encoded(i)
             pairs = {
-                member: Pair(self.members[member], target, letters_count=False) for member in nearest if member >= 0
+                member: Pair(self.members[member], target, self._compared[member].get(i), letters_count=False)
+                for member in nearest
+                if member >= 0
             }
             yield i, InTarget(self, i, pairs, float(self._ceilings[i]), bool(self._passes[i]))
 
@@ -105,9 +111,7 @@ class PooledMatch:
 
     def __init__(self, within: InTarget, start: int, end: int) -> None:
         self._within = within
-        self.alignments = {
-            member: Alignment(pair, (0, len(pair.query.letters)), (start, end)) for member, pair in within.pairs.items()
-        }
+        self.alignments = {member: pair.best_in(start, end) for member, pair in within.pairs.items()}
         self.strongest = max(self.alignments, key=lambda member: self.alignments[member].logit)
 
     @cached_property

@@ -12,9 +12,9 @@ from proteinreg.runtime.compiled import kernel
 from proteinreg.search.align.copies import SHORTEST_WINDOW
 from proteinreg.search.align.sweep import CodeTargets, SweepScoring
 from proteinreg.search.align.ungapped import LetterTargets
-from proteinreg.search.statistics.features import FEATURES, compare
+from proteinreg.search.statistics.features import Comparison, compare
 from proteinreg.search.statistics.letters import UNGAPPED_K, UNGAPPED_LAMBDA
-from proteinreg.search.statistics.network import Perceptron
+from proteinreg.search.statistics.network import Perceptron, nonsense_probe
 from proteinreg.sequences.alphabet import encode
 
 # Each bit carries an equal share of every feature, so any quarter of a code is a noisier form of the whole.
@@ -23,7 +23,6 @@ _QUARTER_CODES = SweepScoring(16, gain=60, gap_open=20, gap_extend=4)
 _OWN_GUIDE = 5
 # They pass by themselves from the first of these, and the network sees no more than the second.
 _SURE_PASS, _HIGHEST_SEEN = 7, 8
-_COUNT = len(FEATURES)
 
 
 class Encoded(NamedTuple):
@@ -41,6 +40,17 @@ class Encoded(NamedTuple):
     def part(self, start: int, end: int) -> "Encoded":
         """Return the residues from the beginning of the row that holds `start`, up to `end`."""
         return Encoded(self.letters[start - start % STRIDE : end], self.codes[rows_of(start, end)], self.stickiness)
+
+
+class Scored(NamedTuple):
+    """Some targets' fitted scores, their letters' two significances, and their comparisons by their numbers.
+
+    A very long target is not compared whole, and scores inf.
+    """
+
+    logits: np.ndarray
+    significances: np.ndarray
+    comparisons: dict[int, Comparison]
 
 
 def has_own_guide(features: np.ndarray) -> np.ndarray:
@@ -92,21 +102,20 @@ class Batch:
         return features
 
     def compared(
-        self, query: Encoded, chosen: np.ndarray, by_letters: np.ndarray | None = None
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """Align the targets of those numbers, and return their FEATURES and their letters' two significances."""
-        by_letters = np.zeros(len(self.lengths), bool) if by_letters is None else by_letters
-        return _compare_each(*query, self._letters, self._codes, self.stickiness, self._starts, chosen, by_letters)
+        self, query: Encoded, chosen: np.ndarray, by_letters: np.ndarray, probe: np.ndarray
+    ) -> list[Comparison]:
+        """Compare the query with the targets of those numbers. `by_letters` has an entry for every target."""
+        targets = self._letters, self._codes, self.stickiness, self._starts
+        return list(_compare_each(*query, *targets, chosen, by_letters, probe))
 
-    def scored(
-        self, query: Encoded, chosen: np.ndarray, by_letters: np.ndarray | None = None
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """Return those targets' fitted scores and significances. A very long one is not aligned, and scores inf."""
+    def scored(self, query: Encoded, chosen: np.ndarray, by_letters: np.ndarray) -> Scored:
+        """Compare those targets, and score them."""
         logits, significances = np.full(len(chosen), np.inf), np.zeros((len(chosen), 2))
         is_short = self.lengths[chosen] <= SHORTEST_WINDOW
-        features, significances[is_short] = self.compared(query, chosen[is_short], by_letters)
-        logits[is_short] = Perceptron.named("score")(features)
-        return logits, significances
+        if found := self.compared(query, chosen[is_short], by_letters, nonsense_probe()):
+            logits[is_short] = Perceptron.named("score")(np.array([each.features for each in found]))
+            significances[is_short] = [each.significances for each in found]
+        return Scored(logits, significances, dict(zip(chosen[is_short].tolist(), found, strict=True)))
 
     @cached_property
     def _swept_letters(self) -> LetterTargets:
@@ -131,12 +140,10 @@ def _compare_each(
     starts: np.ndarray,
     chosen: np.ndarray,
     by_letters: np.ndarray,
-) -> tuple[np.ndarray, np.ndarray]:
-    features, significances = np.empty((len(chosen), _COUNT), np.float32), np.empty((len(chosen), 2))
-    for place, i in enumerate(chosen):
+    probe: np.ndarray,
+) -> list[Comparison]:
+    found = []
+    for i in chosen:
         target = letters[starts[i, 0] : starts[i + 1, 0]], codes[starts[i, 1] : starts[i + 1, 1]], stickiness[i]
-        found = compare(query_letters, query_codes, query_stickiness, *target, by_letters[i])
-        for feature in range(_COUNT):
-            features[place, feature] = found[0][feature]
-        significances[place, 0], significances[place, 1] = found[3], found[4]
-    return features, significances
+        found.append(compare(query_letters, query_codes, query_stickiness, *target, by_letters[i], probe))
+    return found

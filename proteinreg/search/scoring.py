@@ -11,7 +11,6 @@ from proteinreg.search.align.copies import FURTHER_COPY
 from proteinreg.search.pair import Copy, Pair
 from proteinreg.search.pooling import InTarget, Pool, sweep_each
 from proteinreg.search.prefilter import Batch, Encoded, has_clear_letters, has_own_guide
-from proteinreg.search.statistics.forward import summed_significance
 from proteinreg.search.statistics.network import Perceptron
 from proteinreg.search.statistics.p_values import (
     aligned_log_p,
@@ -56,11 +55,11 @@ def matches(
     features = batch.sweep(encoded)
     found = {i: list(map(Match, copies)) for i, copies in _alone(encoded, batch, features, cutoff)}
     if members:
-        swept = sweep_each([encoded, *(member.part for member in members)], batch)
+        pooled = [encoded, *(member.part for member in members)]
+        swept = sweep_each(pooled, batch)
         for row, member in enumerate(members, 1):
             swept[row, batch.places_of(member.source.sequence)] = np.nan  # A member says nothing of its own protein.
-        pool = Pool([encoded, *(member.part for member in members)], batch, swept)
-        for i, within in pool.candidates(cutoff):
+        for i, within in Pool(pooled, batch, swept).candidates(cutoff):
             found[i] = _merged(found.get(i, []), list(_through_members(within, members)))
     for i, each in found.items():
         if kept := [match for match in each if match.copy.log_p <= cutoff]:
@@ -71,16 +70,19 @@ def _alone(query: Encoded, batch: Batch, features: np.ndarray, cutoff: float) ->
     swept, by_letters = Perceptron.named("prefilter")(features), has_own_guide(features)
     longer = log_length_factor(batch.lengths) + log_length_factor(len(query.letters))
     ceilings, passes = prefilter_log_p(swept) + longer, passes_prefilter(swept) | has_clear_letters(features)
-    log_p = ceilings.copy()
     aligned = np.flatnonzero(passes)
-    logits, significances = batch.scored(query, aligned, by_letters)
-    lengths = len(query.letters), batch.lengths[aligned]
-    is_beyond = aligned_log_p(logits, significances[:, 0], *lengths) > cutoff
-    for place in np.flatnonzero(is_beyond & is_borderline(logits, significances)).tolist():
-        significances[place] = summed_significance(query.letters, batch.encoded(aligned[place]).letters)
-    log_p[aligned] = np.minimum(ceilings[aligned], aligned_log_p(logits, significances[:, 0], *lengths))
-    for i in np.flatnonzero(log_p <= cutoff).tolist():
-        copies = Pair(query, batch.encoded(i), bool(by_letters[i])).copies()
+    logits, significances, comparisons = batch.scored(query, aligned, by_letters)
+    is_within = ceilings <= cutoff
+    is_within[aligned] |= (
+        aligned_log_p(logits, significances[:, 0], len(query.letters), batch.lengths[aligned]) <= cutoff
+    )
+    may_be_within = is_within.copy()
+    may_be_within[aligned] |= is_borderline(logits, significances)
+    for i in np.flatnonzero(may_be_within).tolist():
+        pair = Pair(query, batch.encoded(i), comparisons.get(i), bool(by_letters[i]))
+        if not is_within[i] and pair.whole.log_p > cutoff:
+            continue
+        copies = pair.copies()
         best = min(copies, key=lambda copy: copy.log_p)
         # What fails the prefilter keeps that stage's p-value, so that no result depends on the threshold.
         yield i, copies if passes[i] and best.log_p <= ceilings[i] else [best._replace(log_p=float(ceilings[i]))]

@@ -13,11 +13,13 @@ from hypothesis import strategies as st
 from support import mutated, random_protein
 
 from proteinreg.search.align.ends import best_stretch
-from proteinreg.search.align.residue_alignment import align_band, letter_scores
+from proteinreg.search.align.residue_alignment import align_letters
 from proteinreg.search.align.row_alignment import align_rows, similarities
+from proteinreg.search.align.smith_waterman import align, band_of, whole_band
 from proteinreg.search.align.substitution import BLOSUM62
 from proteinreg.search.align.sweep import CodeTargets, SweepScoring
 from proteinreg.search.align.ungapped import LetterTargets, best_segment
+from proteinreg.search.statistics.features import mean_row
 from proteinreg.search.statistics.forward import log_odds, summed_significance
 from proteinreg.search.statistics.letters import significance
 from proteinreg.search.statistics.network import Perceptron
@@ -104,9 +106,25 @@ def test_a_band_that_holds_every_cell_gives_biopythons_score(length):
     rng = np.random.default_rng(length)
     query = random_protein(rng, length)
     target = mutated(rng, query[: length // 2] + "GGG" + query[length // 2 :], 0.3)
-    band = np.tile([0, len(target)], (length, 1))
-    score, _ = align_band(letter_scores(encode(query), encode(target), 0, band), 0, band, 12.0, 1.0)
+    score, _ = align_letters(encode(query), encode(target), whole_band(length, len(target)))
     assert score == Align.PairwiseAligner(scoring="blastp", mode="local").score(query, target)
+
+
+@given(st.integers(1, 40), st.integers(0, 1000))
+def test_a_band_of_any_shape_gives_the_plain_recurrence_and_a_path_of_that_score(rows, seed):
+    rng = np.random.default_rng([rows, seed])
+    band = band_of(3, rng.choice([0, 1, 1, 1, 2, 9], rows).cumsum(), rng.choice([1, 16, 17, 40], rows))
+    scores = rng.integers(-9, 9, band.offsets[-1], dtype=np.int16)
+    cells, across, down, of_cells = np.zeros((4, rows + 1, band.starts[-1] + 49), int)
+    for i, (start, row) in enumerate(zip(band.starts, np.split(scores, band.offsets[1:-1]), strict=True)):
+        for j, score in enumerate(row.tolist(), start):
+            across[i + 1, j + 1] = max(across[i + 1, j] - 1, cells[i + 1, j] - 4)
+            down[i + 1, j + 1] = max(down[i, j + 1] - 1, cells[i, j + 1] - 4)
+            cells[i + 1, j + 1] = max(0, cells[i, j] + score, across[i + 1, j + 1], down[i + 1, j + 1])
+            of_cells[i, j] = score
+    found, path = align(scores, band, 4.0, 1.0)
+    gaps = np.diff(path, axis=0) - 1
+    assert found == cells.max() == max(0, of_cells[path[:, 0] - 3, path[:, 1]].sum() - (3 + gaps[gaps > 0]).sum())
 
 
 def test_a_score_counts_for_less_between_biased_stretches():
@@ -152,6 +170,13 @@ def test_the_best_stretch_belongs_to_the_best_of_all_partings(length, seed):
     runs = [list(places) for is_related, places in groupby(range(length), best.__getitem__) if is_related]
     run = max(runs, key=lambda places: evidence[places].sum(), default=None)
     assert best_stretch(evidence, cut_cost) == ((run[0], run[-1] + 1) if run else (0, 0))
+
+
+@given(st.integers(1, 300))
+def test_the_mean_row_averages_each_bit(rows):
+    codes = random_codes(np.random.default_rng(rows), rows)
+    bits = np.unpackbits(codes[:, None], axis=1, bitorder="little").reshape(rows, -1)
+    np.testing.assert_allclose(mean_row(codes.view(np.uint64)), 2 * bits.mean(0) - 1, atol=1e-6)
 
 
 @pytest.mark.parametrize("name", ["prefilter", "score", "ends"])

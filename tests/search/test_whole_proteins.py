@@ -7,6 +7,10 @@ import pytest
 from support import EXAMPLE, FIXTURES, mutated, random_protein, write_fasta
 
 from proteinreg.search import index, search
+from proteinreg.search.indexing import finished_index
+from proteinreg.search.prefilter import Encoded
+from proteinreg.search.statistics.features import mean_row
+from proteinreg.search.statistics.network import nonsense_probe
 from proteinreg.search.statistics.p_values import aligned_log_p
 from proteinreg.sequences.fasta import read_fasta
 
@@ -30,9 +34,21 @@ def among(tmp_path_factory):
 @pytest.mark.parametrize("iterations", [1, 3])
 def test_unrelated_membrane_proteins_do_not_hit_one_another(among, iterations):
     """The headers name the unrelated pairs, by Pfam's clans. Where those are silent, they are model-labelled."""
-    hits = among("false-hits", PROTEOME, evalue=0.1, iterations=iterations, self_hits=False)
+    hits = among("false-hits", PROTEOME, iterations=iterations, self_hits=False)
     assert [(hit.query, hit.target) for hit in hits if f"unrelated={hit.query}" in hit.description] == []
     assert ("P37340", "P0AF16") in {(hit.query, hit.target) for hit in hits}, "two flippases are homologs"
+
+
+def test_a_reversed_protein_looks_more_like_nonsense_than_the_real_one_and_does_not_hit_it(tmp_path):
+    proteins = [record for record in read_fasta(FIXTURES / "hits" / "false-hits.fa") if record.description != "decoy"]
+    both = [(f"{protein.id}{step:+}", protein.sequence[::step]) for protein in proteins[::3] for step in (1, -1)]
+    index(write_fasta(tmp_path / "both.fa", both), folder := tmp_path / "both.index")
+    scores = np.array(
+        [mean_row(Encoded.of(protein).codes) @ nonsense_probe()[:-1] for protein in finished_index(folder)]
+    )
+    assert (scores[1::2] > scores[::2]).all()
+    hits = search(folder, folder, database_size=PROTEOME, evalue=0.1)
+    assert [hit for hit in hits if hit.query[-2:] != hit.target[-2:]] == []
 
 
 def test_an_alignment_stops_before_an_unrelated_domain(among):

@@ -11,7 +11,13 @@ import numpy as np
 
 from proteinreg.benchmark.sensitivity.files import Files
 from proteinreg.benchmark.sensitivity.kinds import KINDS
-from proteinreg.benchmark.sensitivity.proteomes import LabelledProtein, bacterial_proteins, part_of, yeast_proteins
+from proteinreg.benchmark.sensitivity.proteomes import (
+    LabelledProtein,
+    bacterial_proteins,
+    part_of,
+    sample_of_yeast,
+    yeast_proteins,
+)
 from proteinreg.io.files import digest, seed_from, write_text
 from proteinreg.io.text import read_lines
 from proteinreg.scop.astral import lineage
@@ -23,7 +29,6 @@ from proteinreg.sequences.fasta import read_fasta
 FALSE, FOLD, SUPERFAMILY, FAMILY, IGNORED = range(5)
 _LONGEST_PROTEIN, _LEAST_COVERED = 1000, 0.8
 _QUERY_LENGTHS, _QUERIES_PER_SUPERFAMILY = range(50, 401), 2
-_REVERSED_OF_EACH_KIND = 45
 
 
 class Problem(NamedTuple):
@@ -111,10 +116,12 @@ def domains_problem(domains: Sequence[Domain], every_query: bool = False) -> Pro
     return Problem(queries, {domain.id: domain.sequence for domain in domains}, relations[chosen])
 
 
-def whole_proteins_problem(queries: Sequence[LabelledProtein], targets: Sequence[LabelledProtein]) -> Problem:
+def whole_proteins_problem(
+    queries: Sequence[LabelledProtein], targets: Sequence[LabelledProtein], most_reversed: int = 45
+) -> Problem:
     """Set whole proteins against whole proteins, with a sample of each kind reversed. Those have only false hits."""
     in_order = sorted(queries, key=lambda protein: digest(protein.id))
-    decoys = [query for kind in KINDS for query in [q for q in in_order if q.kind == kind][:_REVERSED_OF_EACH_KIND]]
+    decoys = [query for kind in KINDS for query in [q for q in in_order if q.kind == kind][:most_reversed]]
     relations = np.full((len(queries) + len(decoys), len(targets)), FALSE, np.int8)
     relations[: len(queries)] = [[_relation_of_whole(query, target) for target in targets] for query in queries]
     sequences = {q.id: q.sequence for q in queries} | {f"reversed-{q.id}": q.sequence[::-1] for q in decoys}
@@ -145,7 +152,7 @@ def malidup_problem(path: Path, part: str) -> Problem:
 def labelled_proteins(organism: str, files: Files) -> list[LabelledProtein]:
     """Read the labelled proteins of `bacterium` or `yeast`."""
     if organism == "yeast":
-        return yeast_proteins(files.yeast, files.ecod)
+        return sample_of_yeast(yeast_proteins(files.yeast, files.ecod))
     folds = {model: lineage(superfamily, 2) for model, superfamily in superfamilies_of_models(files).items()}
     return bacterial_proteins(files.proteome, files.annotations, files.clans, folds)
 

@@ -84,7 +84,7 @@ def bacterial_proteins(proteome: Path, annotations: Path, clans: Path, folds: di
 
 
 def yeast_proteins(proteome: Path, annotations: Path) -> list[LabelledProtein]:
-    """Read a fixed sample of each kind of protein. Yeast has the coils, disorder and repeats that bacteria lack."""
+    """Read the proteins that have an ECOD domain. Yeast has the coils, disorder and repeats that bacteria lack."""
     domains, solenoids = defaultdict(list), set()
     for protein, _, segments, _, *names, code in _rows(annotations):
         if code.count(".") >= 2:
@@ -92,11 +92,16 @@ def yeast_proteins(proteome: Path, annotations: Path) -> list[LabelledProtein]:
             domains[protein].append(Region(".".join(code.split(".")[:2]), int(ends.min()) - 1, int(ends.max())))
             if names[0] in _SOLENOIDS:
                 solenoids.add(protein)
-    proteins = [
+    return [
         _labelled(name, sequence, "yeast", found, {domain.group.split(".")[0] for domain in found}, name in solenoids)
         for name, _, sequence, *_ in read_fasta(proteome, quiet=True)
-        if (found := domains[name]) and len(sequence) <= _LONGEST_IN_YEAST
+        if (found := domains[name])
     ]
+
+
+def sample_of_yeast(proteins: list[LabelledProtein]) -> list[LabelledProtein]:
+    """Take a fixed sample of each kind of protein."""
+    proteins = [protein for protein in proteins if len(protein.sequence) <= _LONGEST_IN_YEAST]
     proteins.sort(key=lambda protein: (protein.part == "mixed", digest(protein.id)))
     return [protein for kind in KINDS for protein in [p for p in proteins if p.kind == kind][:_YEAST_OF_EACH_KIND]]
 

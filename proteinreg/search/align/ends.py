@@ -9,18 +9,22 @@ import numpy as np
 from proteinreg.embedding.whitening import STRIDE
 from proteinreg.runtime.compiled import kernel
 from proteinreg.search.align.hamming import distance
-from proteinreg.search.align.residue_alignment import align_band, band_around, code_scores, letter_scores
+from proteinreg.search.align.residue_alignment import band_around, letter_scores
 from proteinreg.search.align.row_alignment import CHANCE
+from proteinreg.search.align.smith_waterman import align
 from proteinreg.search.align.substitution import BLOSUM62
 from proteinreg.sequences.alphabet import UNKNOWN
 
-_LETTER_WEIGHT, _MARGIN, _GAP_OPEN, _GAP_EXTEND = 3, 20, 45.0, 3.0
+_LETTER_WEIGHT, _MARGIN, _GAP_OPEN, _GAP_EXTEND = 9, 20, 135.0, 9.0
+# Homologous residues that fall in different thirds of their rows share their similarity between two pairs of rows.
+# This factor makes up for that, or else every alignment would be drawn to shifts that are multiples of three.
+_OFF_PHASE = 1.05
 # Between close relatives, rows must be this share as alike as the mean row to gain.
 _SHARE_OF_LIKENESS = 0.45
 # The neighbourhoods reach so many pairs to each side.
 _NEAR, _FAR = 10, 30
 _SHIFTS = -4, -2, 2, 4
-_MEASURES = 4
+_MEASURES = 5
 NEIGHBOURHOOD_FEATURES = 2 * _MEASURES + 5
 # In the network's log-odds: what a cut costs, and what a stretch needs in all to be clearly related.
 _CUT_COST, CLEAR_EVIDENCE = 40.0, 8.0
@@ -35,19 +39,20 @@ def refine(
     guide: np.ndarray,
 ) -> np.ndarray:
     """Align residues by their codes and BLOSUM62 together, near some pairs that guide it. An X scores nothing."""
-    first, band = band_around(guide, len(query_letters), len(target_letters))
-    scores = letter_scores(query_letters, target_letters, first, band)
-    by_codes, at = code_scores(query_codes, target_codes, first, band), 0
-    likeness = 0.0
+    band, likeness = band_around(guide, len(query_letters), len(target_letters)), 0.0
     for step in range(len(guide)):
         likeness += CHANCE - distance(query_codes, guide[step, 0] // STRIDE, target_codes, guide[step, 1] // STRIDE)
     margin = max(_MARGIN, _SHARE_OF_LIKENESS * likeness / len(guide))
-    for offset in range(len(band)):
-        for j in range(band[offset, 0], band[offset, 1]):
-            is_known = query_letters[first + offset] != UNKNOWN and target_letters[j] != UNKNOWN
-            scores[at] = _LETTER_WEIGHT * scores[at] + (by_codes[at] - margin) / STRIDE if is_known else 0
-            at += 1
-    return align_band(scores, first, band, _GAP_OPEN, _GAP_EXTEND)[1]
+    scores = letter_scores(query_letters, target_letters, band)
+    for row, start in enumerate(band.starts):
+        i, of_row, similarity = band.first + row, scores[band.offsets[row] : band.offsets[row + 1]], 0
+        for j in range(start, min(start + len(of_row), len(target_letters))):
+            if j == start or j % STRIDE == 0:
+                similarity = CHANCE - distance(query_codes, i // STRIDE, target_codes, j // STRIDE)
+            by_codes = similarity * (1 if (i - j) % STRIDE == 0 else _OFF_PHASE) - margin
+            is_known = query_letters[i] != UNKNOWN and target_letters[j] != UNKNOWN
+            of_row[j - start] = round(_LETTER_WEIGHT * of_row[j - start] + by_codes) if is_known else 0
+    return align(scores, band, _GAP_OPEN, _GAP_EXTEND)[1]
 
 
 @kernel
@@ -56,12 +61,15 @@ def neighbourhoods(
     query_codes: np.ndarray,
     target_letters: np.ndarray,
     target_codes: np.ndarray,
+    row_levels: np.ndarray,
+    column_levels: np.ndarray,
     pairs: np.ndarray,
 ) -> np.ndarray:
     """Describe each pair by the means around it, near and far, and by the highest means of the whole alignment.
 
-    The means are of the rows' similarity, the same when the target is shifted, BLOSUM62, and the residues in gaps.
-    Last come the alignment's length and the shorter protein's, since a short one has no room for a second domain.
+    The means are of the rows' similarity, the same when the target is shifted, BLOSUM62, the residues in gaps, and the
+    rows' background levels. Last come the alignment's length and the shorter protein's, since a short one has no
+    room for a second domain.
     """
     sums = np.zeros((len(pairs) + 1, _MEASURES))
     for step in range(len(pairs)):
@@ -73,7 +81,11 @@ def neighbourhoods(
             shifted += (CHANCE - distance(query_codes, i // STRIDE, target_codes, row)) / len(_SHIFTS)
         skipped = i - pairs[step - 1, 0] + j - pairs[step - 1, 1] - 2 if step else 0
         on_path = CHANCE - distance(query_codes, i // STRIDE, target_codes, j // STRIDE)
-        measures = float(on_path), shifted, float(BLOSUM62[query_letters[i], target_letters[j]]), np.sqrt(skipped)
+        by_letters, level = (
+            BLOSUM62[query_letters[i], target_letters[j]],
+            row_levels[i // STRIDE] + column_levels[j // STRIDE],
+        )
+        measures = float(on_path), shifted, float(by_letters), np.sqrt(skipped), float(level)
         for place, measure in enumerate(measures):
             sums[step + 1, place] = sums[step, place] + measure
     features = np.empty((len(pairs), NEIGHBOURHOOD_FEATURES), np.float32)

@@ -1,134 +1,49 @@
-"""Refining an alignment of rows to the residue, in a band around it."""
+"""Aligning residues by BLOSUM62, in a band around some pairs that guide it."""
 
 import numpy as np
 
 from proteinreg.embedding.whitening import STRIDE
+from proteinreg.runtime import vectors as v
 from proteinreg.runtime.compiled import kernel
-from proteinreg.search.align.hamming import distance
-from proteinreg.search.align.row_alignment import CHANCE
-from proteinreg.search.align.substitution import BLOSUM62
+from proteinreg.search.align.smith_waterman import PADDING, Band, align, band_of
+from proteinreg.search.align.substitution import BLOSUM62, GAP_EXTEND, GAP_OPEN
 
-# How far, in residues, the band reaches to each side of the rows' path, and past its ends.
-_REACH, _PAST_ENDS = 6, 24
-_OFF_PHASE = 1.05
-_STOP, _MATCH, _GAP_IN_QUERY, _GAP_IN_TARGET, _QUERY_GAP_GOES_ON, _TARGET_GAP_GOES_ON = 0, 1, 2, 3, 4, 8
+# How far, in residues, the band reaches to each side of the guide, and past its ends.
+_REACH, _PAST_ENDS = 7, 24
 
 
 @kernel
-def band_around(anchors: np.ndarray, query_length: int, target_length: int) -> tuple[int, np.ndarray]:
-    """Find the band of cells around some pairs of residues.
-
-    Returns:
-        The query's first residue in the band, and from there each residue's stretch of the target: start and end.
-    """
-    first = max(0, anchors[0, 0] - _PAST_ENDS)
-    band = np.empty((min(query_length, anchors[-1, 0] + STRIDE + _PAST_ENDS) - first, 2), np.int64)
-    following = 0
-    for i in range(first, first + len(band)):
-        while following < len(anchors) and anchors[following, 0] <= i:
+def band_around(guide: np.ndarray, query_length: int, target_length: int) -> Band:
+    """Find the band of cells around some pairs of residues."""
+    first = max(0, guide[0, 0] - _PAST_ENDS)
+    rows = min(query_length, guide[-1, 0] + STRIDE + _PAST_ENDS) - first
+    starts, widths, following = np.empty(rows, np.int64), np.empty(rows, np.int64), 0
+    for row in range(rows):
+        i = first + row
+        while following < len(guide) and guide[following, 0] <= i:
             following += 1
-        before, after = anchors[max(following - 1, 0)], anchors[min(following, len(anchors) - 1)]
-        from_before, from_after = before[1] + i - before[0], after[1] + i - after[0]
+        before, after = max(following - 1, 0), min(following, len(guide) - 1)
+        from_before, from_after = guide[before, 1] + i - guide[before, 0], guide[after, 1] + i - guide[after, 0]
         low, high = min(from_before, from_after), max(from_before, from_after)
-        if 0 < following < len(anchors):  # The gap between the two may lie anywhere.
-            low, high = max(low, before[1]), min(high, after[1])
-        band[i - first, 0] = min(max(low - _REACH, 0), target_length)
-        band[i - first, 1] = min(max(high + _REACH + 1, 0), target_length)
-    return first, band
+        if before != after:  # The gap between the two may lie anywhere.
+            low, high = max(low, guide[before, 1]), min(high, guide[after, 1])
+        starts[row] = min(max(low - _REACH, 0), target_length)
+        widths[row] = min(high + _REACH + 1, target_length) - starts[row]
+    return band_of(first, starts, widths)
 
 
 @kernel
-def code_scores(query: np.ndarray, target: np.ndarray, first: int, band: np.ndarray) -> np.ndarray:
-    """Give each cell of the band the similarity of its residues' rows.
-
-    Homologous residues that fall in different thirds of their rows share their similarity between two pairs of rows.
-    Scaling makes up for that, or else every alignment would be drawn to shifts that are multiples of three.
-    """
-    scores = np.empty(_cells(band), np.float32)
-    at = 0
-    for offset in range(len(band)):
-        i, similarity = first + offset, 0.0
-        for j in range(band[offset, 0], band[offset, 1]):
-            if j == band[offset, 0] or j % STRIDE == 0:
-                similarity = float(CHANCE - distance(query, i // STRIDE, target, j // STRIDE))
-            scores[at] = similarity if (i - j) % STRIDE == 0 else similarity * _OFF_PHASE
-            at += 1
-    return scores
-
-
-@kernel
-def letter_scores(query: np.ndarray, target: np.ndarray, first: int, band: np.ndarray) -> np.ndarray:
+def letter_scores(query: np.ndarray, target: np.ndarray, band: Band) -> np.ndarray:
     """Give each cell of the band the substitution score of its residues."""
-    scores = np.empty(_cells(band), np.float32)
-    at = 0
-    for offset in range(len(band)):
-        for j in range(band[offset, 0], band[offset, 1]):
-            scores[at] = BLOSUM62[query[first + offset], target[j]]
-            at += 1
+    scores = np.full(band.offsets[-1], PADDING, np.int16)
+    for row, start in enumerate(band.starts):
+        of_letter, offset = query[band.first + row] * len(BLOSUM62), band.offsets[row]
+        for step in range(min(band.offsets[row + 1] - offset, len(target) - start)):
+            scores[np.uint64(offset + step)] = v.entry(BLOSUM62, of_letter + v.entry(target, start + step))
     return scores
 
 
 @kernel
-def align_band(
-    scores: np.ndarray, first: int, band: np.ndarray, gap_open: float, gap_extend: float
-) -> tuple[float, np.ndarray]:
-    """Find the best local alignment through the cells of a band. Return its score, and at least one matched pair."""
-    origin, width = band[0, 0], band[-1, 1] - band[0, 0]
-    # Each entry notes the row that wrote it, since the band moves and leaves older ones behind.
-    above, gap_in_target = np.zeros(width + 1), np.zeros(width + 1)
-    written = np.full(width + 1, -2)
-    steps, row_starts = np.empty(len(scores), np.uint8), np.empty(len(band), np.int64)
-    best, best_row, best_column, at = -np.inf, 0, 0, 0
-    for row in range(len(band)):
-        row_starts[row] = at
-        start, end = band[row, 0] - origin, band[row, 1] - origin
-        diagonal = above[start] if written[start] == row - 1 else 0.0
-        left = gap_in_query = 0.0
-        for column in range(start + 1, end + 1):
-            fresh = written[column] == row - 1
-            up, up_gap = (above[column], gap_in_target[column]) if fresh else (0.0, 0.0)
-            step = _QUERY_GAP_GOES_ON * (gap_in_query - gap_extend > left - gap_open)
-            step += _TARGET_GAP_GOES_ON * (up_gap - gap_extend > up - gap_open)
-            gap_in_query = max(gap_in_query - gap_extend, left - gap_open)
-            up_gap = max(up_gap - gap_extend, up - gap_open)
-            matched = diagonal + scores[at]
-            left = max(matched, gap_in_query, up_gap, 0.0)
-            if left > 0:
-                step += _MATCH if left == matched else _GAP_IN_QUERY if left == gap_in_query else _GAP_IN_TARGET
-            if matched > best:
-                best, best_row, best_column = matched, row, origin + column - 1
-            steps[at], above[column], gap_in_target[column], written[column] = step, left, up_gap, row
-            diagonal, at = up, at + 1
-    return max(best, 0.0), _walk_back(steps, row_starts, band, first, best_row, best_column)
-
-
-@kernel
-def _walk_back(
-    steps: np.ndarray, row_starts: np.ndarray, band: np.ndarray, offset: int, row: int, column: int
-) -> np.ndarray:
-    pairs = np.empty((len(band), 2), np.int64)
-    first, state = len(band), _MATCH
-    while state != _STOP:
-        step = steps[row_starts[row] + column - band[row, 0]]
-        goes_on = False
-        if state == _MATCH:
-            first -= 1
-            pairs[first, 0], pairs[first, 1] = offset + row, column
-            row, column = row - 1, column - 1
-        elif state == _GAP_IN_QUERY:
-            column, goes_on = column - 1, bool(step & _QUERY_GAP_GOES_ON)
-        else:
-            row, goes_on = row - 1, bool(step & _TARGET_GAP_GOES_ON)
-        if row < 0 or not band[row, 0] <= column < band[row, 1]:
-            break
-        if not goes_on:
-            state = steps[row_starts[row] + column - band[row, 0]] & 3
-    return pairs[first:]
-
-
-@kernel
-def _cells(band: np.ndarray) -> int:
-    total = 0
-    for row in range(len(band)):
-        total += band[row, 1] - band[row, 0]
-    return total
+def align_letters(query: np.ndarray, target: np.ndarray, band: Band) -> tuple[float, np.ndarray]:
+    """Return the score and the matched pairs of the best local alignment in the band, with BLAST's gap costs."""
+    return align(letter_scores(query, target, band), band, GAP_OPEN, GAP_EXTEND)

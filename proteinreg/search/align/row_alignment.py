@@ -10,9 +10,9 @@ import numpy as np
 
 from proteinreg.embedding.code_format import CODE_BYTES
 from proteinreg.embedding.whitening import STRIDE
-from proteinreg.runtime import vectors as v
 from proteinreg.runtime.compiled import kernel
 from proteinreg.search.align.hamming import distance
+from proteinreg.search.align.smith_waterman import PADDING, align, whole_band
 from proteinreg.sequences.alphabet import UNKNOWN
 
 CHANCE = 4 * CODE_BYTES
@@ -72,56 +72,18 @@ def background_levels(matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray, float
 
 @kernel
 def align_rows(
-    matrix: np.ndarray, row_levels: np.ndarray, column_levels: np.ndarray, gap_open: int, gap_extend: int
-) -> tuple[int, np.ndarray]:
+    matrix: np.ndarray, row_levels: np.ndarray, column_levels: np.ndarray, gap_open: float, gap_extend: float
+) -> tuple[float, np.ndarray]:
     """Run Smith-Waterman, where a pair of rows scores its similarity less its two levels.
 
     Returns:
         The score, and the matched pairs of rows, of shape (pairs, 2). If no pair scores above zero, the first rows.
     """
     rows, columns = matrix.shape
-    cells = np.zeros((rows + 1, columns + 1), np.int32)
-    gap_in_target, entered = np.zeros(columns, np.int32), np.zeros(columns, np.int32)
-    opening, extension = np.int32(gap_open), np.int32(gap_extend)
-    best, best_row = 0, 1
+    band = whole_band(rows, columns)
+    scores = np.full(band.offsets[-1], PADDING, np.int16)
     for i in range(rows):
-        above, here, similar, level = cells[i], cells[i + 1, 1:], matrix[i], row_levels[i]
-        # Apart from the gaps along the row, its cells do not depend on one another, and so are computed in vectors.
-        row_best = np.int32(0)
+        row, similar, level = scores[band.offsets[i] :], matrix[i], row_levels[i]
         for j in range(columns):
-            matched = np.int32(above[j] + similar[j] - level - column_levels[j])
-            row_best = max(row_best, matched)
-            gap = max(np.int32(gap_in_target[j] - extension), np.int32(above[j + 1] - opening))
-            gap_in_target[j], here[j] = gap, max(matched, gap, np.int32(0))
-        if row_best > best:
-            best, best_row = int(row_best), i + 1
-        # The best gap along the row is a running maximum, once each start has been credited with its place.
-        for j in range(columns):
-            entered[j] = here[j] - opening + j * extension
-        highest = np.int32(-opening - extension)
-        for j in range(columns):
-            entered[j], highest = highest, max(highest, v.entry(entered, j))
-        for j in range(columns):
-            here[j] = max(here[j], np.int32(entered[j] - (j - 1) * extension))
-    if best == 0:
-        return 0, np.zeros((1, 2), np.int64)
-
-    # Walk back from the best cell, finding each step again from the scores.
-    pairs = np.empty((min(rows, columns), 2), np.int64)
-    i, j, first = best_row, 1, len(pairs)
-    while cells[i, j] != best:
-        j += 1
-    while cells[i, j] > 0:
-        if cells[i, j] == cells[i - 1, j - 1] + matrix[i - 1, j - 1] - row_levels[i - 1] - column_levels[j - 1]:
-            i, j, first = i - 1, j - 1, first - 1
-            pairs[first, 0], pairs[first, 1] = i, j
-            continue
-        for length in range(1, max(i, j)):
-            before_gap = cells[i, j] + gap_open + (length - 1) * gap_extend
-            if length < i and cells[i - length, j] == before_gap:
-                i -= length
-                break
-            if length < j and cells[i, j - length] == before_gap:
-                j -= length
-                break
-    return best, pairs[first:]
+            row[j] = similar[j] - level - column_levels[j]
+    return align(scores, band, gap_open, gap_extend)

@@ -1,15 +1,16 @@
 """The numbers that describe one alignment to the fitted score."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 from Bio.SeqUtils.ProtParamData import kd
 
 from proteinreg.embedding.code_format import CODE_BYTES
 from proteinreg.embedding.whitening import STRIDE
+from proteinreg.runtime import vectors as v
 from proteinreg.runtime.compiled import kernel
-from proteinreg.search.align import substitution
-from proteinreg.search.align.residue_alignment import align_band, band_around, letter_scores
+from proteinreg.search.align.residue_alignment import align_letters, band_around
 from proteinreg.search.align.row_alignment import align_rows, background_levels, blank_unknown_rows, similarities
 from proteinreg.search.align.ungapped import best_segment
 from proteinreg.search.statistics.letters import significance
@@ -21,13 +22,17 @@ OF_BOTH = (
     *("mean", "spread", "score", "strict_score", "rows", "gaps", "on_path", "beside_path", "off_path", "contrast"),
     *("overhang_before", "overhang_after", "cosine", "letter_score", "significance"),
 )
-FEATURES = (*(f"{side}_{name}" for side in ("query", "target") for name in OF_EACH), *OF_BOTH)
-_EACH, _COUNT = len(OF_EACH), len(FEATURES)
+# These only ever lower the score: how hydrophobic both stretches are, how much both are like a coiled coil, and how
+# much either is like a reversed or random protein.
+PENALIZED = ("shared_hydropathy", "shared_coil", "nonsense")
+FEATURES = (*(f"{side}_{name}" for side in ("query", "target") for name in OF_EACH), *OF_BOTH, *PENALIZED)
+_EACH, _COUNT, _LANES = len(OF_EACH), len(FEATURES), v.LANES
+_HYDROPATHY_AT, _COIL_AT = OF_EACH.index("hydropathy"), OF_EACH.index("coil")
 
 # One alignment is measured from the background levels. A stricter one, from zero, counts only close likeness.
-_MARGIN, _GAP_OPEN, _GAP_EXTEND = 15, 40, 8
-_STRICT_MARGIN, _STRICT_GAP_OPEN, _STRICT_GAP_EXTEND = 60, 60, 12
-OFF_PATH = 5
+_MARGIN, _GAP_OPEN, _GAP_EXTEND = 15, 40.0, 8.0
+_STRICT_MARGIN, _STRICT_GAP_OPEN, _STRICT_GAP_EXTEND = 60, 60.0, 12.0
+_OFF_PATH = 5
 # An alignment this significant needs no second guide.
 _SURE = 40
 
@@ -38,6 +43,25 @@ _COIL_BITS = np.append(np.log2(_IN_COILS / _IN_COILS.sum() / FREQUENCIES), 0)
 # Stretches are no more hydrophobic, simple or like a coil than usual if their features are within these bounds.
 _USUAL = {"hydropathy": 0.0, "simplicity": 0.07, "coil": -0.2}
 _HIGHEST_USUAL = np.array([_USUAL.get(name.partition("_")[2], np.inf) for name in FEATURES], np.float32)
+
+
+class Comparison(NamedTuple):
+    """Two proteins' best alignment.
+
+    Attributes:
+        features: Its FEATURES.
+        path: The matched rows of codes.
+        row_levels, column_levels: How much each of the query's rows, and of the target's, resembles the other protein.
+        by_letters: The residues that BLOSUM62 matches.
+        significances: What `significance` says of those.
+    """
+
+    features: np.ndarray
+    path: np.ndarray
+    row_levels: np.ndarray
+    column_levels: np.ndarray
+    by_letters: np.ndarray
+    significances: tuple[float, float]
 
 
 def without_composition(features: np.ndarray) -> np.ndarray:
@@ -54,13 +78,13 @@ def compare(
     target_codes: np.ndarray,
     target_stickiness: float,
     by_letters: bool,
-) -> tuple[np.ndarray, np.ndarray, np.ndarray, float, float]:
+    probe: np.ndarray,
+) -> Comparison:
     """Align two proteins by their codes, and then by BLOSUM62 near that path.
 
-    With `by_letters`, BLOSUM62 is also tried near its own best ungapped alignment.
-
-    Returns:
-        The FEATURES, the matched rows, the residues that BLOSUM62 matches, and what `significance` says of those.
+    Args:
+        by_letters: Whether BLOSUM62 is also tried near its own best ungapped alignment.
+        probe: The weights that tell a reversed or random protein by its mean row, and then their bias.
     """
     matrix = similarities(query_codes, target_codes)
     blank_unknown_rows(matrix, query_letters)
@@ -78,7 +102,7 @@ def compare(
     features = np.empty(_COUNT, np.float32)
     ours = _describe_side(query_letters, query_codes, query_stickiness, path[:, 0], features[:_EACH])
     theirs = _describe_side(target_letters, target_codes, target_stickiness, path[:, 1], features[_EACH:])
-    cosine = (ours * theirs).sum()
+    cosine = _dot(ours, theirs) / math.sqrt(_dot(ours, ours) * _dot(theirs, theirs) + 1e-9)
     on, beside, off, gaps = _along(matrix, path)
     of_both = (
         mean,
@@ -93,9 +117,12 @@ def compare(
         math.log(max(0.0, on - off) * len(path) + 100),
         math.log1p(min(path[0, 0], path[0, 1])),
         math.log(min(rows - path[-1, 0], columns - path[-1, 1])),
-        np.float64(cosine),
+        cosine,
         math.log(letter_score + 10),
         math.log1p(corrected / 10),
+        np.float64(min(features[_HYDROPATHY_AT], features[_EACH + _HYDROPATHY_AT])),
+        np.float64(min(features[_COIL_AT], features[_EACH + _COIL_AT])),
+        max(_dot(ours, probe), _dot(theirs, probe)) + probe[-1],
     )
     for place, value in enumerate(of_both):
         features[2 * _EACH + place] = value
@@ -106,36 +133,24 @@ def compare(
         guide[0, 0], guide[0, 1] = in_query, in_target
         guide[1, 0], guide[1, 1] = in_query + length - 1, in_target + length - 1
         other_score, other_pairs = _by_letters(query_letters, target_letters, guide)
-        other, other_uncorrected = significance(other_score, query_letters, target_letters, other_pairs)
-        if other > corrected:
-            return features, path, other_pairs, other, other_uncorrected
-    return features, path, pairs, corrected, uncorrected
+        other = significance(other_score, query_letters, target_letters, other_pairs)
+        if other[0] > corrected:
+            return Comparison(features, path, row_levels, column_levels, other_pairs, other)
+    return Comparison(features, path, row_levels, column_levels, pairs, (corrected, uncorrected))
 
 
 @kernel
 def _by_letters(query: np.ndarray, target: np.ndarray, guide: np.ndarray) -> tuple[float, np.ndarray]:
-    first, band = band_around(guide, len(query), len(target))
-    scores = letter_scores(query, target, first, band)
-    return align_band(scores, first, band, substitution.GAP_OPEN, substitution.GAP_EXTEND)
+    return align_letters(query, target, band_around(guide, len(query), len(target)))
 
 
 @kernel
 def _describe_side(
     letters: np.ndarray, codes: np.ndarray, stickiness: float, rows: np.ndarray, out: np.ndarray
 ) -> np.ndarray:
-    """Write one protein's OF_EACH, and return the direction of its aligned stretch's mean row."""
+    """Write one protein's OF_EACH, and return its aligned stretch's mean row."""
     first, last = rows[0], rows[-1] + 1
-    ones = np.zeros(8 * CODE_BYTES, np.int32)
-    for row in codes[first:last].view(np.uint8):
-        for bit in range(8):
-            of_bit = ones[bit * CODE_BYTES :]
-            for byte in range(CODE_BYTES):
-                of_bit[byte] += (row[byte] >> bit) & 1
-    squares = 1
-    for place in range(len(ones)):
-        ones[place] = 2 * ones[place] - (last - first)
-        squares += ones[place] * ones[place]
-
+    mean = mean_row(codes[first:last])
     counts = np.zeros(UNKNOWN + 1)
     for residue in letters[STRIDE * first : STRIDE * last]:
         counts[residue] += 1
@@ -147,10 +162,30 @@ def _describe_side(
             hydropathy, coil = hydropathy + count * _HYDROPATHY[letter], coil + count * _COIL_BITS[letter]
             divergence += count * math.log(count / known / FREQUENCIES[letter])
     out[0], out[1], out[2] = stickiness, math.log(len(letters)), (last - first) / len(codes)
-    out[3] = math.sqrt(squares / len(ones)) / (last - first)
+    out[3] = math.sqrt(_dot(mean, mean) / len(mean))
     # By chance alone, any stretch diverges by about ten nats from the usual composition.
     out[4], out[5], out[6] = hydropathy / residues, max(0.0, divergence - 10) / (residues + 20), coil / residues
-    return ones * np.float32(1 / math.sqrt(squares))
+    return np.asarray(mean)
+
+
+@kernel
+def mean_row(codes: np.ndarray) -> np.ndarray:
+    """Average each bit of the codes, counted as 1 or -1."""
+    ones = np.zeros(8 * CODE_BYTES, np.int32)
+    for row in codes.view(np.uint8):
+        for bit in range(8):
+            of_bit = ones[bit * CODE_BYTES :]
+            for byte in range(CODE_BYTES):
+                of_bit[byte] += (row[byte] >> bit) & 1
+    return (ones * (2 / len(codes)) - 1).astype(np.float32)
+
+
+@kernel
+def _dot(row: np.ndarray, other: np.ndarray) -> float:
+    sums = v.zeros(row, _LANES)
+    for at in range(0, len(row), _LANES):
+        sums = v.multiply_add(v.load(sums, row, at), v.load(sums, other, at), sums)
+    return np.float64(v.total(sums))
 
 
 @kernel
@@ -163,7 +198,7 @@ def _along(matrix: np.ndarray, path: np.ndarray) -> tuple[float, float, float, f
     for step in range(len(path)):
         i, j = path[step, 0], path[step, 1]
         gaps += step > 0 and i - path[step - 1, 0] != j - path[step - 1, 1]
-        for shifted in range(max(0, j - OFF_PATH), min(matrix.shape[1], j + OFF_PATH + 1)):
+        for shifted in range(max(0, j - _OFF_PATH), min(matrix.shape[1], j + _OFF_PATH + 1)):
             kind = min(abs(shifted - j), 2)
             sums[kind] += matrix[i, shifted]
             counts[kind] += 1

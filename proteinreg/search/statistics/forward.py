@@ -7,7 +7,9 @@ import math
 from typing import Any
 
 import numpy as np
+from numba import njit
 
+from proteinreg.runtime import vectors as v
 from proteinreg.runtime.compiled import kernel
 from proteinreg.search.align.substitution import BLOSUM62
 from proteinreg.search.statistics.letters import UNGAPPED_LAMBDA, composition
@@ -19,7 +21,8 @@ _TAIL_START, _TAIL_SHIFT, _HIGHEST_START = 1.8, 0.92, -2.0
 # Reversing a protein keeps its simple stretches and the period of its coils. What the reversed target scores beyond
 # chance is bias. It is taken off twice, since one reversal measures it only roughly.
 _BY_CHANCE, _BIAS_WEIGHT = 3.0, 2.0
-_HIGHEST_ODDS, _LONGEST_DELETION = 1e32, 32
+_HIGHEST_ODDS, _BEFORE, _LANES = 1e32, 32, v.LANES
+_GAP_ODDS = (_EXTEND ** np.arange(_BEFORE)).astype(np.float32)
 f32: Any = np.float32
 
 
@@ -53,42 +56,42 @@ def summed_significance(query: np.ndarray, target: np.ndarray) -> tuple[float, f
 def log_odds(profile: np.ndarray, target: np.ndarray) -> float:
     """Sum the odds of every set of local alignments. `profile` has a row of odds along the query for each letter."""
     columns, length = profile.shape[1], len(target)
-    # The matches have zeros before them, so that every cell can look back as far as the longest deletion.
-    size = _LONGEST_DELETION + 1 + columns
-    padded, spare, runs = np.zeros(size, np.float32), np.zeros(size, np.float32), np.zeros(size, np.float32)
-    inserted, entering = np.zeros(columns, np.float32), np.empty(columns, np.float32)
-    matched, previous, deleted = (
-        padded[_LONGEST_DELETION + 1 :],
-        padded[_LONGEST_DELETION:],
-        runs[_LONGEST_DELETION - 1 :],
-    )
+    size = (columns + _LANES - 1) // _LANES * _LANES
+    odds = np.zeros((len(profile), size), np.float32)
+    odds[:, :columns] = profile
+    # Each row has zeros before it, so that every cell can look back as far as the longest deletion.
+    matched, inserted, fours, sixteens, entering = np.zeros((5, _BEFORE + size), np.float32)
+    zero = v.zeros(matched, _LANES)
+    opening, extension = v.splat(zero, f32(_OPEN)), v.splat(zero, f32(_EXTEND))
+    going_on, closing = v.splat(zero, f32(1 - 2 * _OPEN)), v.splat(zero, f32(1 - _EXTEND))
     loop, entry = length / (length + 3), 3 / (length + 3) * 2 / (columns * (columns + 1))
     before, after = 1.0, 0.0
     for letter in target:
-        begun, odds, ended = f32((before + after) * entry), profile[letter], f32(0)
-        for k in range(columns):
-            gaps = f32(1 - _EXTEND) * (inserted[k] + f32(_OPEN) * deleted[k])
-            entering[k] = begun + f32(1 - 2 * _OPEN) * previous[k] + gaps
-            inserted[k] = f32(_OPEN) * previous[k] + f32(_EXTEND) * inserted[k]
-        for k in range(columns):
-            matched[k] = entering[k] * odds[k]
-            ended += matched[k]
+        begun, ended = v.splat(zero, f32((before + after) * entry)), zero
+        for k in range(_BEFORE, _BEFORE + size, _LANES):
+            previous, insertion = v.load(zero, matched, k - 1), v.load(zero, inserted, k)
+            gaps = v.multiply_add(opening, _earlier(sixteens, k - 2, 16, 2), insertion)
+            v.store(entering, k, v.multiply_add(closing, gaps, v.multiply_add(going_on, previous, begun)))
+            v.store(inserted, k, v.multiply_add(opening, previous, v.multiply(extension, insertion)))
+        for k in range(_BEFORE, _BEFORE + size, _LANES):
+            match = v.multiply(v.load(zero, entering, k), v.load(zero, odds, letter * size + k - _BEFORE))
+            v.store(matched, k, match)
+            ended = v.add(ended, match)
         # A deletion depends on the one before it. Summing ever longer runs of them instead lets each pass use vectors.
-        _add_earlier(padded, 1, runs)
-        _add_earlier(runs, 4, spare)
-        last, earlier, out = spare[16:], spare, runs[16:]
-        for k in range(len(out)):
-            out[k] = last[k] + f32(_EXTEND**16) * earlier[k]
-        before, after = before * loop, after * loop + ended / 2
+        for k in range(_BEFORE, _BEFORE + size, _LANES):
+            v.store(fours, k, _earlier(matched, k, 1, 4))
+        for k in range(_BEFORE, _BEFORE + size, _LANES):
+            v.store(sixteens, k, _earlier(fours, k, 4, 4))
+        before, after = before * loop, after * loop + v.total(ended) / 2
         if after > _HIGHEST_ODDS:
             break
     return math.log(after * 3 / (length + 3)) - length * math.log(length / (length + 1)) + math.log(length + 1)
 
 
-@kernel
-def _add_earlier(values: np.ndarray, step: int, out: np.ndarray) -> None:
-    """Add to each value the three that lie whole steps before it, less what a gap of that length costs."""
-    cost = f32(_EXTEND**step)
-    here, one, two, written = values[3 * step :], values[2 * step :], values[step:], out[3 * step :]
-    for k in range(len(written)):
-        written[k] = here[k] + cost * (one[k] + cost * (two[k] + cost * values[k]))
+@njit(forceinline=True)
+def _earlier(values: np.ndarray, at: int, step: int, count: int) -> Any:
+    """Add to a vector of values those that lie whole steps before it, less what a gap of that length costs."""
+    total = v.load(v.zeros(values, _LANES), values, at)
+    for back in range(step, count * step, step):
+        total = v.multiply_add(v.splat(total, _GAP_ODDS[back]), v.load(total, values, at - back), total)
+    return total

@@ -43,6 +43,11 @@ def tail_named(name: str) -> Tail:
     return Tail.from_arrays(_arrays(), f"{name}.")
 
 
+def nonsense_probe() -> np.ndarray:
+    """Return the weights by which a mean row gives the log-odds that ESM-2 read it in a reversed or random protein."""
+    return _arrays()["nonsense"]
+
+
 @cache
 def _arrays() -> dict[str, np.ndarray]:
     return safetensors.numpy.load_file(FITTED)
