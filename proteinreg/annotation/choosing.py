@@ -41,7 +41,7 @@ class Rule:
     """
 
     evalue: float = DEFAULT_EVALUE
-    support: float = 3.0
+    support: float = 10.0
     agreement: float = 0.5
     overlap: float = 0.3
 
