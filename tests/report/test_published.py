@@ -25,7 +25,9 @@ def table_3_rows():
     for method, rows in SUMMARY.groupby("method", sort=False):
         cells = []
         for row in rows.itertuples():
-            cells += [f"{row.auroc50:.3f} ±{row.group_error:.3f}", *([f"{row.paper:.3f}"] if row.paper > 0 else [])]
+            spread = f" ({row.seed_sd:.3f})" if row.seeds > 1 else ""
+            cells.append(f"{row.auroc50:.3f} ±{row.group_error:.3f}{spread}")
+            cells += [f"{row.paper:.3f}"] if row.paper > 0 else []
         yield f"| `{method}` | {' | '.join(cells)} |"
 
 
@@ -68,3 +70,9 @@ def test_the_committed_tables_follow_from_the_scores(name, computed):
 
 def test_every_published_task_has_the_checksum_of_its_test_set():
     assert read_table(FOLDER / "test_sets.tsv").task.tolist() == list(GROUPS)
+
+
+def test_each_cell_is_whole():
+    runs = SCORES.groupby(["method", "augment"]).size()
+    assert set(runs) <= {len(GROUPS), 3 * len(GROUPS)}
+    assert (runs == SUMMARY.set_index(["method", "augment"]).seeds.sort_index() * len(GROUPS)).all()
