@@ -1,6 +1,6 @@
 """How much work a benchmark is, and what its jobs should ask of a scheduler.
 
-Times are core-seconds on the processor of docs/performance.md.
+Times are core-seconds on an AMD Zen 5.
 """
 
 import math

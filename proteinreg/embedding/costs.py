@@ -1,4 +1,4 @@
-"""How long embedding and scanning take. The figures are those of docs/performance.md."""
+"""Rough estimates of how long embedding and scanning take."""
 
 import math
 from collections.abc import Sequence

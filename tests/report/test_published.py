@@ -76,3 +76,13 @@ def test_each_cell_is_whole():
     runs = SCORES.groupby(["method", "augment"]).size()
     assert set(runs) <= {len(GROUPS), 3 * len(GROUPS)}
     assert (runs == SUMMARY.set_index(["method", "augment"]).seeds.sort_index() * len(GROUPS)).all()
+
+
+def test_the_page_on_performance_quotes_the_committed_times():
+    page = (CHECKOUT / "docs/performance.md").read_text()
+    times = read_table(CHECKOUT / "docs/results/training/speed.tsv").set_index(["channels", "method"])
+    speedups = times.padded_ms / times.ours_ms
+    for method, row in times.loc[32].iterrows():
+        ratios = f"**{speedups[32, method]:.1f}** | {row.padded_ms / row.unpadded_ms:.1f} | {speedups[64, method]:.1f}"
+        assert f"| `{method}` | {row.padded_ms:.0f} ms | {row.ours_ms:.1f} ms | {ratios} |" in page
+    assert f"{times.megabytes_at_64_channels.max():.0f} MB" in page
