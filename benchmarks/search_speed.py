@@ -4,7 +4,6 @@ python benchmarks/search_speed.py TARGETS.index QUERIES.index... -o speed.tsv
 """
 
 import argparse
-import os
 import shutil
 import subprocess
 import sys
@@ -21,16 +20,20 @@ from proteinreg.search.indexing import finished_index
 from proteinreg.sequences.fasta import batches
 
 QUERY_RESIDUES, FEW_RESIDUES, TIMES_THE_TARGETS = 130_000, 30_000, 10
+LAUNCHER = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=True)
+usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(usage.ru_utime + usage.ru_stime, usage.ru_maxrss)
+"""
 
 
 def measured(*command):
+    # A process's peak memory starts at its parent's size, so a small one is put between.
     start = time.perf_counter()
-    process = subprocess.Popen(list(map(str, command)), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit(f"{command} failed.")
-    seconds = {"cpu_seconds": usage.ru_utime + usage.ru_stime, "wall_seconds": time.perf_counter() - start}
-    return seconds | {"megabytes": usage.ru_maxrss // 1024}
+    output = subprocess.check_output([sys.executable, "-S", "-c", LAUNCHER, *map(str, command)], text=True)
+    seconds, kilobytes = map(float, output.split())
+    return {"cpu_seconds": seconds, "wall_seconds": time.perf_counter() - start, "megabytes": kilobytes // 1024}
 
 
 def timed(tool, queries, targets, threads=1):
@@ -46,7 +49,6 @@ def timed(tool, queries, targets, threads=1):
         (first, second), hits = sides, Path(scratch, "hits")
         if tool == "phmmer":
             usage = measured("phmmer", "--cpu", 0, "--noali", "--tblout", hits, first, second)
-            del usage["megabytes"]  # A child's peak starts at its parent's size, which is more than phmmer needs.
         else:
             options = "--targets", second, "--threads", threads, "-o", hits
             usage = measured(sys.executable, "-m", "proteinreg", "search", first, *options)
