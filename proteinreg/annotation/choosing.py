@@ -27,6 +27,8 @@ _LONGEST_LOOP = 40
 _MOST_REPEATED = 15
 # Trimming a domain to fit between its neighbours leaves no segment shorter than this.
 _SHORTEST_SEGMENT = 10
+# A match must hold this share of a labelled library domain, or so many of its residues.
+_LEAST_SHARE, _ALWAYS_ENOUGH = 0.2, 80
 
 
 @dataclass(frozen=True)
@@ -108,9 +110,10 @@ def _candidates(hits: Iterable[Hit], labels: Labels, rule: Rule) -> Iterator[_Ca
         if hit.evalue <= rule.searched_evalue and (label := labels.label_of(hit.target, hit.description)):
             of_target[label, hit.target].append(hit)
     of_label: dict[str, list[_Match]] = defaultdict(list)
-    for (label, _), found in of_target.items():
+    for (label, target), found in of_target.items():
         for chain in _chains(found):
-            of_label[label].append(_Match(chain, min(hit.evalue for hit in chain), _aligned_residues(chain)))
+            if label == target or not _is_scrap(chain):
+                of_label[label].append(_Match(chain, min(hit.evalue for hit in chain), _aligned_residues(chain)))
     for label, matches in of_label.items():
         for members in _by_place(matches):
             yield _Candidate(label, members, _combined_evalue(members, rule))
@@ -126,6 +129,11 @@ def _chains(hits: Iterable[Hit]) -> list[list[Hit]]:
         else:
             chains.append([hit])
     return chains
+
+
+def _is_scrap(chain: Sequence[Hit]) -> bool:
+    """Tell a match that is too little of a library domain to share its label, such as a peptide fused to it."""
+    return sum(hit.end - hit.start + 1 for hit in chain) < min(_LEAST_SHARE * chain[0].length, _ALWAYS_ENOUGH)
 
 
 def _aligned_residues(chain: Sequence[Hit]) -> int:

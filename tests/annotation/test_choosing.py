@@ -46,6 +46,13 @@ def test_a_domain_with_another_inserted_is_reported_whole_from_one_alignment():
     assert chosen(host, hit("y b.1.1.1", 71, 170, 1e-9)) == [("c.1.1", (1, 70), (171, 300)), ("b.1.1", (71, 170))]
 
 
+def test_a_peptide_that_was_fused_to_a_library_domain_does_not_get_its_label():
+    """SCOPe's d3q27a_ is maltose-binding protein with a piece of alpha-synuclein at its end."""
+    assert chosen(hit("d3q27a_ c.94.1.1", 11, 56, 1e-5, start=351, length=396)) == []
+    assert chosen(hit("x c.94.1.1", 11, 100, 1e-5, length=900)) == [("c.94.1", (11, 100))]
+    assert chosen(hit("x An unlabelled protein", 11, 56, 1e-5, start=351, length=396)) == [("x", (11, 56))]
+
+
 def test_members_that_agree_count_for_more_than_one():
     members = [hit(f"x{i} a.1.1.1", 1, 100, 1.5 * Rule.evalue) for i in range(5)]
     assert chosen(members[0]) == []
