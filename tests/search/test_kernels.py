@@ -67,6 +67,15 @@ def test_the_sweep_and_the_path_are_smith_waterman(rows, count):
         assert found == score == max(0, gained - (WHOLE.gap_open + WHOLE.gap_extend * (gaps[gaps > 0] - 1)).sum())
 
 
+def test_targets_that_follow_one_another_in_a_lane_score_as_each_does_alone():
+    rng = np.random.default_rng(0)
+    codes, letters = random_codes(rng, 64), encode(random_protein(rng, 64))
+    parts = [slice(start, start + length) for start in range(0, 48, 2) for length in (1, 7, 8, 9, 16, 24, 25, 48)]
+    for query, laid_out in ((codes, lambda targets: CodeTargets(targets, QUARTER)), (letters, LetterTargets)):
+        targets = [query[part] for part in parts]
+        assert laid_out(targets).scores(query).tolist() == [laid_out([target]).scores(query)[0] for target in targets]
+
+
 @pytest.mark.parametrize("place", [0, 750, 1010, 2960])
 def test_a_long_target_loses_nothing_at_the_seams_of_its_pieces(place):
     rng = np.random.default_rng(0)

@@ -14,7 +14,7 @@ from proteinreg.runtime.compiled import kernel
 from proteinreg.search.align.hamming import ROWS_AT_ONCE, distances
 from proteinreg.search.align.lanes import TARGETS_AT_ONCE, Lanes
 
-_PIECE, _OVERLAP = 1024, 256
+_PIECE, _OVERLAP, _BLOCK = 1024, 256, 8
 
 
 class SweepScoring(NamedTuple):
@@ -30,10 +30,11 @@ class CodeTargets:
     """Proteins' codes, laid out for the sweep."""
 
     def __init__(self, codes: Sequence[np.ndarray], scoring: SweepScoring) -> None:
-        self._scoring, self._lanes = scoring, Lanes(codes, _PIECE, _OVERLAP)
-        self._codes = np.zeros((self._lanes.starts[-1], scoring.width, TARGETS_AT_ONCE), np.uint8)
+        self._scoring, self._lanes = scoring, Lanes(codes, _PIECE, _OVERLAP, _BLOCK)
+        self._codes = np.zeros((self._lanes.columns, scoring.width, TARGETS_AT_ONCE), np.uint8)
         # Padding gains nothing, so that no alignment can grow into it.
-        self._gains = np.zeros((self._lanes.starts[-1], TARGETS_AT_ONCE), np.uint16)
+        self._gains = np.zeros((self._lanes.columns, TARGETS_AT_ONCE), np.uint16)
+        self._resets = self._lanes.is_fresh * np.uint16(np.iinfo(np.uint16).max)
         for columns, lane, rows in self._lanes.places():
             self._codes[columns, :, lane] = rows[:, : scoring.width]
             self._gains[columns, lane] = scoring.gain
@@ -43,7 +44,7 @@ class CodeTargets:
         width, _, *gaps = self._scoring
         padded = np.zeros((math.ceil(len(query) / ROWS_AT_ONCE) * ROWS_AT_ONCE, width), np.uint8)
         padded[: len(query)] = query[:, :width]
-        return self._lanes.best(_sweep(padded, len(query), self._codes, self._gains, self._lanes.starts, *gaps))
+        return self._lanes.best(_sweep(padded, len(query), self._codes, self._gains, self._resets, *gaps))
 
 
 @kernel
@@ -52,22 +53,25 @@ def _sweep(
     rows: int,
     targets: np.ndarray,
     gains: np.ndarray,
-    starts: np.ndarray,
+    resets: np.ndarray,
     gap_open: int,
     gap_extend: int,
 ) -> np.ndarray:
     """Subtraction stops at zero, which is just what a local alignment needs."""
-    scores = np.zeros((len(starts) - 1) * TARGETS_AT_ONCE, np.uint16)
+    scores = np.empty_like(resets)
     apart = np.zeros((ROWS_AT_ONCE, TARGETS_AT_ONCE), np.uint16)
     last_column = np.zeros((rows, TARGETS_AT_ONCE), np.uint16)
     gap_in_query = np.zeros((rows, TARGETS_AT_ONCE), np.uint16)
     zero = v.zeros(scores, TARGETS_AT_ONCE)
     opening, extension = v.splat(zero, np.uint16(gap_open)), v.splat(zero, np.uint16(gap_extend))
-    for group in range(len(starts) - 1):
-        last_column[:] = 0
-        gap_in_query[:] = 0
-        best = zero
-        for column in range(starts[group], starts[group + 1]):
+    best = zero
+    for block in range(len(resets)):
+        reset = v.load(zero, resets, block * TARGETS_AT_ONCE)
+        best = v.subtract_saturating(best, reset)
+        for at in range(0, rows * TARGETS_AT_ONCE, TARGETS_AT_ONCE):
+            v.store(last_column, at, v.subtract_saturating(v.load(zero, last_column, at), reset))
+            v.store(gap_in_query, at, v.subtract_saturating(v.load(zero, gap_in_query, at), reset))
+        for column in range(block * _BLOCK, (block + 1) * _BLOCK):
             column_gains = v.load(zero, gains, column * TARGETS_AT_ONCE)
             diagonal = gap_in_target = zero
             for first in range(0, rows, ROWS_AT_ONCE):
@@ -84,5 +88,5 @@ def _sweep(
                     opened = v.subtract_saturating(cell, opening)
                     v.store(gap_in_query, at, v.maximum(opened, v.subtract_saturating(waiting, extension)))
                     gap_in_target = v.maximum(opened, v.subtract_saturating(gap_in_target, extension))
-        v.store(scores, group * TARGETS_AT_ONCE, best)
+        v.store(scores, block * TARGETS_AT_ONCE, best)
     return scores

@@ -16,7 +16,7 @@ from proteinreg.runtime.compiled import kernel
 from proteinreg.search.align.lanes import TARGETS_AT_ONCE, Lanes
 from proteinreg.search.align.substitution import BLOSUM62
 
-_PIECE, _OVERLAP = 3072, 256
+_PIECE, _OVERLAP, _BLOCK = 3072, 256, 24
 # Scores are signed bytes that count up from their lowest value, so that addition stops at a score of zero.
 _ZERO = -128
 _WORDS, _FLOATS = TARGETS_AT_ONCE // 4, v.LANES
@@ -26,19 +26,20 @@ class LetterTargets:
     """Proteins' letters, as each amino acid's score against each of them."""
 
     def __init__(self, letters: Sequence[np.ndarray]) -> None:
-        self._lanes = lanes = Lanes(letters, _PIECE, _OVERLAP)
+        self._lanes = lanes = Lanes(letters, _PIECE, _OVERLAP, _BLOCK)
         padding = len(BLOSUM62)
-        columns = np.full((lanes.starts[-1], TARGETS_AT_ONCE), padding, np.uint8)
+        columns = np.full((lanes.columns, TARGETS_AT_ONCE), padding, np.uint8)
         for place, lane, entries in lanes.places():
             columns[place, lane] = entries
         scores = np.pad(BLOSUM62, ((0, 0), (0, 1)), constant_values=_ZERO)
         self._profiles = np.stack([row[columns] for row in scores], axis=1).view(np.uint32)
+        self._resets = (lanes.is_fresh * np.int8(_ZERO)).view(np.uint32)
 
     def scores(self, query: np.ndarray) -> np.ndarray:
         """Return the best score with each protein. It stops at 255."""
         floor = np.full(TARGETS_AT_ONCE, _ZERO, np.int8).view(np.uint32)
-        of_lanes = _sweep(query, self._profiles, self._lanes.starts, floor).view(np.int8)
-        return self._lanes.best(of_lanes.astype(np.int16) - _ZERO)
+        of_blocks = _sweep(query, self._profiles, self._resets, floor).view(np.int8)
+        return self._lanes.best(of_blocks.astype(np.int16) - _ZERO)
 
 
 @kernel
@@ -86,20 +87,21 @@ _add, _maximum = _on_bytes("sadd.sat"), _on_bytes("smax")
 
 
 @kernel
-def _sweep(query: np.ndarray, profiles: np.ndarray, starts: np.ndarray, floor: np.ndarray) -> np.ndarray:
-    scores = np.empty((len(starts) - 1) * _WORDS, np.uint32)
-    last_column = np.empty(len(query) * _WORDS, np.uint32)
-    zero = v.load(v.zeros(floor, _WORDS), floor, 0)
-    for group in range(len(starts) - 1):
-        for i in range(len(query)):
-            v.store(last_column, i * _WORDS, zero)
-        best = zero
-        for column in range(starts[group], starts[group + 1]):
+def _sweep(query: np.ndarray, profiles: np.ndarray, resets: np.ndarray, floor: np.ndarray) -> np.ndarray:
+    scores, last_column = np.empty_like(resets), np.zeros(len(query) * _WORDS, np.uint32)
+    best = zero = v.load(v.zeros(floor, _WORDS), floor, 0)
+    for block in range(len(resets)):
+        # Adding the lowest value twice takes any score to zero.
+        reset = v.load(zero, resets, block * _WORDS)
+        best = _add(_add(best, reset), reset)
+        for at in range(0, len(last_column), _WORDS):
+            v.store(last_column, at, _add(_add(v.load(zero, last_column, at), reset), reset))
+        for column in range(block * _BLOCK, (block + 1) * _BLOCK):
             diagonal, profile = zero, column * profiles.shape[1]
             for i in range(len(query)):
                 cell = _add(diagonal, v.load(zero, profiles, (profile + v.entry(query, i)) * _WORDS))
                 diagonal = v.load(zero, last_column, i * _WORDS)
                 v.store(last_column, i * _WORDS, cell)
                 best = _maximum(best, cell)
-        v.store(scores, group * _WORDS, best)
+        v.store(scores, block * _WORDS, best)
     return scores
