@@ -20,6 +20,8 @@ from proteinreg.search.indexing import finished_index
 from proteinreg.sequences.fasta import batches
 
 QUERY_RESIDUES, FEW_RESIDUES, TIMES_THE_TARGETS = 130_000, 30_000, 10
+# The scaling runs are compared with one another, so each is the quickest of a few.
+SCALING_TURNS = 3
 LAUNCHER = """
 import resource, subprocess, sys
 subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=True)
@@ -64,7 +66,8 @@ def runs(query_indexes, targets):
             yield {"run": f"{path.parent.name}/{path.name}"} | timed(tool, queries, targets)
     few = next(batches(finished_index(query_indexes[0]), FEW_RESIDUES))
     for times, threads in ((1, 1), (TIMES_THE_TARGETS, 1), (TIMES_THE_TARGETS, 2)):
-        yield {"run": "scaling"} | timed("search", few, targets * times, threads)
+        turns = [timed("search", few, targets * times, threads) for _ in range(SCALING_TURNS)]
+        yield {"run": "scaling"} | min(turns, key=lambda usage: usage["wall_seconds"])
 
 
 def main():

@@ -34,6 +34,7 @@ MOST_RELATIVES = 10
 PREFILTER_TRUE_WEIGHT, SCORE_TRUE_WEIGHT = 3.0, 0.02
 # Pairs of random sequences are few, and at a weight of 1 half of the short ones would pass the prefilter.
 RANDOM_WEIGHT = 200.0
+# Each random protein is aligned with so many of like length, whether or not they pass.
 RANDOM_NEIGHBOURS = 20
 SAMPLED_FOR_PREFILTER, REWEIGHTINGS, FEWEST_IN_TAIL = 0.1, 2, 12
 # The false pairs of these kinds come from few families, so they weigh more from the start.

@@ -2,12 +2,12 @@
 
 import math
 from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from proteinreg.embedding.whitening import STRIDE
+from proteinreg.runtime.lazy import LazyProperty
 from proteinreg.search.align.copies import FURTHER_COPY, each_copy, shortest_room
 from proteinreg.search.align.ends import CLEAR_EVIDENCE, neighbourhoods, refine, related_stretch
 from proteinreg.search.prefilter import Encoded
@@ -56,7 +56,7 @@ class Pair:
             return self.whole
         return Alignment(self, (0, len(self.query.letters)), (start, end))
 
-    @cached_property
+    @LazyProperty
     def whole(self) -> "Alignment":
         """The best alignment of the two whole proteins."""
         return Alignment(self, (0, len(self.query.letters)), (0, len(self.target.letters)), self.compared)
@@ -113,7 +113,7 @@ class Alignment:
         self._log_p, self._unbiased_log_p = aligned_log_p(logits, significances, *self._lengths).tolist()
         self.further_chances = self.rest + float(sum(map(log_length_factor, self._lengths)))
 
-    @cached_property
+    @LazyProperty
     def log_p(self) -> float:
         """The log of how many matches as good an unrelated protein would have."""
         return self.checked(self._log_p + self.rest)
@@ -130,7 +130,7 @@ class Alignment:
     def end(self) -> int:
         return int(self.pairs[-1, self.side]) + 1
 
-    @cached_property
+    @LazyProperty
     def pairs(self) -> np.ndarray:
         """The matched residues of the homologous part, in the whole proteins."""
         pairs = self._ends[0] + self._starts // STRIDE * STRIDE
@@ -143,7 +143,7 @@ class Alignment:
         bias = max(0.0, self._log_p - self._unbiased_log_p)
         return Copy(self.log_p, self.rest - self._significance, bias, self.pairs)
 
-    @cached_property
+    @LazyProperty
     def _ends(self) -> tuple[np.ndarray, bool]:
         """Return the pairs to report, and whether they clearly are related."""
         by_codes = float(aligned_log_p(self.logit, 0, *self._lengths))

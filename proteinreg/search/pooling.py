@@ -6,11 +6,11 @@ were chosen on development families, leave the pooled score with the tail of a s
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
+from proteinreg.runtime.lazy import LazyProperty
 from proteinreg.search.align.copies import FURTHER_COPY, each_copy
 from proteinreg.search.pair import Pair
 from proteinreg.search.prefilter import Batch, Encoded
@@ -114,7 +114,7 @@ class PooledMatch:
         self.alignments = {member: pair.best_in(start, end) for member, pair in within.pairs.items()}
         self.strongest = max(self.alignments, key=lambda member: self.alignments[member].logit)
 
-    @cached_property
+    @LazyProperty
     def log_p(self) -> float:
         """The log of how many matches as good an unrelated protein would have."""
         pool, number, _, ceiling, passes = self._within
@@ -123,7 +123,7 @@ class PooledMatch:
         log_p = best.checked(float(pool.pooled(logits, number)) + best.further_chances)
         return min(log_p, ceiling + best.rest) if passes else ceiling + best.rest
 
-    @cached_property
+    @LazyProperty
     def member(self) -> int:
         """The member whose alignment gives the ends. Any one alignment of a remote homolog tends to stop short."""
         sure = max(FURTHER_COPY, self.alignments[self.strongest].log_p)

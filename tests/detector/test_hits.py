@@ -165,7 +165,7 @@ def test_a_family_of_membrane_proteins_finds_no_other_kind(tmp_path):
         record.description.split()[0]: record.sequence for record in read_fasta(FIXTURES / "hits" / "false-hits.fa")
     }
     flippases = write_fasta(tmp_path / "family.fa", [(name, records.pop(name)) for name in ("mdtK", "murJ", "rfbX")])
-    hits = scan(train(flippases), write_fasta(tmp_path / "others.fa", records.items()), evalue=0.1, database_size=4352)
+    hits = scan(train(flippases), write_fasta(tmp_path / "others.fa", records.items()), database_size=4352)
     assert [hit.target for hit in hits] == ["wzxE"]
 
 

@@ -81,10 +81,8 @@ def neighbourhoods(
             shifted += (CHANCE - distance(query_codes, i // STRIDE, target_codes, row)) / len(_SHIFTS)
         skipped = i - pairs[step - 1, 0] + j - pairs[step - 1, 1] - 2 if step else 0
         on_path = CHANCE - distance(query_codes, i // STRIDE, target_codes, j // STRIDE)
-        by_letters, level = (
-            BLOSUM62[query_letters[i], target_letters[j]],
-            row_levels[i // STRIDE] + column_levels[j // STRIDE],
-        )
+        by_letters = BLOSUM62[query_letters[i], target_letters[j]]
+        level = row_levels[i // STRIDE] + column_levels[j // STRIDE]
         measures = float(on_path), shifted, float(by_letters), np.sqrt(skipped), float(level)
         for place, measure in enumerate(measures):
             sums[step + 1, place] = sums[step, place] + measure
