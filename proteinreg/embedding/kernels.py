@@ -186,7 +186,7 @@ def _softmax(scores: np.ndarray, length: int, weights: np.ndarray) -> None:
     largest, total = v.load(zero, scores, 0), zero
     for at in range(0, end, TILE_COLUMNS):
         row = v.load(zero, scores, at)
-        largest = v.if_greater(row, largest, row, largest)
+        largest = v.maximum(row, largest)
     for at in range(0, end, TILE_COLUMNS):
         row = _power_of_two(v.subtract(v.load(zero, scores, at), largest))
         total = v.add(total, row)
@@ -203,7 +203,7 @@ def _softmax(scores: np.ndarray, length: int, weights: np.ndarray) -> None:
 def _power_of_two(x: Any) -> Any:
     """Compute 2 ** x for x <= 0, within 1 part in 100,000: a whole power from bits, times a polynomial in the rest."""
     floor = v.splat(x, -60)
-    x = v.if_greater(x, floor, x, floor)
+    x = v.maximum(x, floor)
     # Adding 2**23 rounds to a whole number and leaves it in the last bits. 127 is the bias of a float's exponent.
     magic = v.splat(x, 2**23 + 127)
     whole = v.add(x, magic)
@@ -249,5 +249,5 @@ def gelu(x: np.ndarray) -> np.ndarray:
         series = v.multiply(t, v.multiply_add(t, series, v.splat(zero, 0.4361836)))
         exponent = v.multiply_add(v.multiply(size, size), v.splat(zero, -0.5 / math.log(2)), v.splat(zero, _LOG2_PEAK))
         tail = v.multiply(_power_of_two(exponent), series)
-        v.store(x, at, v.subtract(v.if_greater(value, zero, value, zero), v.multiply(size, tail)))
+        v.store(x, at, v.subtract(v.maximum(value, zero), v.multiply(size, tail)))
     return x

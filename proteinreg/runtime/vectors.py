@@ -11,7 +11,7 @@ from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.core.registry import cpu_target
-from numba.extending import intrinsic, models, register_model
+from numba.extending import intrinsic, models, register_jitable, register_model
 
 LANES = 16
 
@@ -20,6 +20,12 @@ def has_feature(name: str) -> bool:
     """Say whether numba compiles for a processor with an instruction set, named as in LLVM: `avx2`, for example."""
     features = cpu_target.target_context.codegen().magic_tuple()[2]
     return f"+{name}" in features.split(",")
+
+
+@register_jitable
+def padded(size: int) -> int:
+    """Round a size up to a multiple of LANES."""
+    return (size + LANES - 1) // LANES * LANES
 
 
 class Vector(types.Type):
@@ -182,15 +188,17 @@ def subtract_saturating(_: Any, a: Any, b: Any) -> Any:
 @intrinsic
 def maximum(_: Any, a: Any, b: Any) -> Any:
     """Take the larger of each pair of floats or of unsigned integers."""
-    return a(a, b), _piecewise(_larger) if a.dtype == types.float32 else _integer_operation("umax")
+    return a(a, b), _piecewise(_larger) if isinstance(a.dtype, types.Float) else _integer_operation("umax")
 
 
 def _larger(builder: Any, a: Any, b: Any) -> Any:
     return builder.select(builder.fcmp_ordered(">", a, b), a, b)
 
 
-def _entries(builder: Any, piece: Any, places: list[int]) -> Any:
-    return builder.shuffle_vector(piece, piece, ir.Constant(ir.VectorType(ir.IntType(32), LANES), places))
+def picked(builder: Any, first: Any, places: list[int], second: Any = None) -> Any:
+    """Within an intrinsic, take the entries at those places of one LLVM vector, or of two laid end to end."""
+    indices = ir.Constant(ir.VectorType(ir.IntType(32), len(places)), places)
+    return builder.shuffle_vector(first, first if second is None else second, indices)
 
 
 @intrinsic
@@ -200,7 +208,7 @@ def running_maximum(_: Any, vector: Any) -> Any:
     def operation(builder: Any, piece: Any) -> Any:
         for half in (1, 2, 4, 8):  # The second half of each block takes the last entry of its first half.
             places = [place // half * half - 1 if place & half else place for place in range(LANES)]
-            piece = _larger(builder, piece, _entries(builder, piece, places))
+            piece = _larger(builder, piece, picked(builder, piece, places))
         return piece
 
     return vector(vector), _piecewise(operation)
@@ -209,7 +217,7 @@ def running_maximum(_: Any, vector: Any) -> Any:
 @intrinsic
 def last_everywhere(_: Any, vector: Any) -> Any:
     """Repeat the last entry of a vector of LANES numbers."""
-    return vector(vector), _piecewise(lambda builder, piece: _entries(builder, piece, [LANES - 1] * LANES))
+    return vector(vector), _piecewise(lambda builder, piece: picked(builder, piece, [LANES - 1] * LANES))
 
 
 @intrinsic
@@ -219,7 +227,7 @@ def total(_: Any, vector: Any) -> Any:
     def generate(_context: Any, builder: Any, _: Any, args: Any) -> Any:
         (piece,) = _pieces(builder, args[0])
         for half in (8, 4, 2, 1):
-            piece = builder.fadd(piece, _entries(builder, piece, [place ^ half for place in range(LANES)]))
+            piece = builder.fadd(piece, picked(builder, piece, [place ^ half for place in range(LANES)]))
         return builder.extract_element(piece, ir.IntType(32)(0))
 
     return vector.dtype(vector), generate

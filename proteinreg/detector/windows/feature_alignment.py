@@ -1,10 +1,8 @@
 """Smith-Waterman alignment of rows of features, with their cosine in place of a substitution matrix."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
-from numba import njit
 
 from proteinreg.runtime import vectors as v
 from proteinreg.runtime.compiled import kernel
@@ -55,24 +53,19 @@ def _align(cosines: np.ndarray, walls: np.ndarray, places: np.ndarray, lengths: 
         diagonal = across = zero
         for at in range(0, len(wall), LANES):
             above, blocked = v.load(zero, cells, at), v.load(zero, wall, at)
-            down = _larger(v.subtract(v.load(zero, gaps, at), extension), v.subtract(above, opening))
-            cell = _larger(v.add(diagonal, v.load(zero, flat, row + at)), down)
-            cell = _larger(v.add(_larger(cell, across), blocked), zero)
-            across = v.add(_larger(v.subtract(across, extension), v.subtract(cell, opening)), blocked)
+            down = v.maximum(v.subtract(v.load(zero, gaps, at), extension), v.subtract(above, opening))
+            cell = v.maximum(v.add(diagonal, v.load(zero, flat, row + at)), down)
+            cell = v.maximum(v.add(v.maximum(cell, across), blocked), zero)
+            across = v.add(v.maximum(v.subtract(across, extension), v.subtract(cell, opening)), blocked)
             diagonal = above
             v.store(gaps, at, down)
             v.store(cells, at, cell)
-            v.store(best, at, _larger(v.load(zero, best, at), cell))
+            v.store(best, at, v.maximum(v.load(zero, best, at), cell))
     scores = np.zeros(len(lengths), np.float32)
     for i, (lane, start) in enumerate(places):
         for column in range(start, start + lengths[i]):
             scores[i] = max(scores[i], best[column * LANES + lane])
     return scores
-
-
-@njit(forceinline=True)
-def _larger(a: Any, b: Any) -> Any:
-    return v.if_greater(a, b, a, b)
 
 
 def evidence_weights(among_references: np.ndarray, labels: np.ndarray, ridge: float = 3.0) -> np.ndarray:

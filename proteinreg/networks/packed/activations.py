@@ -31,7 +31,7 @@ def pool(values: Array, pairs: int, channels: int, out: Array, routes: Array) ->
         for first in range(0, channels, LANES):
             at, to = (2 * pair + PAD) * channels + first, (pair + PAD) * channels + first
             a, b = v.load(zero, values, at), v.load(zero, values, at + channels)
-            v.store(out, to, v.if_greater(b, a, b, a))
+            v.store(out, to, v.maximum(b, a))
             v.store(routes, to, v.if_greater(b, a, v.subtract(zero, b), a))
     clear_ends(out, pairs, channels)
 
@@ -70,7 +70,7 @@ def global_max(values: Array, length: int, out: Array, argmax: Array) -> None:
         for row in range(length):
             value = v.load(zero, values, (row + PAD) * channels + first)
             where = v.if_greater(value, best, v.splat(zero, float(row)), where)
-            best = v.if_greater(value, best, value, best)
+            best = v.maximum(value, best)
         v.store(out, first, best)
         v.store(argmax, first, where)
 

@@ -92,7 +92,7 @@ def look_up(letters: Array, length: int, inputs: int, panels: Array, bias: Array
             for tap in range(TAPS):
                 at = first * TAPS * inputs + (tap * inputs + v.entry(letters, row + tap)) * LANES
                 total = v.add(total, v.load(zero, panels, at))
-            v.store(out, (row + PAD) * outputs + first, v.if_greater(zero, total, zero, total))
+            v.store(out, (row + PAD) * outputs + first, v.maximum(zero, total))
     clear_ends(out, length, outputs)
 
 

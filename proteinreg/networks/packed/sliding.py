@@ -41,7 +41,7 @@ def logits(letters: Array, spans: Array, w1: Array, w2: Array, w3: Array, rows: 
             best = zero
             for row in range(spans[i, 0] // 2, min(pairs, (spans[i, 1] + 1) // 2)):
                 value = v.load(zero, second, (row + PAD) * channels + lane)
-                best = v.if_greater(value, best, value, best)
+                best = v.maximum(value, best)
             v.store(maxima, lane, best)
         for channel in range(channels):
             out[i] += maxima[channel] * rows[3, channel]

@@ -127,7 +127,7 @@ def _interpolate(products: Array, tile: int, bias: Any, floor: Any, out: Array, 
         v.add(_plus(_plus(odd, 8, odd_2), 0.125, odd_half), v.load(bias, products, at + 7 * LANES)),
     )
     for i, row in enumerate(rows):
-        v.store(out, to + i * step, v.if_greater(floor, row, floor, row))
+        v.store(out, to + i * step, v.maximum(floor, row))
 
 
 @njit(forceinline=True)

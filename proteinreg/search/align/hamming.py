@@ -34,14 +34,9 @@ def _call(builder: Any, name: str, *arguments: Any) -> Any:
     return builder.call(cgutils.get_or_insert_function(builder.module, signature, name), arguments)
 
 
-def _picked(builder: Any, first: Any, places: list[int], second: Any = None) -> Any:
-    indices = ir.Constant(ir.VectorType(ir.IntType(32), len(places)), places)
-    return builder.shuffle_vector(first, first if second is None else second, indices)
-
-
 def _by_population_count(builder: Any, targets: Any, byte: Any) -> Any:
     alone = builder.insert_element(ir.Constant(targets.type, None), byte, ir.IntType(32)(0))
-    return _call(builder, "llvm.ctpop.v64i8", builder.xor(targets, _picked(builder, alone, [0] * 64)))
+    return _call(builder, "llvm.ctpop.v64i8", builder.xor(targets, v.picked(builder, alone, [0] * 64)))
 
 
 def _by_table(builder: Any, targets: Any, byte: Any, tables: Any) -> Any:
@@ -51,12 +46,12 @@ def _by_table(builder: Any, targets: Any, byte: Any, tables: Any) -> Any:
     counts = []
     for half, offset in ((low, 0), (high, 16)):
         address = builder.bitcast(builder.gep(both, [ir.IntType(64)(offset)]), _bytes(16).as_pointer())
-        table = _picked(builder, builder.load(address, align=1), [*range(16), *range(16)])
+        table = v.picked(builder, builder.load(address, align=1), [*range(16), *range(16)])
         left, right = (
-            _call(builder, "llvm.x86.avx2.pshuf.b", table, _picked(builder, half, list(range(first, first + 32))))
+            _call(builder, "llvm.x86.avx2.pshuf.b", table, v.picked(builder, half, list(range(first, first + 32))))
             for first in (0, 32)
         )
-        counts.append(_picked(builder, left, list(range(64)), right))
+        counts.append(v.picked(builder, left, list(range(64)), right))
     return builder.add(*counts)
 
 
@@ -90,7 +85,7 @@ def _widened(_: Any, counts: Any) -> Any:
 
     def generate(_context: Any, builder: Any, _: Any, args: Any) -> Any:
         narrow = builder.bitcast(builder.extract_value(args[0], 0), _bytes(64))
-        pieces = (_picked(builder, narrow, list(range(first, first + v.LANES))) for first in range(0, 64, v.LANES))
+        pieces = (v.picked(builder, narrow, list(range(first, first + v.LANES))) for first in range(0, 64, v.LANES))
         wide = ir.VectorType(ir.IntType(16), v.LANES)
         return cgutils.pack_array(builder, [builder.zext(piece, wide) for piece in pieces])
 

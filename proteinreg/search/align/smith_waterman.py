@@ -35,7 +35,7 @@ def band_of(first: int, starts: np.ndarray, widths: np.ndarray) -> Band:
     """Make a band whose rows are at least that wide."""
     offsets = np.zeros(len(starts) + 1, np.int64)
     for row in range(len(starts)):
-        offsets[row + 1] = offsets[row] + (max(widths[row], 1) + _LANES - 1) // _LANES * _LANES
+        offsets[row + 1] = offsets[row] + v.padded(max(widths[row], 1))
     return Band(first, starts, offsets)
 
 

@@ -45,7 +45,7 @@ class LetterTargets:
 @kernel
 def best_segment(query: np.ndarray, target: np.ndarray) -> tuple[int, int, int, int]:
     """Return the best alignment's score, its start in the query and in the target, and its length."""
-    size = (len(target) + v.LANES - 1) // v.LANES * v.LANES
+    size = v.padded(len(target))
     profiles = np.full((len(BLOSUM62), size), -np.inf, np.float32)
     for letter in range(len(BLOSUM62)):
         for j in range(len(target)):

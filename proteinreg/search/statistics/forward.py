@@ -56,7 +56,7 @@ def summed_significance(query: np.ndarray, target: np.ndarray) -> tuple[float, f
 def log_odds(profile: np.ndarray, target: np.ndarray) -> float:
     """Sum the odds of every set of local alignments. `profile` has a row of odds along the query for each letter."""
     columns, length = profile.shape[1], len(target)
-    size = (columns + _LANES - 1) // _LANES * _LANES
+    size = v.padded(columns)
     odds = np.zeros((len(profile), size), np.float32)
     odds[:, :columns] = profile
     # Each row has zeros before it, so that every cell can look back as far as the longest deletion.
