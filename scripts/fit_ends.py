@@ -24,8 +24,7 @@ from proteinreg.sequences.fasta import read_fasta
 ASTRAL_WITH_REGIONS = "Astral_SCOPe_2.04_Orig_0.3ID.fasta"
 SIGNIFICANT, CLEAR_LETTERS, TRIED_FOR_EACH = np.log(5e-4), 15, 15
 FUSIONS, LONGEST_FUSED, LONGEST_LINKER = 250, 170, 3
-# Running into another domain misleads more than stopping a little short does. At this weight, a fifth of the natural
-# pairs overrun in cross-validation by group.
+# Running into another domain misleads more than stopping a little short does.
 UNRELATED_WEIGHT = 3.0
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from proteinreg.embedding.whitening import STRIDE
 from proteinreg.runtime.lazy import LazyProperty
 from proteinreg.search.align.copies import FURTHER_COPY, each_copy, shortest_room
-from proteinreg.search.align.ends import CLEAR_EVIDENCE, neighbourhoods, refine, related_stretch
+from proteinreg.search.align.ends import is_clearly_related, neighbourhoods, refine, related_stretch
 from proteinreg.search.prefilter import Encoded
 from proteinreg.search.statistics.features import Comparison, compare, without_composition
 from proteinreg.search.statistics.forward import summed_significance
@@ -156,9 +156,10 @@ class Alignment:
             return pairs, False
         levels = self._compared.row_levels, self._compared.column_levels
         evidence = Perceptron.named("ends")(neighbourhoods(*both, *levels, pairs[is_known]))
-        start, end = related_stretch(evidence)
+        skipped = np.diff(pairs, axis=0, prepend=pairs[:1] - 1).sum(1) - 2
+        start, end = related_stretch(evidence, skipped[is_known])
         first, last = np.flatnonzero(is_known)[[start, end - 1]]
-        return pairs[first : last + 1], bool(evidence[start:end].sum() > CLEAR_EVIDENCE)
+        return pairs[first : last + 1], is_clearly_related(evidence[start:end])
 
 
 def _free_stretches(found: list[Alignment], length: int, shortest: float) -> list[tuple[int, int]]:

@@ -16,6 +16,7 @@ from proteinreg.search.statistics.p_values import (
     aligned_log_p,
     is_borderline,
     log_length_factor,
+    nonsense_factor,
     passes_prefilter,
     prefilter_log_p,
 )
@@ -69,7 +70,8 @@ def matches(
 def _alone(query: Encoded, batch: Batch, features: np.ndarray, cutoff: float) -> Iterator[tuple[int, list[Copy]]]:
     swept, by_letters = Perceptron.named("prefilter")(features), has_own_guide(features)
     longer = log_length_factor(batch.lengths) + log_length_factor(len(query.letters))
-    ceilings, passes = prefilter_log_p(swept) + longer, passes_prefilter(swept) | has_clear_letters(features)
+    ceilings = nonsense_factor(query.codes) * prefilter_log_p(swept) + longer
+    passes = passes_prefilter(swept) | has_clear_letters(features)
     aligned = np.flatnonzero(passes)
     logits, significances, comparisons = batch.scored(query, aligned, by_letters)
     is_within = ceilings <= cutoff

@@ -105,6 +105,16 @@ def test_evalues_hold_for_random_peptides_as_queries_and_as_targets(example_inde
         assert len(hits) < 3 * finished_index(queries).proteins
 
 
+@pytest.mark.parametrize("length", [12, 150])
+def test_evalues_hold_between_random_sequences_when_the_targets_are_few(tmp_path, length):
+    rng = np.random.default_rng(length)
+    proteins = [(i, "".join(rng.choice(list(AMINO_ACIDS), length, p=FREQUENCIES))) for i in range(30)]
+    index(write_fasta(tmp_path / "random.fa", proteins), folder := tmp_path / "random")
+    evalues = np.array([hit.evalue for hit in search(folder, folder, evalue=3, self_hits=False)])
+    for evalue in (0.5, 1, 3):
+        assert (evalues <= evalue).sum() < 3 * evalue * len(proteins)
+
+
 @pytest.mark.parametrize(
     ("options", "words"),
     [({"evalue": 0}, "above 0"), ({"iterations": 0}, "from 1 to 10"), ({"database_size": float("nan")}, "above 0")],

@@ -7,10 +7,11 @@ import pytest
 from support import EXAMPLE, FIXTURES, mutated, random_protein, write_fasta
 
 from proteinreg.search import index, search
+from proteinreg.search.align.ends import is_clearly_related, related_stretch
 from proteinreg.search.indexing import finished_index
 from proteinreg.search.prefilter import Encoded
 from proteinreg.search.statistics.features import mean_row
-from proteinreg.search.statistics.network import nonsense_probe
+from proteinreg.search.statistics.network import nonsense_probe, tail_named
 from proteinreg.search.statistics.p_values import aligned_log_p
 from proteinreg.sequences.fasta import read_fasta
 
@@ -120,3 +121,27 @@ def test_weak_letters_rank_below_a_fitted_score_of_the_same_p_value_unless_they_
         for significance, length in ((9.0, 100), (20.0, 100), (9.0, 10))
     )
     assert np.exp([weak, clear, of_peptide]) == pytest.approx([200, 2, 2])
+
+
+def test_promising_letters_strengthen_a_promising_score_and_no_other():
+    tail = tail_named("score")
+    poor, promising = np.interp([6, 10], -tail.log_rates, tail.scores)
+    found = [aligned_log_p(logit, letters, 100, 100) for logit in (poor, promising) for letters in (5.0, 9.0)]
+    assert found == pytest.approx([-6, -6, -10, -12])
+
+
+@pytest.mark.parametrize(
+    ("stretches", "gap", "expected"),
+    [
+        pytest.param([(-0.5, 80), (1, 30), (-0.5, 80)], 0, (0, 190), id="a weak domain is not cut to its best motif"),
+        pytest.param([(-3.5, 300), (-0.5, 120)], 0, (300, 420), id="a poor alignment keeps only its best part"),
+        pytest.param([(4, 120), (-1, 100), (4, 90)], 0, (0, 120), id="an unrelated domain parts two related ones"),
+        pytest.param([(1, 120), (1, 90)], 150, (0, 120), id="so does an inserted domain"),
+        pytest.param([(1, 120), (1, 90)], 20, (0, 210), id="a loop does not"),
+    ],
+)
+def test_the_related_stretch(stretches, gap, expected):
+    evidence = np.concatenate([np.full(length, level, float) for level, length in stretches])
+    skipped = gap * (np.arange(len(evidence)) == 120)
+    assert related_stretch(evidence, skipped) == expected
+    assert is_clearly_related(evidence) == (evidence.max() > 0)

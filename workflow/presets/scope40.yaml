@@ -4,7 +4,7 @@
 sensitivity:
   # These are test data. To choose settings, list scope40-development, bacterium-development, yeast-development,
   # ends-development, malidup-development or annotation-development.
-  problems: [scope40-test, proteins, bacterium, yeast, ends, malidup, annotation]
+  problems: [scope40-test, proteins, bacterium, yeast, ends, yeast_ends, malidup, annotation]
   tools: [proteinreg, proteinreg-iterated, phmmer, jackhmmer, mmseqs2]   # the last needs the program mmseqs
   iterated_queries: 45        # of each kind of whole protein, in each organism; null for all
   # most_queries: 50          # for a quick trial, with

@@ -19,6 +19,7 @@ ProblemName = Literal[
     "yeast-development",
     "ends",
     "ends-development",
+    "yeast_ends",
     "malidup",
     "malidup-development",
     "annotation",
@@ -34,7 +35,7 @@ _TABLES = {
     "kinds": (_WHOLE, get_args(Tool)),
     "worst_queries": (_WHOLE, ("proteinreg", "proteinreg-iterated")),
     "phmmers_hits": (_RANKED, ("proteinreg", "phmmer")),
-    "ends": (("ends",), ("proteinreg", "phmmer")),
+    "ends": (("ends", "yeast_ends"), ("proteinreg", "phmmer")),
     "aligned_pairs": (("malidup",), ("proteinreg", "phmmer")),
     "annotation": (("annotation",), ("proteinreg", "phmmer")),
 }
@@ -80,6 +81,7 @@ class Sensitivity(Section):
         "bacterium",
         "yeast",
         "ends",
+        "yeast_ends",
         "malidup",
         "annotation",
     ]
@@ -103,7 +105,7 @@ class Sensitivity(Section):
     def _all_are_measured(self) -> Self:
         measured = {name for searches in self.tables().values() for search in searches for name in search}
         if unused := [name for name in (*self.problems, *self.tools) if name not in measured]:
-            reason = "only proteinreg and phmmer run on ends, malidup and annotation"
+            reason = "only proteinreg and phmmer run on ends, yeast_ends, malidup and annotation"
             raise ValueError(f"{unused[0]} would not be run: {reason}")
         return self
 

@@ -29,6 +29,7 @@ from proteinreg.sequences.fasta import read_fasta
 FALSE, FOLD, SUPERFAMILY, FAMILY, IGNORED = range(5)
 _LONGEST_PROTEIN, _LEAST_COVERED = 1000, 0.8
 _QUERY_LENGTHS, _QUERIES_PER_SUPERFAMILY = range(50, 401), 2
+_QUERIES_OF_YEAST_ENDS = 250
 
 
 class Problem(NamedTuple):
@@ -92,6 +93,9 @@ def named_problem(name: str, files: Files) -> Problem:
         return whole_proteins_problem(queries, proteins if part == "test" else queries)
     if data == "ends":
         return ends_problem(labelled_proteins("bacterium", files), part)
+    if data == "yeast_ends":
+        proteins = [p for p in yeast_proteins(files.yeast, files.ecod) if len(p.sequence) <= _LONGEST_PROTEIN]
+        return ends_problem(proteins, part).reduced(_QUERIES_OF_YEAST_ENDS, None)
     if data == "malidup":
         return malidup_problem(files.malidup, part)
     if data == "proteins":

@@ -26,8 +26,11 @@ _NEAR, _FAR = 10, 30
 _SHIFTS = -4, -2, 2, 4
 _MEASURES = 5
 NEIGHBOURHOOD_FEATURES = 2 * _MEASURES + 5
-# In the network's log-odds: what a cut costs, and what a stretch needs in all to be clearly related.
-_CUT_COST, CLEAR_EVIDENCE = 40.0, 8.0
+# In the network's log-odds: the cost of a cut and of a residue in a gap, and the sum that makes a stretch clear.
+_CUT_COST, _SKIP_COST, _CLEAR_EVIDENCE = 40.0, 0.8, 8.0
+# A remote homolog's evidence is weak all along. Where less than a usual domain is related, the pairs are therefore
+# judged again, from a level below the alignment's peak. In cross-validation, a fifth of the development pairs overrun.
+_DOMAIN_PAIRS, _PEAK_WIDTH, _SHARE_OF_PEAK, _BELOW_PEAK = 110, 60, 0.85, 1.8
 
 
 @kernel
@@ -98,13 +101,27 @@ def neighbourhoods(
     return features
 
 
-def related_stretch(evidence: np.ndarray) -> tuple[int, int]:
-    """Return the start and end of the homologous pairs. A short stretch may be cut out more cheaply, if it is alone."""
-    for cut_cost in (_CUT_COST, CLEAR_EVIDENCE):
-        start, end = best_stretch(evidence, cut_cost)
-        if end:
-            return start, end
-    return 0, len(evidence)
+def related_stretch(evidence: np.ndarray, skipped: np.ndarray) -> tuple[int, int]:
+    """Return the start and end of the homologous pairs.
+
+    Args:
+        evidence: For each pair, the log-odds that it is related.
+        skipped: How many residues lie in the gap before each pair. A long gap is often another domain.
+    """
+    gains = evidence - _SKIP_COST * skipped
+    start, end = best_stretch(gains, _CUT_COST)
+    if end - start >= min(len(evidence), _DOMAIN_PAIRS):
+        return start, end
+    width = min(len(evidence), _PEAK_WIDTH)
+    means = np.convolve(evidence, np.full(width, 1 / width), "valid")
+    peak = int(means.argmax())
+    start, end = best_stretch(gains - min(0, _SHARE_OF_PEAK * means[peak] - _BELOW_PEAK), _CUT_COST)
+    return (start, end) if end else (peak, peak + width)
+
+
+def is_clearly_related(evidence: np.ndarray) -> bool:
+    """Tell whether some stretch of the pairs is related in itself, and not only the best part of a poor alignment."""
+    return bool(evidence[slice(*best_stretch(evidence, _CLEAR_EVIDENCE))].sum() > _CLEAR_EVIDENCE)
 
 
 @kernel
