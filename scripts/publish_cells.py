@@ -3,7 +3,7 @@
     python scripts/publish_cells.py results/sn_proj docs/results/scop167
 
 A cell is a method, plain or augmented. The other cells keep their rows. first_scores.tsv keeps the rows that a cell had
-before it was first replaced, which show what a rerun reproduces.
+before it was first run again with the same settings, which show what a rerun reproduces.
 """
 
 import argparse
@@ -38,7 +38,8 @@ def main():
 
     old, new = read_table(target / "scores.tsv"), results.scores.query("role == 'test'").round(5)
     rerun, first_file = cells_of(old).isin(cells_of(new)), target / "first_scores.tsv"
-    first = pd.concat([read_table(first_file), old[rerun]]) if first_file.exists() else old[rerun]
+    repeated = old.merge(new[[*CELL, "settings"]].drop_duplicates())
+    first = pd.concat([read_table(first_file), repeated]) if first_file.exists() else repeated
     write_table(first_file, first[first.seed == 0].drop_duplicates(["task", *CELL]))
 
     scores = pd.concat([old[~rerun], new], ignore_index=True)

@@ -104,6 +104,13 @@ def test_a_rerun_cell_replaces_only_its_own_published_rows(published, monkeypatc
     assert read_table(theirs / "first_scores.tsv").auroc50.tolist() == pytest.approx(first.auroc50.tolist())
 
 
+def test_a_cell_with_new_settings_is_no_rerun_of_the_old_one(published, monkeypatch):
+    ours, theirs = published
+    write_table(theirs / "scores.tsv", read_table(theirs / "scores.tsv").assign(settings='{"tau": 9}'))
+    publish_cells(ours, theirs, monkeypatch)
+    assert read_table(theirs / "first_scores.tsv").empty
+
+
 def test_a_cell_on_other_test_sets_is_not_published(published, monkeypatch, capsys):
     ours, theirs = published
     write_table(theirs / "test_sets.tsv", read_table(theirs / "test_sets.tsv").assign(checksum="other"))

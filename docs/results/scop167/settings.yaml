@@ -31,8 +31,8 @@ settings:
     plain: {adv_epsilon: 0.6, tau: 1.0, weight_decay: 0.001}
     augmented: {adv_epsilon: 0.3, tau: 1.0, weight_decay: 0.001}
   grad_penalty+sn_proj:
-    plain: {grad_lambda: 0.03, tau: 1.0, weight_decay: 0.001}
-    augmented: {grad_lambda: 0.03, tau: 1.0, weight_decay: 0.001}
+    plain: {grad_lambda: 0.003, tau: 1.0, weight_decay: 0.001}
+    augmented: {grad_lambda: 0.003, tau: 1.0, weight_decay: 0.001}
   svm_linear:
     plain: {k: 4, C: 10.0}
   svm_poly:
