@@ -1,6 +1,6 @@
 """Whether a regularized head on the codes adds to the default network, on development or tuning data.
 
-    python benchmarks/family_heads.py ASTRAL.fa SWISSPROT.fa WORK_FOLDER [--tuning results/scop167/tasks/tune.json]
+    python benchmarks/family_heads.py ASTRAL.fa SWISSPROT.fa WORK_FOLDER -o heads.tsv [--tuning tasks/tune.json]
 
 The head is that of `train --method`, but reads the codes' bits, and scores each window of a protein by itself.
 """
@@ -22,6 +22,7 @@ from proteinreg.detector.windows.spans import windows
 from proteinreg.embedding.store import Embeddings
 from proteinreg.embedding.whitening import rows_of
 from proteinreg.io.cache import user_cache
+from proteinreg.io.files import write_table
 from proteinreg.metrics import ranking_metrics
 from proteinreg.runtime.process import prepare_process
 from proteinreg.scop.astral import read_astral
@@ -72,18 +73,22 @@ def main():
     for name in ("astral", "swissprot", "work"):
         parser.add_argument(name, type=Path)
     parser.add_argument("--tuning", type=Path, help="a run's file of tuning tasks")
+    parser.add_argument("-o", "--output", type=Path, required=True)
     arguments = parser.parse_args()
     prepare_process()
     domains, rows = read_astral(arguments.astral), []
     parent_of = kept(arguments.work / "parents.json", parents, domains, arguments.swissprot)
     negatives = [protein.sequence for protein in background() if protein.description == "protein"][::9]
     for case in (case for case in cases(domains) if case.role == "develop"):
-        tasks = dict(databases(case, domains, parent_of))
-        rows += kept(arguments.work / case.family / "heads.json", list, rows_of_family(case.train, tasks, negatives))
+        found = rows_of_family(case.train, dict(databases(case, domains, parent_of)), negatives)
+        record = arguments.work / case.family / "heads.json"
+        rows += [{"family": case.family} | row for row in kept(record, list, found)]
     for task in read_tasks(arguments.tuning) if arguments.tuning else []:
         found = rows_of_family(task.train_positives, {"tuning": task}, negatives)
-        rows += kept(arguments.work / "tuning" / f"{task.name}.json", list, found)
-    print(pd.DataFrame(rows).groupby(["database", "method"], sort=False).mean().round(3).to_string())
+        rows += [{"family": task.name} | row for row in kept(arguments.work / f"tuning/{task.name}.json", list, found)]
+    table = pd.DataFrame(rows).round(4)
+    write_table(arguments.output, table)
+    print(table.groupby(["database", "method"], sort=False).mean(numeric_only=True).round(3).to_string())
 
 
 if __name__ == "__main__":
