@@ -7,10 +7,11 @@ from torch import Tensor, nn
 
 from proteinreg.networks.dense.convolutions import dense_features
 from proteinreg.networks.encoding import Sequences
-from proteinreg.networks.packed.autograd import packed_features
+from proteinreg.networks.packed.autograd import packed_features, packed_perturbation
 from proteinreg.networks.packed.examples import PackedExamples
 from proteinreg.networks.packed.layers import LETTERS, TAPS
 from proteinreg.networks.stacked import StackedNetwork, linear
+from proteinreg.regularizers.examples import ForwardPass
 
 
 class PlainProteinCNN(nn.Module):
@@ -56,3 +57,13 @@ class ProteinCNN(StackedNetwork):
         else:
             features = dense_features(x, weights, biases)
         return linear(features, last_weight, last_bias)
+
+    def perturbation(
+        self, start: ForwardPass, signs: Tensor, radius: Tensor, length: Tensor, steps: int
+    ) -> Tensor | None:
+        """Ascend on the packed kernels, as `ascent.AscendsItself` describes. Dense examples are left to torch."""
+        if not isinstance(start.x, PackedExamples):
+            return None
+        *weights, last_weight = self.weights
+        upstream, gradient = signs * last_weight, start.input_gradient(signs)
+        return packed_perturbation(start.x, weights, self.biases[:-1], upstream, gradient, radius, length, steps)

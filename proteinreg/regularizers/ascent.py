@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator
+from typing import Protocol, runtime_checkable
 
 import torch
 from torch import Tensor
@@ -12,6 +13,17 @@ Objective = Callable[[Tensor], Tensor]
 """Maps scores of shape (runs, examples, outputs) to a value for each example."""
 
 STEPS = 5
+_REACH = 1.5
+
+
+@runtime_checkable
+class AscendsItself(Protocol):
+    """A model with one output, which has a faster way to follow `ascent_path` in l2 from the ball's centre."""
+
+    def perturbation(
+        self, start: ForwardPass, signs: Tensor, radius: Tensor, length: Tensor, steps: int
+    ) -> Tensor | None:
+        """Return the last perturbation on the way up signs * scores, or None if it has no way for these examples."""
 
 
 def ascend(
@@ -22,8 +34,16 @@ def ascend(
     norm: float = 2,
     steps: int = STEPS,
     keys: Tensor | None = None,
+    monotone: bool = False,
 ) -> ForwardPass:
-    """Return the model at the last point of `ascent_path`, with the step length that training uses."""
+    """Return the model at the last point of `ascent_path`, with the step length that training uses.
+
+    `monotone` promises that an example's objective only rises, or only falls, with its score.
+    """
+    if monotone and norm == 2 and keys is None and isinstance(start.model, AscendsItself):
+        signs = _direction_at_scores(start, objective)
+        if (delta := start.model.perturbation(start, signs, epsilon, _REACH * epsilon / steps, steps)) is not None:
+            return start.shifted(delta)
     end = start
     for point in ascent_path(start, objective, epsilon, norm=norm, steps=steps, keys=keys):
         end = point
@@ -38,7 +58,7 @@ def ascent_path(
     norm: float,
     steps: int,
     keys: Tensor | None,
-    reach: float = 1.5,
+    reach: float = _REACH,
     bounds: tuple[float, float] | None = None,
 ) -> Iterator[ForwardPass]:
     """Step along the normalized gradient, or its sign for l-infinity, and yield the model at each point.
@@ -84,13 +104,15 @@ def ascent_path(
 
 
 def ascent_direction(at: ForwardPass, objective: Objective) -> Tensor:
-    """Return the objective's gradient in the input, up to a positive factor for each example.
+    """Return the objective's gradient in the input, up to a positive factor for each example."""
+    return at.input_gradient(_direction_at_scores(at, objective))
 
-    A well-fitted example's loss gradient is so small that its square underflows, so it is rescaled at the scores.
-    """
+
+def _direction_at_scores(at: ForwardPass, objective: Objective) -> Tensor:
+    """Rescale the gradient in the scores, since a well-fitted example's is so small that its square underflows."""
     scores = at.scores.detach().requires_grad_()
     (upstream,) = torch.autograd.grad(objective(scores).sum(), scores)
-    return at.input_gradient(safe_ratio(upstream, upstream.abs().amax(-1, keepdim=True)))
+    return safe_ratio(upstream, upstream.abs().amax(-1, keepdim=True))
 
 
 def safe_ratio(numerator: Tensor, denominator: Tensor) -> Tensor:

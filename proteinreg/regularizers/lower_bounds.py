@@ -20,7 +20,7 @@ def adversarial_penalty(at: ForwardPass, epsilon: Tensor, *, norm: float = 2, st
     """Equation 5, squared and summed over outputs: the largest rise of f_k within epsilon of an example."""
     squares = []
     for copies, own_output in _copies_for_outputs(at):
-        moved = ascend(copies, own_output, epsilon, norm=norm, steps=steps)
+        moved = ascend(copies, own_output, epsilon, norm=norm, steps=steps, monotone=True)
         best = own_output(moved.scores - copies.scores).argmax(2)
         before = at.scores.take_along_dim(best[..., None], 1)
         squares.append(own_output(moved.take(_indices_in_copies(best, at)).scores - before).square())

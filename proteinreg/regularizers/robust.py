@@ -22,7 +22,10 @@ def pgd(
     keys: Tensor | None = None,
 ) -> ForwardPass:
     """Equations 6 and 17, the inner maximization: return the model at the examples reached by ascending the loss."""
-    return ascend(at, lambda scores: loss(scores, labels), epsilon, norm=norm, steps=steps, keys=keys)
+    monotone = loss is default_loss
+    return ascend(
+        at, lambda scores: loss(scores, labels), epsilon, norm=norm, steps=steps, keys=keys, monotone=monotone
+    )
 
 
 def loss_gradient_penalty(at: ForwardPass, labels: Tensor, *, norm: float = 2, loss: Loss = default_loss) -> Tensor:

@@ -14,9 +14,8 @@ from torch.autograd import Function
 from torch.autograd.function import once_differentiable
 
 from proteinreg.networks.packed import kernels
+from proteinreg.networks.packed.ascent import NOT_ONE_HOT, ascend
 from proteinreg.networks.packed.examples import PackedExamples
-
-_NOT_ONE_HOT = np.empty(0, np.int64)
 
 
 def packed_features(x: PackedExamples, weights: Sequence[Tensor], biases: Sequence[Tensor]) -> Tensor:
@@ -24,6 +23,25 @@ def packed_features(x: PackedExamples, weights: Sequence[Tensor], biases: Sequen
     taped = _TapedPass(x, weights, biases)
     # A custom function cannot tell which gradients a call asks for. With one for each, autograd skips the other.
     return _ThroughWeights.apply(taped, *weights, *biases) + _ThroughInput.apply(taped, x.values)
+
+
+def packed_perturbation(
+    x: PackedExamples,
+    weights: Sequence[Tensor],
+    biases: Sequence[Tensor],
+    upstream: Tensor,
+    gradient: Tensor,
+    radius: Tensor,
+    length: Tensor,
+    steps: int,
+) -> Tensor:
+    """Raise sum(upstream * features) within each run's l2 `radius`. The first step follows `gradient`."""
+    values, directions = _array(x.values), _array(gradient)
+    delta = np.zeros_like(values)
+    for run, run_upstream in enumerate(_array(upstream)):
+        network = x.packing.starts_of_run(run), _of_run(weights, run), _of_run(biases, run)
+        ascend(values, directions, run_upstream, *network, _array(radius)[run], _array(length)[run], steps, delta)
+    return torch.from_numpy(delta)
 
 
 def _array(tensor: Tensor) -> np.ndarray:
@@ -39,7 +57,7 @@ class _TapedPass:
 
     def __init__(self, x: PackedExamples, weights: Sequence[Tensor], biases: Sequence[Tensor]) -> None:
         self.weights, self.values = weights, _array(x.values)
-        self.letters = _NOT_ONE_HOT if x.letters is None else _array(x.letters)
+        self.letters = NOT_ONE_HOT if x.letters is None else _array(x.letters)
         self.runs = [(x.packing.starts_of_run(run), _of_run(weights, run)) for run in range(len(weights[0]))]
         features, self.tapes = [], []
         for index, (starts, run_weights) in enumerate(self.runs):
@@ -108,5 +126,5 @@ class _InputGradient(Function):
             run_features, tangent = kernels.frozen_forward(values, starts, run_weights, tape)
             features.append(run_features)
             tangents.append(tangent)
-        weights, _ = taped.weight_gradients(*ctx.saved_tensors, values, _NOT_ONE_HOT, tangents)
+        weights, _ = taped.weight_gradients(*ctx.saved_tensors, values, NOT_ONE_HOT, tangents)
         return None, torch.from_numpy(np.stack(features)), *weights
