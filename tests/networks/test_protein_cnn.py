@@ -8,7 +8,9 @@ from support import random_protein
 from proteinreg.networks.encoding import as_letters, one_hot
 from proteinreg.networks.packed.examples import PackedExamples
 from proteinreg.networks.protein_cnn import PlainProteinCNN, ProteinCNN
+from proteinreg.regularizers.ascent import ascend
 from proteinreg.regularizers.examples import ForwardPass
+from proteinreg.regularizers.losses import default_loss
 from proteinreg.regularizers.robust import loss_gradient_penalty
 
 CPU = torch.device("cpu")
@@ -79,6 +81,27 @@ def test_the_plain_module_on_padded_sequences_gives_the_packed_scores(lengths, s
     padded = torch.nn.utils.rnn.pad_sequence(x.values.split(lengths), batch_first=True).mT
     expected = ProteinCNN(16, [seed]).double()(x)[0, :, 0]
     torch.testing.assert_close(PlainProteinCNN(16, seed).double()(F.pad(padded, (0, 3))), expected)
+
+
+@given(lengths=LENGTHS, channels=CHANNELS, seed=st.integers(0, 999), steps=st.integers(1, 6))
+@example(lengths=list(range(1, 46)), channels=32, seed=0, steps=5)
+def test_the_packed_ascent_ends_where_the_general_one_does(lengths, channels, seed, steps):
+    network = ProteinCNN(channels, [seed, seed + 1]).double()
+    start = ForwardPass(network, encoded(sequences(lengths, seed), packed=True))
+    labels = torch.arange(2 * len(lengths)).view(2, -1) % 2
+    radius = torch.tensor([0.03, 2.0], dtype=torch.float64)
+    packed, general = (
+        ascend(start, lambda scores: default_loss(scores, labels), radius, steps=steps, monotone=monotone).x.values
+        for monotone in (True, False)
+    )
+    torch.testing.assert_close(packed, general, rtol=1e-8, atol=1e-11)
+
+
+def test_the_packed_ascent_leaves_a_sequence_without_a_gradient_where_it_is():
+    start = ForwardPass(ProteinCNN(16, [0]).double(), encoded(sequences([30, 40], 0)[:1], packed=True))
+    signs, radius = torch.tensor([[[0.0], [-1.0]]], dtype=torch.float64), torch.tensor([0.5], dtype=torch.float64)
+    norms = start.x.norms(start.model.perturbation(start, signs, radius, 3 * radius, 1))
+    torch.testing.assert_close(norms, torch.tensor([[0.0, 0.5]], dtype=torch.float64))
 
 
 def test_single_precision_stays_close_to_the_exact_values():
