@@ -1,15 +1,16 @@
 """The search's encoder beside plain float32 ESM-2, as a head runs it, on one core: residues a second.
 It also gives each operation's share of the encoder's time.
 
-python benchmarks/encoder_speed.py PROTEINS.fa
+python benchmarks/encoder_speed.py PROTEINS.fa [-o speed.tsv]
 """
 
-import sys
+import argparse
 import time
 from collections import Counter
 from itertools import islice
 from pathlib import Path
 
+import pandas as pd
 import torch
 
 from proteinreg.embedding import kernels
@@ -17,6 +18,7 @@ from proteinreg.embedding.code_format import LAYERS
 from proteinreg.embedding.encoder import Encoder
 from proteinreg.embedding.language_model import embed
 from proteinreg.embedding.model_files import DEFAULT_MODEL
+from proteinreg.io.files import write_table
 from proteinreg.runtime.process import prepare_process
 from proteinreg.sequences.fasta import read_fasta
 
@@ -41,12 +43,17 @@ def shares(work):
     timed("all", work)()
     total = seconds.pop("all")
     seconds["the rest"] = total - seconds.total()
-    return ", ".join(f"{name} {spent / total:.0%}" for name, spent in seconds.most_common())
+    return {name: spent / total for name, spent in seconds.most_common()}
 
 
 def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("proteins", type=Path)
+    parser.add_argument("-o", "--output", type=Path, help="also write the figures to this table")
+    arguments = parser.parse_args()
     prepare_process()
-    proteins, cpu = [record.sequence for record in islice(read_fasta(Path(sys.argv[1])), PROTEINS)], torch.device("cpu")
+    proteins = [record.sequence for record in islice(read_fasta(arguments.proteins), PROTEINS)]
+    cpu = torch.device("cpu")
     contenders = {
         "float32": lambda: [embed(protein, DEFAULT_MODEL, [max(LAYERS)], cpu) for protein in proteins],
         "encoder": lambda: Encoder(cpu).codes(proteins),
@@ -59,7 +66,11 @@ def main():
             seconds[name].append(time.process_time() - start)
     plain, ours = (sum(map(len, proteins)) / min(times) for times in seconds.values())
     print(f"Through {max(LAYERS)} blocks: {ours:,.0f} residues a second against {plain:,.0f}, {ours / plain:.1f} times")
-    print(f"Shares: {shares(contenders['encoder'])}")
+    spent = shares(contenders["encoder"])
+    print("Shares:", ", ".join(f"{name} {share:.0%}" for name, share in spent.items()))
+    if arguments.output:
+        rates = {"residues": sum(map(len, proteins)), "encoder_rate": round(ours), "float32_rate": round(plain)}
+        write_table(arguments.output, pd.DataFrame([rates | spent]).round(3))
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 # Train a detector for each of your families, and scan your proteomes. See docs/families.md.
 # Downloads: ESM-2, about 140 MB
-# Cost: about 8 core-minutes for each bacterial proteome
+# Cost: about 10 core-minutes for each million residues, or a bacterial proteome
 families:
   table: families.tsv         # columns: family, sequences, proteome and, if you like, negatives
   features: esm2              # or onehot, which is weaker but needs no download

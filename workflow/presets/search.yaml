@@ -1,6 +1,6 @@
 # Search a large file for the homologs of single sequences, in parts. See docs/search.md.
 # Downloads: ESM-2, about 140 MB, and Swiss-Prot, about 90 MB, unless you name other targets
-# Cost: about a core-hour for each 10 million residues, once
+# Cost: about 10 core-minutes for each million residues, once
 search:
   queries: queries.fa         # a path, a URL or an index
   targets: swissprot          # the same, or uniref50
