@@ -13,7 +13,7 @@ _TUNED = {
     "grad_penalty": {"grad_lambda": 0.1, "weight_decay": 0.001},
     "pgd_l2+sn_proj": {"pgd_l2_epsilon": 0.1, "tau": 1.0, "weight_decay": 0.001},
     "grad_l2+sn_proj": {"grad_l2_lambda": 1.0, "tau": 1.0, "weight_decay": 0.001},
-    "adv_penalty+sn_proj": {"adv_epsilon": 0.6, "tau": 1.0, "weight_decay": 0.001},
+    "adv_penalty+sn_proj": {"adv_epsilon": 0.1, "tau": 1.0, "weight_decay": 0.001},
     "grad_penalty+sn_proj": {"grad_lambda": 0.003, "tau": 1.0, "weight_decay": 0.001},
 }
 # A head's inputs are about seven times as long as one-hot ones, so perturbations and penalties are larger.
