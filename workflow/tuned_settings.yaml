@@ -30,7 +30,7 @@ settings:
     augmented: {grad_l2_lambda: 0.1, tau: 1.0, weight_decay: 0.001}
   adv_penalty+sn_proj:
     plain: {adv_epsilon: 0.1, tau: 1.0, weight_decay: 0.001}
-    augmented: {adv_epsilon: 0.3, tau: 1.0, weight_decay: 0.001}
+    augmented: {adv_epsilon: 0.03, tau: 1.0, weight_decay: 0.001}
   grad_penalty+sn_proj:
     plain: {grad_lambda: 0.003, tau: 1.0, weight_decay: 0.001}
     augmented: {grad_lambda: 0.003, tau: 1.0, weight_decay: 0.001}
