@@ -18,7 +18,7 @@ settings:
     augmented: {grad_l2_lambda: 0.1, weight_decay: 0.001}
   adv_penalty:
     plain: {adv_epsilon: 0.6, weight_decay: 0.0001}
-    augmented: {adv_epsilon: 0.3, weight_decay: 0.0001}
+    augmented: {adv_epsilon: 0.3, weight_decay: 0.001}
   grad_penalty:
     plain: {grad_lambda: 0.1, weight_decay: 0.001}
     augmented: {grad_lambda: 0.1, weight_decay: 0.001}
