@@ -1,5 +1,5 @@
 # The settings of each method on scop167-rebuilt. They apply while the data, the training and the tuning are those of
-# config.yaml. They were chosen on the first 51 tasks of an older reconstruction of SCOP 1.67: see docs/results.md.
+# config.yaml. They were chosen on the 51 tuning tasks: see docs/results.md.
 settings:
   none:
     plain: {}
