@@ -48,8 +48,9 @@ def _array(tensor: Tensor) -> np.ndarray:
     return tensor.detach().contiguous().numpy()
 
 
-def _of_run(tensors: Sequence[Tensor], run: int) -> tuple[np.ndarray, ...]:
-    return tuple(_array(tensor)[run] for tensor in tensors)
+def _of_run(tensors: Sequence[Tensor], run: int) -> kernels.Layers:
+    first, second, third = (_array(tensor)[run] for tensor in tensors)
+    return first, second, third
 
 
 class _TapedPass:
