@@ -1,11 +1,14 @@
 """The tables of docs/results.md are what the product computes from the committed scores."""
 
+import json
+import re
 import runpy
 
 import pandas as pd
 import pytest
 from support import CHECKOUT
 
+from proteinreg.benchmark.config.loading import TUNED_SETTINGS, read_yaml
 from proteinreg.benchmark.evaluation import tables
 from proteinreg.io.files import read_table
 
@@ -72,10 +75,33 @@ def test_every_published_task_has_the_checksum_of_its_test_set():
     assert read_table(FOLDER / "test_sets.tsv").task.tolist() == list(GROUPS)
 
 
-def test_each_cell_is_whole():
+def test_each_cell_is_whole_and_the_papers_cells_have_three_seeds():
     runs = SCORES.groupby(["method", "augment"]).size()
-    assert set(runs) <= {len(GROUPS), 3 * len(GROUPS)}
     assert (runs == SUMMARY.set_index(["method", "augment"]).seeds.sort_index() * len(GROUPS)).all()
+    assert SUMMARY.query("paper > 0").seeds.tolist() == [3] * 22
+
+
+def test_every_published_run_has_the_stored_settings():
+    stored = read_yaml(TUNED_SETTINGS)["settings"]
+    for method, augment, settings in SCORES[["method", "augment", "settings"]].drop_duplicates().to_numpy():
+        expected = stored.get(method, {"plain": {}})["augmented" if augment else "plain"]
+        assert json.loads(settings) == expected, method
+
+
+def test_each_curve_of_negatives_ends_at_the_mean_of_a_published_run_of_the_first_seed():
+    ends = read_table(FOLDER / "negatives.tsv").groupby(["method", "augment"]).auroc50.last()
+    latest, first = (
+        (runs.query("seed == 0").groupby(["method", "augment"]).auroc50.mean() - ends).abs() < 1e-4
+        for runs in (SCORES, read_table(FOLDER / "first_scores.tsv"))
+    )
+    assert ends[~(latest | first)].to_dict() == {}
+
+
+def test_the_readme_quotes_the_published_means():
+    quoted = re.findall(r"^\| `(\S+)`: .*? \| (0\.\d+) \|", (CHECKOUT / "README.md").read_text(), re.MULTILINE)
+    means = SUMMARY.query("not augment").set_index("method").auroc50
+    assert len(quoted) == 4
+    assert quoted == [(method, f"{means[method]:.3f}") for method, _ in quoted]
 
 
 def test_the_page_on_performance_quotes_the_committed_times():
