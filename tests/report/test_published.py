@@ -77,6 +77,7 @@ def test_every_published_task_has_the_checksum_of_its_test_set():
 
 def test_each_cell_is_whole_and_the_papers_cells_have_three_seeds():
     runs = SCORES.groupby(["method", "augment"]).size()
+    assert set(runs) <= {len(GROUPS), 3 * len(GROUPS)}
     assert (runs == SUMMARY.set_index(["method", "augment"]).seeds.sort_index() * len(GROUPS)).all()
     assert SUMMARY.query("paper > 0").seeds.tolist() == [3] * 22
 
