@@ -18,6 +18,8 @@ Moments = tuple[Sequence[float], Sequence[float]]  # each channel's mean, and ea
 # On a CPU, torch 2.13 corrupts memory in the gradient of a strided 1 by 1 convolution over fewer channels than a vector
 # holds. Skipping the pixels first gives the same result.
 _FEW_CHANNELS = 16
+# From so many images on, a CPU repays the copying of weights that `_convolved_as_product` needs.
+_MANY_IMAGES = 32
 
 
 class ImageNetwork(StackedNetwork):
@@ -47,7 +49,10 @@ class ImageNetwork(StackedNetwork):
         """Convolve by the next layer. The first stays in float32, or a small perturbation would be rounded away."""
         weight, bias = next(layers)
         if self.in_bfloat16 and weight.shape != self.weights[0].shape[1:]:
-            h, weight, bias = h.bfloat16(), weight.bfloat16(), None if bias is None else bias.bfloat16()
+            h, bias = h.bfloat16(), None if bias is None else bias.bfloat16()
+            weight = weight.to(torch.bfloat16, memory_format=torch.channels_last)
+        if h.is_cpu and len(h) >= _MANY_IMAGES and (*h.shape[2:], weight.shape[2], stride) == (2, 2, 3, 1):
+            return _convolved_as_product(h, weight, bias)
         if weight.shape[2] == 1 and weight.shape[1] < _FEW_CHANNELS:
             h, stride = h[..., ::stride, ::stride], 1
         return F.conv2d(h.contiguous(memory_format=torch.channels_last), weight, bias, stride, weight.shape[2] // 2)
@@ -86,10 +91,13 @@ class Vgg(ImageNetwork):
 
     def logits(self, h: Tensor, layers: Layers) -> Tensor:
         for depth in self.depths:
-            for _ in range(depth):
+            for _ in range(depth - 1):
                 h = self.convolved(h, layers).relu_()
-            if min(h.shape[2:]) > 1:
-                h = F.avg_pool2d(h, 2) if self.averaging else F.max_pool2d(h, 2)
+            h = self.convolved(h, layers)
+            if min(h.shape[2:]) == 1:
+                h = h.relu()
+            else:  # A ReLU gives the same after a maximum as before it, with a quarter of the work.
+                h = F.avg_pool2d(h.relu_(), 2) if self.averaging else F.max_pool2d(h, 2).relu_()
         h = F.linear(self.averaged(h), *next(layers))
         for layer in layers:
             h = F.linear(h.relu(), *layer)
@@ -120,6 +128,14 @@ class ResNet18(ImageNetwork):
             shortcut = self.convolved(h, layers, stride) if stride > 1 else h
             h = (inner + shortcut).relu_()
         return F.linear(self.averaged(h), *next(layers))
+
+
+def _convolved_as_product(h: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
+    """Convolve images of 2 by 2 pixels. Five of a filter's nine taps fall on padding, and one product skips them."""
+    taps = weight.permute(0, 2, 3, 1)
+    matrix = torch.cat([taps[:, 1 - row : 3 - row, 1 - column : 3 - column] for row in (0, 1) for column in (0, 1)])
+    pixels = F.linear(h.permute(0, 2, 3, 1).flatten(1), matrix.flatten(1), None if bias is None else bias.repeat(4))
+    return pixels.view(len(h), 2, 2, -1).permute(0, 3, 1, 2)
 
 
 def image_network(name: str, width: float, dataset: str, seed: int) -> ImageNetwork:

@@ -76,9 +76,10 @@ def margins_of(module, task):
 
 @pytest.mark.parametrize("name", ["mnist_cnn", "vgg11", "resnet18"])
 @pytest.mark.parametrize(("dataset", "shape"), [("mnist", (1, 28, 28)), ("cifar10", (3, 32, 32))])
-def test_the_plain_classifier_has_the_fast_ones_scores_and_gradients(name, dataset, shape):
+@pytest.mark.parametrize("count", [3, 32])
+def test_the_plain_classifier_has_the_fast_ones_scores_and_gradients(name, dataset, shape, count):
     fast = image_network(name, 0.0625, dataset, 0).double()
-    x = torch.rand(3, *shape, dtype=torch.float64, generator=torch.Generator().manual_seed(0)).requires_grad_()
+    x = torch.rand(count, *shape, dtype=torch.float64, generator=torch.Generator().manual_seed(0)).requires_grad_()
     scores = plain_classifier(fast).double()(x), fast(DenseExamples(x[None]))[0]
     torch.testing.assert_close(*scores)
     torch.testing.assert_close(*(torch.autograd.grad(each.square().sum(), x) for each in scores))
