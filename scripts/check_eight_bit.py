@@ -2,8 +2,8 @@
 
     python scripts/check_eight_bit.py 150M FOLDER -o eight_bit.tsv
 
-FOLDER holds the files that the preset scope40 downloads, at any depth. The 8-bit sums are taken in float32, so any
-processor with AVX2 will do.
+FOLDER holds the files that the preset scope40 downloads, at any depth. Without AVX-512 VNNI, the 8-bit sums are
+taken in float32, so any processor with AVX2 will do.
 """
 
 import argparse
@@ -29,12 +29,14 @@ from proteinreg.search.indexing import as_protein, scratch_index
 from proteinreg.sequences.fasta import Record
 
 
+def emulated_product(left, right):
+    return (left.float() @ right.float()).int()
+
+
 def codes_in(bits, sequences, code_format, cache):
     network = IntegerEsm2(model_folder(code_format.size), max(code_format.layers), in_eight_bits=bits == 8)
-    with (
-        patch.object(encoder, "_network", lambda *_: network),
-        patch.object(torch, "_int_mm", lambda left, right: (left.float() @ right.float()).int()),
-    ):
+    product = torch._int_mm if encoder.uses_eight_bits(code_format) else emulated_product
+    with patch.object(encoder, "_network", lambda *_: network), patch.object(torch, "_int_mm", product):
         return [codes_of(rows, code_format) for rows in pooled_rows(sequences, *code_format, cache)]
 
 
