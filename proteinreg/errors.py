@@ -1,5 +1,6 @@
 """Failures that are explained to the user, without a traceback."""
 
+import math
 import os
 import sys
 from collections.abc import Iterable, Iterator, Sequence
@@ -53,3 +54,9 @@ def exit_on_error() -> Iterator[None]:
         raise SystemExit(1) from None
     except KeyboardInterrupt:
         raise SystemExit(130) from None
+
+
+def require_positive(name: str, value: float | None) -> None:
+    """Raise an InputError unless a threshold or a size is a number above 0, or None."""
+    if value is not None and not 0 < value < math.inf:
+        raise InputError(f"{name} must be a number above 0, not {value}.")

@@ -18,12 +18,11 @@ from proteinreg.annotation.domains import Annotation
 from proteinreg.annotation.library import cached_scope, own_labels, rereadable, scop_names, scope_labels
 from proteinreg.annotation.proteome import Proteome
 from proteinreg.embedding.checkpoints import RESUMABLE_SECONDS, unfinished_folder
-from proteinreg.errors import InputError
+from proteinreg.errors import InputError, require_positive
 from proteinreg.genomes.reading import GenomeFile
 from proteinreg.io.scratch import scratch_folder
 from proteinreg.io.shelf import Shelf, opened_shelf
 from proteinreg.search.indexing import File, Indexer, finished_index, scratch_index
-from proteinreg.search.statistics.evalues import require_positive
 
 
 def annotate(

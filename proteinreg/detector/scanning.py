@@ -16,7 +16,7 @@ from proteinreg.embedding.costs import cheaper_in_words, duration, scan_seconds
 from proteinreg.embedding.forecast import embedding_seconds
 from proteinreg.embedding.index import MANIFEST, Index, Protein
 from proteinreg.embedding.store import Embeddings
-from proteinreg.errors import InputError
+from proteinreg.errors import InputError, require_positive
 from proteinreg.hits.family_hit import FamilyHit
 from proteinreg.hits.results import Hits, Results
 from proteinreg.io.text import STDIN
@@ -24,7 +24,7 @@ from proteinreg.runtime.devices import resolve_device
 from proteinreg.runtime.workers import progress_bar, workers
 from proteinreg.search.indexing import File, Indexer, as_paths, finished_index
 from proteinreg.search.spool import Spool, spooling
-from proteinreg.search.statistics.evalues import cutoff_for, require_positive
+from proteinreg.search.statistics.evalues import cutoff_for
 from proteinreg.sequences.fasta import Record, batches
 
 log = logging.getLogger(__name__)

@@ -9,7 +9,7 @@ import numpy as np
 from proteinreg.embedding.index import Protein
 from proteinreg.search.align.copies import FURTHER_COPY
 from proteinreg.search.batch import Batch, Encoded
-from proteinreg.search.members import Members
+from proteinreg.search.members import Member, Members
 from proteinreg.search.pair import Pair, Part
 from proteinreg.search.pooling import Pool, PooledMatch, sweep_each
 from proteinreg.search.prefilter import has_promising_letters, margins
@@ -68,17 +68,25 @@ def _through_members(query: Encoded, members: Members, batch: Batch, cutoff: flo
 
 
 def _in_query(query: Encoded, match: PooledMatch, log_p: float, members: Members) -> list[Part]:
-    """Align the query by way of the strongest member, if they share a residue. The pool begins with the query."""
-    part = match.alignments[match.strongest].part()._replace(log_p=log_p)
-    if match.strongest == 0:
-        return [part]
-    member = members.each[match.strongest - 1]
+    """Tie a match to the query by way of the member that makes it surest. The pool begins with the query."""
+    found: list[Part] = []
+    for number, alignment in sorted(match.alignments.items(), key=lambda each: -each[1].score):
+        # A member pays for scoring below the strongest, so a false member's relatives cannot lean on a true one.
+        shortfall = match.alignments[match.strongest].score - alignment.score
+        if all(log_p + shortfall < part.log_p for part in found):
+            part = alignment.part()._replace(log_p=log_p + shortfall)
+            found += _by_way_of(members.each[number - 1], query, part) if number else [part]
+    return sorted(found, key=lambda part: part.log_p)[:1]
+
+
+def _by_way_of(member: Member, query: Encoded, part: Part) -> list[Part]:
+    """Turn a member's part into the query's, if they share a residue."""
     pairs = np.column_stack([member.in_query[part.pairs[:, 0]], part.pairs[:, 1]])
     pairs = pairs[pairs[:, 0] >= 0]
     # The member's link to the query counts only as far as it rests on the stretch that the target matches.
     stretch = Pair(query, member.encoded).best_in(part.pairs[0, 0], part.pairs[-1, 0] + 1)
     link = member.part.log_p + max(0.0, stretch.log_p - member.direct_log_p)
-    log_p = float(np.logaddexp(log_p, link + _LINK_PENALTY))
+    log_p = float(np.logaddexp(part.log_p, link + _LINK_PENALTY))
     return [Part(log_p, 0.0, part.bias, pairs, member.part.round + 1, member.source.id)] if len(pairs) else []
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from proteinreg.embedding.index import Index, Protein
-from proteinreg.errors import InputError
+from proteinreg.errors import InputError, require_positive
 from proteinreg.hits.hit import Hit
 from proteinreg.hits.results import Hits, Results
 from proteinreg.io.scratch import temporary_database
@@ -20,7 +20,7 @@ from proteinreg.search.members import Joined, Members
 from proteinreg.search.pair import Part
 from proteinreg.search.picking import are_several, picked_queries
 from proteinreg.search.spool import Spool, spooling
-from proteinreg.search.statistics.evalues import cutoff_for, evalue_of, require_positive, score_of
+from proteinreg.search.statistics.evalues import cutoff_for, evalue_of, score_of
 from proteinreg.sequences.fasta import Record, batches
 
 # Aligning two proteins takes memory in proportion to the product of their lengths. Titin has 35,000 residues.

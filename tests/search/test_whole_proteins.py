@@ -119,6 +119,13 @@ def test_an_iterated_hit_names_its_member_and_is_no_surer_than_that(example_inde
     assert all(hit.found_by == hit.query for hit in hits if hit.round == 1)
 
 
+def test_a_doubtful_nearest_member_does_not_hold_back_what_a_sure_one_finds_as_well(example_index):
+    """All four proteins are cystatins. The target is a little nearer to J3RYX9 than to the surer Q8WNR9."""
+    hits = {hit.target: hit for hit in search(example_index, example_index, iterations=2, query_ids="Q28986")}
+    assert hits["P22085"].found_by == "Q8WNR9"
+    assert hits["P22085"].evalue < 5e-5
+
+
 @pytest.mark.parametrize(
     ("stretches", "gap", "expected"),
     [

@@ -2,8 +2,6 @@
 
 import math
 
-from proteinreg.errors import InputError
-
 _SMALLEST_FLOAT = math.ulp(0)
 _ROUNDING = 1e-9
 
@@ -23,9 +21,3 @@ def cutoff_for(evalue: float | None, proteins: float) -> float:
     if evalue is None or evalue >= proteins:
         return math.inf
     return math.log(max(-math.log1p(-evalue / proteins), _SMALLEST_FLOAT)) + _ROUNDING
-
-
-def require_positive(name: str, value: float | None) -> None:
-    """Raise an InputError unless a threshold or a size is a number above 0, or None."""
-    if value is not None and not 0 < value < math.inf:
-        raise InputError(f"{name} must be a number above 0, not {value}.")
