@@ -1,6 +1,6 @@
 """Each size of ESM-2 on the same test data. It is the preset `scope40` cut down to what a slow model can afford.
 
-    python benchmarks/model_sizes.py FOLDER domains -o domains.tsv [--esm2 35M 150M 650M] [--folds N]
+    python benchmarks/model_sizes.py FOLDER domains -o domains.tsv [--esm2 35M 150M 650M]
     python benchmarks/model_sizes.py FOLDER kinds -o kinds.tsv
 
 FOLDER holds the files that the preset downloads, at any depth. docs/models.md explains the measures.
@@ -31,13 +31,6 @@ LIBRARY_SIZE = 15_177  # SCOPe 2.08
 OF_EACH_KIND, REVERSED_OF_EACH_KIND, LONGEST = 16, 3, 600
 
 
-def domains_of_folds(files, count=None):
-    """Take the test domains of the first so many folds, in a seeded order."""
-    domains = problems.scope40_test(files)
-    folds = sorted({lineage(domain.family, FOLD) for domain in domains}, key=digest)[:count]
-    return [domain for fold in folds for domain in domains if lineage(domain.family, FOLD) == fold]
-
-
 def whole_proteins(files, organism):
     """Set a seeded sample of each kind of an organism's test proteins against one another."""
     proteins = sorted(problems.labelled_proteins(organism, files), key=lambda protein: digest(protein.id))
@@ -53,16 +46,16 @@ def indexed(problem, folder, indexer):
     return folder
 
 
-def domain_rows(files, folds, indexer, scratch):
+def domain_rows(files, indexer, scratch):
     """Search the domains against one another. Then `annotate` each by the others, without its own family.
 
     The E-values are for the default library's size, so that a call needs the same p-value as it does there.
     """
-    domains = domains_of_folds(files, folds)
+    domains = problems.scope40_test(files)
     problem = problems.domains_problem(domains)
     folder = indexed(problem, scratch / "domains", indexer)
     hits = hits_of("proteinreg", folder, None, indexer.threads)
-    (row,) = measures.summary([measures.Search(f"{folds or 'all'} folds", "proteinreg", problem, hits)])
+    (row,) = measures.summary([measures.Search("scope40-test", "proteinreg", problem, hits)])
 
     families = {domain.id: domain.family for domain in domains}
     sizes = Counter(lineage(family, SUPERFAMILY) for family in set(families.values()) if is_family(family))
@@ -82,7 +75,7 @@ def domain_rows(files, folds, indexer, scratch):
     yield row | {"family_out_domains": len(queries)} | shares
 
 
-def kind_rows(files, _folds, indexer, scratch):
+def kind_rows(files, indexer, scratch):
     """Count each kind's false hits in both organisms together, and those that the p-values promise."""
     searches = []
     for organism in ("bacterium", "yeast"):
@@ -107,7 +100,6 @@ def main():
     parser.add_argument("folder", type=Path)
     parser.add_argument("table", choices=["domains", "kinds"])
     parser.add_argument("--esm2", nargs="+", choices=SIZES, default=list(SIZES))
-    parser.add_argument("--folds", type=int, help="take only so many of the test folds")
     parser.add_argument("--threads", type=int)
     parser.add_argument("-o", "--output", type=Path, required=True)
     given = parser.parse_args()
@@ -115,7 +107,7 @@ def main():
     for size in given.esm2:
         with scratch_folder() as scratch:
             indexer = Indexer(size, threads=given.threads, cache=user_cache())
-            rows += [{"esm2": size} | row for row in rows_of(files, given.folds, indexer, scratch)]
+            rows += [{"esm2": size} | row for row in rows_of(files, indexer, scratch)]
         write_table(given.output, pd.DataFrame(rows).round(4))
 
 

@@ -14,7 +14,7 @@ ANNOTATE = (
     .query("problem == 'annotation' and threshold == 'default'")
     .set_index("tool")
 )
-MODELS = read_table(RESULTS / "models/domains.tsv").query("problem == 'all folds'").set_index("esm2")
+MODELS = read_table(RESULTS / "models/domains.tsv").set_index("esm2")
 FAMILIES = (
     pd.concat(read_table(RESULTS / "families" / name) for name in ("scores.tsv", "rivals.tsv"))
     .groupby(["method", "role", "database"])
@@ -54,6 +54,13 @@ def families_results():
         yield cells(FAMILIES[method, *column] for column in columns)
 
 
+def models():
+    for size, row in MODELS.iterrows():
+        yield f"| {size} {cells(row[['family', 'superfamily', 'fold']])} {row.family_out_right:.2f} |"
+    for size, rates in read_table(RESULTS / "models/speed.tsv").groupby("esm2").encoder_rate:
+        yield f"| `{size}` | {MODELS.superfamily[size]:.2f} | {' / '.join(f'{round(rate, -1):,}' for rate in rates)} |"
+
+
 def annotate_results():
     forms = {"found": ".3f", "agreement": ".3f", "blank_called": ".0%", "family_out_right": ".2f"}
     for measure, form in (forms | {"family_out_wrong": ".1%", "fold_out_called": ".1%"}).items():
@@ -73,6 +80,7 @@ def reading_results():
         ("README.md", readme),
         ("docs/search-results.md", search_results),
         ("docs/families-results.md", families_results),
+        ("docs/models.md", models),
         ("docs/annotate-results.md", annotate_results),
         ("docs/reading-results.md", reading_results),
     ],
