@@ -24,7 +24,7 @@ _DIGIT_GRIDS: Grid = {
 }
 _PHOTOGRAPH_GRIDS: Grid = {
     "weight_decay": [1e-4, 2e-4, 5e-4, 1e-3, 2e-3],
-    "tau": [0.6, 0.8, 1.0, 1.2, 1.5, 2.0],
+    "tau": [0.6, 0.7, 0.8, 1.0, 1.2, 1.5, 2.0],
     "grad_l2_lambda": [0.003, 0.01, 0.03, 0.1, 0.3, 1.0],
     "grad_l1_lambda": [1e-4, 3e-4, 1e-3, 3e-3, 1e-2],
     "adv_epsilon": [0.003, 0.01, 0.03, 0.1, 0.3],
