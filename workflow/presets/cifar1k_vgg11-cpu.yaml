@@ -3,7 +3,7 @@ preset: cifar1k_vgg11
 benchmark: cifar1k_vgg11-cpu
 note: >-
   This is a shortened protocol: up to 160 of the paper's 500 epochs, 2,000 validation images, maximizers searched
-  among 8 examples, and three test subsets. The settings were chosen at half the width.
+  among 8 examples, and three test subsets. The regularizers were tuned at half the width.
 images: {subsets: 3, validation_size: 2000}
 methods: [weight_decay, sn_proj, grad_penalty+sn_proj]
 augment: false
@@ -14,7 +14,7 @@ training:
   learning_rates: []
   searched_examples: 8
   bounded_images: 16
-# Each is the best of its method in docs/results/cifar1k_vgg11/tuning.tsv.
+# Each is the best of its method, at the greatest width tried, in docs/results/cifar1k_vgg11/tuning.tsv.
 settings:
   weight_decay:
     plain: {weight_decay: 0.002, learning_rate: 0.01, epochs: 100}   # It fits its training images by epoch 80.
