@@ -3,8 +3,8 @@ preset: cifar1k_vgg11
 benchmark: cifar1k_vgg11-cpu
 note: >-
   This is a shortened protocol: up to 160 of the paper's 500 epochs, 2,000 validation images, maximizers searched
-  among 8 examples, and four test subsets. The regularizers were tuned at half the width.
-images: {subsets: 4, validation_size: 2000}
+  among 8 examples, and five test subsets. The regularizers were tuned at half the width.
+images: {subsets: 5, validation_size: 2000}
 methods: [weight_decay, sn_proj, grad_penalty+sn_proj]
 augment: false
 training:
