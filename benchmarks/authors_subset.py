@@ -2,7 +2,8 @@
 
     python benchmarks/authors_subset.py results/cifar1k_vgg11-cpu -o authors_subset.tsv
 
-Run it where the preset cifar1k_vgg11-cpu has run. It shows how much of a gap to the paper is due to the subset.
+Run it where the preset cifar1k_vgg11-cpu has run. It trains once with the preset's settings and once with the authors',
+to show how much of a gap to the paper is due to the subset, and how much to the settings.
 """
 
 import argparse
@@ -37,11 +38,14 @@ def main():
     given = parser.parse_args()
     config = load_config({"preset": "cifar1k_vgg11-cpu"})
     plan, task = config.plan("weight_decay"), with_authors_images(read_tasks(given.results / "tasks/test.json")[0])
-    settings = plan.fixed["plain"] | AUTHORS_SETTINGS
-    (outcome,) = Runner(Path(config.cache), config.device, 1).outcomes(
-        final_runs([task], {"plain": settings}, plan, [0])
-    )
-    write_table(given.output, pd.DataFrame([settings | task.metrics(outcome.scores)]).round(4))
+    choices = [plan.fixed["plain"], plan.fixed["plain"] | AUTHORS_SETTINGS]
+    runs = [run for settings in choices for run in final_runs([task], {"plain": settings}, plan, [0])]
+    outcomes = Runner(Path(config.cache), config.device, len(runs)).outcomes(runs)
+    rows = [
+        settings | task.metrics(outcome.scores) | {"processor": outcome.details["processor"]}
+        for settings, outcome in zip(choices, outcomes, strict=True)
+    ]
+    write_table(given.output, pd.DataFrame(rows).round(4))
 
 
 if __name__ == "__main__":
